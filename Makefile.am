@@ -1,0 +1,25 @@
+# One non-recursive build.  Each folder adds to it from its own local.mk.
+#
+# The build tree mirrors the installed one (bin/, lib/gomp-offload/), so that
+# gomp-run finds the libraries in the same way in both.  They are only ever
+# loaded by name on GNU/Linux, so they are linked as programs, without libtool.
+
+AM_CPPFLAGS = -I$(srcdir)
+AM_CXXFLAGS = -std=c++20 -fPIC -pthread -Wall -Wextra $(WERROR)
+
+# C and Fortran programs load our libraries, so these need only the C library.
+link_shared = -shared -static-libstdc++ -static-libgcc \
+  -Wl,--gc-sections,--exclude-libs,ALL,-z,nodelete,-soname,$(@F)
+
+runtimeexecdir = $(pkglibdir)
+
+bin_PROGRAMS =
+runtimeexec_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+check_LIBRARIES =
+noinst_HEADERS = libgomp-plugin.h
+CLEANFILES =
+EXTRA_DIST = README.md dev scripts docs
+
+include plugin/local.mk

@@ -1,0 +1,29 @@
+AC_INIT([gomp-offload], [0.1.0])
+AC_CONFIG_SRCDIR([libgomp-plugin.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dist-xz no-dist-gzip tar-pax
+                  -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC([gcc-14 gcc cc])
+AC_PROG_CXX([g++-14 g++ c++])
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_LANG([C++])
+
+AC_MSG_CHECKING([whether $CXX has the C++20 library])
+saved_CXXFLAGS=$CXXFLAGS
+CXXFLAGS="$CXXFLAGS -std=c++20"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <format>]], [[(void) std::format ("{}", 1);]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([GCC 13 or later is needed; ./dev sets one up])])
+CXXFLAGS=$saved_CXXFLAGS
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
