@@ -18,6 +18,8 @@ runtimeexec_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
 check_LIBRARIES =
+# The doctest programs, among check_PROGRAMS, whose cases "make check" runs.
+doctest_programs =
 noinst_HEADERS = libgomp-plugin.h
 CLEANFILES =
 EXTRA_DIST = README.md dev scripts docs
