@@ -3,6 +3,7 @@
 # the checkout.  The system's own is used if it is complete; otherwise a Debian
 # trixie root is made in a cache folder and entered through bubblewrap.
 
+top=${top:?}
 cache=${GOMP_OFFLOAD_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gomp-offload}
 
 # The Debian packages that building, testing and linting need.
