@@ -1,0 +1,14 @@
+# gomp-run.  It knows only the way from its own folder to the libraries, so the
+# installed tree can be moved.
+
+bin_PROGRAMS += bin/gomp-run
+bin_gomp_run_SOURCES = tools/gomp-run.cc tools/program.cc tools/program.h
+bin_gomp_run_CPPFLAGS = $(AM_CPPFLAGS) \
+  -DINSTALLED_LIBRARIES='"$(installed_libraries)"'
+bin_gomp_run_LDFLAGS = -static-libstdc++ -static-libgcc -Wl,--gc-sections
+
+installed_libraries = \
+  $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+
+# Configuring again may change that way.
+tools/bin_gomp_run-gomp-run.$(OBJEXT): config.status
