@@ -25,3 +25,5 @@ CLEANFILES =
 EXTRA_DIST = README.md dev scripts docs
 
 include plugin/local.mk
+include tools/local.mk
+include testsuite/local.mk
