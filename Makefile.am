@@ -20,7 +20,7 @@ noinst_LIBRARIES =
 check_LIBRARIES =
 # The doctest programs, among check_PROGRAMS, whose cases "make check" runs.
 doctest_programs =
-noinst_HEADERS = libgomp-plugin.h
+noinst_HEADERS = libgomp-plugin.h libgomp-plugin-extension.h
 CLEANFILES =
 EXTRA_DIST = README.md dev scripts docs
 

@@ -1,0 +1,80 @@
+/* What our plugins offer beyond libgomp's interface.  libgomp-target uses it
+   to tell them what only a device layer knows, and stock libgomp ignores it.
+
+   Failures are reported as in libgomp-plugin.h, and none of these functions is
+   fatal.  GOMP_OFFLOAD_init_device, load_image and their opposites count their
+   callers, so stock libgomp may use a device at the same time.  */
+
+#ifndef LIBGOMP_PLUGIN_EXTENSION_H
+#define LIBGOMP_PLUGIN_EXTENSION_H
+
+#include "libgomp-plugin.h"
+
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 1;
+
+struct gomp_offload_copy
+{
+  void *dst;
+  const void *src;
+  size_t size;
+};
+
+struct gomp_offload_extension
+{
+  /* Copies between two devices of this plugin, or within one.  With a QUEUE,
+     of either device, the copy is an entry of it and the caller does not wait.
+   */
+  bool (*copy_across) (int dst_ord, int src_ord, gomp_offload_copy,
+                       goacc_asyncqueue *queue);
+
+  /* Like the entry points of the same names, but the table has no ICV slot.  */
+  int (*load_image) (int ord, unsigned version, const void *data,
+                     addr_pair **table, uint64_t **rev_table,
+                     uint64_t *host_indirect);
+  bool (*unload_image) (int ord, const void *data);
+
+  /* Sets the ICVs of all the device's images, present and future.  */
+  bool (*set_icvs) (int ord, const gomp_offload_icvs *);
+
+  /* Fetches them from the image that ran last, if any has them.  */
+  bool (*get_icvs) (int ord, gomp_offload_icvs *);
+
+  /* Lends the caller a queue, or gives null.  Its work follows the device's
+     earlier synchronous work, but no synchronous work waits for it.  It must
+     be idle when it is returned: end with run, or with
+     GOMP_OFFLOAD_openacc_async_synchronize.  The queue stays valid, for wait,
+     until the device is shut down.  */
+  goacc_asyncqueue *(*lease_queue) (int ord);
+  void (*return_queue) (goacc_asyncqueue *);
+
+  /* Starts a copy to the device on a leased queue.  The source already holds
+     its data, and keeps it until the queue has passed the copy.  */
+  bool (*upload) (goacc_asyncqueue *, gomp_offload_copy);
+
+  /* Gives a ticket for the queue's present contents, or zero on failure.  Any
+     thread may wait for it, and does not wait for later work.  */
+  uint64_t (*mark) (goacc_asyncqueue *);
+  bool (*wait) (goacc_asyncqueue *, uint64_t ticket);
+
+  /* Launches an OpenMP region on a leased queue, adds COUNT copies to the
+     host, and waits once for all.  Hold no lock that reverse offload takes.  */
+  bool (*run) (goacc_asyncqueue *, void *fn, void *vars, void **args,
+               const gomp_offload_copy *downloads, size_t count);
+
+  /* Calls JOB (DATA) on one of the device's worker threads.  Jobs start in
+     order, several run at once, and exit and shutdown wait for them.  */
+  bool (*post) (int ord, void (*job) (void *), void *data);
+
+  /* Returns the cached memory to the driver.  */
+  bool (*trim) (int ord);
+
+  /* Ends the process after a failure has been reported.  Of several threads
+     that call this, one exits and the others sleep.  Hold no lock.  */
+  void (*die) ();
+};
+
+/* Gives null if the plugin does not have that VERSION.  */
+extern "C" const gomp_offload_extension *
+GOMP_OFFLOAD_extension (unsigned version);
+
+#endif

@@ -1,0 +1,52 @@
+/* The environment variables of settings.def, parsed.  */
+
+#ifndef GOMP_PLUGIN_SETTINGS_H
+#define GOMP_PLUGIN_SETTINGS_H
+
+#include "plugin/common/status.h"
+
+#include <optional>
+#include <string_view>
+
+namespace gomp::plugin
+{
+
+/* The forms that a value can take.  PARSE is given it in lower case, without
+   spaces around it, and gives nothing unless it is one of those ALLOWED.  */
+
+struct switch_form
+{
+  using type = bool;
+  static constexpr const char *allowed
+      = "on, off, true, false, yes, no, 1 or 0";
+  static std::optional<bool> parse (std::string_view);
+};
+
+struct size_form
+{
+  using type = std::optional<size_t>;
+  static constexpr const char *allowed
+      = "a size such as 0, 4096, 64K, 64M or 2 GiB";
+  static std::optional<size_t> parse (std::string_view);
+};
+
+struct level_form
+{
+  using type = std::optional<unsigned>;
+  static constexpr const char *allowed = "-O0, -O1, -O2, -O3 or -O4";
+  static std::optional<unsigned> parse (std::string_view);
+};
+
+struct settings
+{
+#define SETTING(PLUGIN, NAME, FORM, FIELD, DEFAULT) FORM::type FIELD = DEFAULT;
+#include "plugin/common/settings.def"
+#undef SETTING
+};
+
+/* Reads the variables that concern PLUGIN.  An empty one counts as unset.  */
+result<settings> read_settings (std::string_view plugin);
+
+} // namespace gomp::plugin
+
+#endif

@@ -1,0 +1,100 @@
+/* Errors as values.  Only an exported entry point turns one into a message.  */
+
+#ifndef GOMP_PLUGIN_STATUS_H
+#define GOMP_PLUGIN_STATUS_H
+
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace gomp::plugin
+{
+
+/* What a caller may do about a failure.  */
+enum class cause
+{
+  /* Nothing but report it.  */
+  other,
+  /* Release memory and try again.  */
+  out_of_memory,
+  /* A kernel has faulted, and every later call on the device will fail.  */
+  device_lost,
+  /* The driver, or its context, has been shut down beneath us.  */
+  driver_gone
+};
+
+/* Success, or a cause and a message.  Cheap to copy.  */
+class [[nodiscard]] status
+{
+public:
+  status () = default;
+  status (cause why, std::string message);
+
+  bool
+  ok () const
+  {
+    return !m_failure;
+  }
+  bool
+  is (cause why) const
+  {
+    return m_failure && m_failure->why == why;
+  }
+  const char *message () const;
+
+  /* The same failure, with TEXT at the end of its message.  */
+  status adding (const std::string &text) const;
+
+private:
+  struct detail
+  {
+    cause why;
+    std::string message;
+  };
+  std::shared_ptr<const detail> m_failure;
+};
+
+/* A T, or the failure that prevented it.  */
+template <typename T> class [[nodiscard]] result : public status
+{
+public:
+  result (T value) : m_value (std::move (value)) {}
+  result (status failure) : status (std::move (failure)) {}
+
+  T &
+  operator* ()
+  {
+    return m_value;
+  }
+  T *
+  operator->()
+  {
+    return &m_value;
+  }
+
+private:
+  T m_value{};
+};
+
+[[gnu::format (printf, 1, 2)]] std::string format (const char *, ...);
+[[gnu::format (printf, 1, 2)]] status failure (const char *, ...);
+
+} // namespace gomp::plugin
+
+/* Returns from the enclosing function if EXPR, a status or a result, failed. */
+#define GOMP_CHECK(EXPR)                                                       \
+  do                                                                           \
+    if (::gomp::plugin::status checked_ = (EXPR); !checked_.ok ())             \
+      return checked_;                                                         \
+  while (false)
+
+/* Likewise for a result, whose value this expression otherwise has.  */
+#define GOMP_TRY(EXPR)                                                         \
+  __extension__ ({                                                             \
+    auto tried_ = (EXPR);                                                      \
+    if (!tried_.ok ())                                                         \
+      return ::gomp::plugin::status (tried_);                                  \
+    std::move (*tried_);                                                       \
+  })
+
+#endif
