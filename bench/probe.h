@@ -1,0 +1,74 @@
+/* Timing and checking helpers that the probes share.  */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define REQUIRE(ok)                                                            \
+  ((ok) ? (void)0                                                              \
+        : (fprintf (stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #ok),   \
+           exit (1)))
+
+static const char *only = "";
+
+static inline double
+now (void)
+{
+  struct timespec t;
+  clock_gettime (CLOCK_MONOTONIC, &t);
+  return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+static inline int
+wanted (const char *row)
+{
+  return strncmp (row, only, strlen (only)) == 0;
+}
+
+static inline void
+report (const char *row, double value, const char *unit)
+{
+  printf ("%-26s %12.2f %s\n", row, value, unit);
+  fflush (stdout);
+}
+
+static inline int
+by_value (const void *x, const void *y)
+{
+  double d = *(const double *)x - *(const double *)y;
+  return (d > 0) - (d < 0);
+}
+
+/* Median time of RUN after two warm-up calls: at least 5 calls, then up to 0.4
+ * s.  */
+static inline double
+median_seconds (void (*run) (void))
+{
+  static double samples[2000];
+  run (), run ();
+  int n = 0;
+  for (double end = now () + 0.4; n < 5 || (n < 2000 && now () < end); n++)
+    {
+      double start = now ();
+      run ();
+      samples[n] = now () - start;
+    }
+  qsort (samples, n, sizeof *samples, by_value);
+  return samples[n / 2];
+}
+
+/* Reports the time of one of the OPERATIONS that RUN performs; false if the row
+ * was not asked for.  */
+static inline int
+latency (const char *row, void (*run) (void), int operations)
+{
+  if (wanted (row))
+    report (row, median_seconds (run) * 1e6 / operations, "us");
+  return wanted (row);
+}
+
+static inline void
+bandwidth (const char *row, void (*run) (void), size_t bytes)
+{
+  report (row, bytes / median_seconds (run) / 1e9, "GB/s");
+}

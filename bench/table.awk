@@ -1,0 +1,109 @@
+# Prints a Markdown table from targets.txt and a file of measurements, whose
+# lines read "COLUMN ROW VALUE UNIT".  Repeated measurements give their median.
+
+function median(key,    n, i, j, v, sorted) {
+  n = count[key]
+  for (i = 1; i <= n; i++) {
+    v = sample[key, i]
+    for (j = i; j > 1 && sorted[j - 1] > v; j--)
+      sorted[j] = sorted[j - 1]
+    sorted[j] = v
+  }
+  return (sorted[int((n + 1) / 2)] + sorted[int(n / 2) + 1]) / 2
+}
+
+function measured(column, row) { return (column, row) in count }
+
+function figure(v) {
+  return sprintf(v >= 100 ? "%.0f" : v >= 10 ? "%.1f" : "%.2f", v)
+}
+
+# The time of ROW in COLUMN, over that of row OTHER in column BASE.
+function ratio(column, row, base, other,    ours, theirs) {
+  ours = median(column SUBSEP row)
+  theirs = median(base SUBSEP other)
+  return unit[row] == "GB/s" ? theirs / ours : ours / theirs
+}
+
+# Judges ROW in COLUMN by target number T; empty if a figure is lacking.
+function judge(column, row, t,    part, base, other, value, text) {
+  text = limit[t]
+  if (reference[t] == "-")
+    value = median(column SUBSEP row)
+  else {
+    split(reference[t], part, ":")
+    base = part[1] == "" ? column : part[1]
+    other = part[2] == "" ? row : part[2]
+    if (!measured(base, other))
+      return ""
+    value = ratio(column, row, base, other)
+    if (reference[t] != "stock")
+      text = sprintf("%s x %s (%.3g)", text, reference[t], value)
+  }
+  judged++
+  missed += value > limit[t]
+  return text (value > limit[t] ? " **missed**" : " met")
+}
+
+# Judges ROW in COLUMN by the targets that are listed under NAME.
+function verdicts(column, row, name,    runtime, t, listed, text, one) {
+  runtime = column
+  sub(/\+.*/, "", runtime)
+  for (t = 1; t <= targets; t++)
+    if (target_row[t] == name \
+        && (target_runtime[t] == "*" || target_runtime[t] == runtime)) {
+      listed = 1
+      one = judge(column, row, t)
+      text = text (text != "" && one != "" ? "; " : "") one
+    }
+  return listed || name == "*" ? text : verdicts(column, row, "*")
+}
+
+function is_ours(column) { return column != "stock" && column != "cuda" }
+
+/^#/ || NF != 4 { next }
+
+NR == FNR {
+  target_row[++targets] = $1
+  target_runtime[targets] = $2
+  limit[targets] = $3 + 0
+  reference[targets] = $4
+  next
+}
+
+{
+  if (!($1 in known))
+    column_at[known[$1] = ++columns] = $1
+  if (!($2 in unit))
+    row_at[++rows] = $2
+  unit[$2] = $4
+  key = $1 SUBSEP $2
+  sample[key, ++count[key]] = $3 + 0
+}
+
+END {
+  head = "| Row | Unit |"
+  rule = "|---|---|"
+  for (c = 1; c <= columns; c++) {
+    head = head " " column_at[c] " |" (is_ours(column_at[c]) ? " x stock's time | At most |" : "")
+    rule = rule "--:|" (is_ours(column_at[c]) ? "--:|---|" : "")
+  }
+  print head "\n" rule
+
+  for (r = 1; r <= rows; r++) {
+    row = row_at[r]
+    line = "| `" row "` | " unit[row] " |"
+    for (c = 1; c <= columns; c++) {
+      column = column_at[c]
+      present = measured(column, row)
+      line = line " " (present ? figure(median(column SUBSEP row)) : "") " |"
+      if (!is_ours(column))
+        continue
+      compared = present && measured("stock", row)
+      line = line " " (compared ? sprintf("%.3g", ratio(column, row, "stock", row)) : "") " |"
+      line = line " " (present ? verdicts(column, row, row) : "") " |"
+    }
+    print line
+  }
+  printf "\n%d of %d targets met.\n", judged - missed, judged
+}
