@@ -1,0 +1,92 @@
+/* The order of work within and between OpenACC's queues.  */
+
+#include "support/cases.h"
+#include "support/openacc.h"
+
+CASE (queues)
+{
+  static int v[4][N];
+#pragma acc data copy(v)
+  {
+    for (int round = 0; round < 10; round++)
+      for (int queue = 0; queue < 4; queue++)
+        (round == 0 ? add_slowly : add) (v[queue], queue + 1, queue);
+    acc_wait (2);
+    CHECK (acc_async_test (2));
+    acc_wait_all ();
+    CHECK (acc_async_test_all ());
+  }
+  for (int queue = 0; queue < 4; queue++)
+    check_all (v[queue], 10 * (queue + 1));
+}
+
+static void
+twice (int *v, int queue)
+{
+#pragma acc parallel loop present(v[ : N]) num_gangs(2) async(queue)
+  for (int i = 0; i < N; i++)
+    v[i] *= 2;
+}
+
+/* Two queues wait for each other in turn, with a long tail behind the first
+   wait.  */
+CASE (wait_async)
+{
+  static int v[N], other[N];
+#pragma acc data copy(v, other)
+  {
+    for (int round = 0; round < 3; round++)
+      {
+        add_slowly (v, 1, 1);
+#pragma acc wait(1) async(2)
+        twice (v, 2);
+        for (int k = 0; round == 0 && k < 100; k++)
+          add (other, 1, 2);
+#pragma acc wait(2) async(1)
+      }
+#pragma acc wait(1)
+  }
+  check_all (v, ((1 * 2 + 1) * 2 + 1) * 2);
+  check_all (other, 100);
+}
+
+/* A copy-out on queue OUT fills a host buffer that a copy-in on queue IN then
+   reads.  Both are queued long before the first may run.  */
+static void
+relay (int out, int in)
+{
+  static int first[N], second[N], buffer[N];
+#pragma acc data copyin(first) copy(second)
+  {
+    add_slowly (first, 7, out);
+    acc_memcpy_from_device_async (buffer, acc_deviceptr (first), sizeof buffer,
+                                  out);
+    acc_wait_async (out, in);
+    acc_memcpy_to_device_async (acc_deviceptr (second), buffer, sizeof buffer,
+                                in);
+    add (second, 1, in);
+    acc_wait (in);
+  }
+  check_all (buffer, 7);
+  check_all (second, 8);
+}
+
+CASE (copy_out_then_in) { relay (1, 1); }
+
+CASE (copy_out_then_in_across_queues) { relay (1, 2); }
+
+/* The mapping is dropped at once, while its block is still in use.  */
+CASE (block_reused_behind_kernel)
+{
+  static int old[N], fresh[N];
+#pragma acc enter data copyin(old)
+  add_slowly (old, 5, 1);
+#pragma acc exit data copyout(old) async(1)
+#pragma acc data copy(fresh)
+  {
+    add (fresh, 3, 2);
+    acc_wait_all ();
+  }
+  check_all (old, 5);
+  check_all (fresh, 3);
+}

@@ -1,0 +1,178 @@
+/* An OpenMP program that shares the GPU with a CUDA library.  */
+/* { dg-require-effective-target offload_target_nvptx } */
+
+#include "support/cases.h"
+#include "support/cuda-driver.h"
+#include "support/openmp.h"
+#include <sys/wait.h>
+
+/* The library starts after the first region.  */
+CASE (library_afterwards)
+{
+  int x = increment (0);
+  use_primary_context ();
+  CHECK (increment (x) == 2);
+}
+
+static void
+check_offloads_in (void *expected)
+{
+  void *block = omp_target_alloc (64, 0), *owner, *current;
+  CHECK (block && increment (1) == 2);
+  CUDA (cuPointerGetAttribute, &owner, CU_POINTER_ATTRIBUTE_CONTEXT, block);
+  CUDA (cuCtxGetCurrent, &current);
+  CHECK (owner == expected && current == expected);
+  omp_target_free (block, 0);
+}
+
+CASE (primary_context_is_used)
+{
+  void *primary;
+  CHECK (increment (0) == 1);
+  CUDA (cuDevicePrimaryCtxRetain, &primary, 0);
+  check_offloads_in (primary);
+  /* Even a request that the cache serves binds the context again.  */
+  CUDA (cuCtxSetCurrent, NULL);
+  check_offloads_in (primary);
+}
+
+CASE (own_context_is_adopted)
+{
+  void *own;
+  CUDA (cuInit, 0);
+  CUDA (cuCtxCreate_v2, &own, 0, 0);
+  check_offloads_in (own);
+}
+
+/* An update waits for the default stream, and has landed when it returns.  */
+CASE (update_is_synchronous)
+{
+  int x = increment (0);
+  void *stream;
+  CUDA (cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+#pragma omp target data map(to : x)
+  {
+    void *address = omp_get_mapped_ptr (&x, 0);
+    fill_later (address, 5, 1);
+    x = 6;
+#pragma omp target update to(x)
+    CHECK (read_word (address, stream) == 6);
+    CUDA (cuCtxSynchronize);
+    CHECK (read_word (address, stream) == 6);
+  }
+}
+
+CASE (region_follows_default_stream)
+{
+  int x = 0;
+#pragma omp target data map(tofrom : x)
+  {
+    fill_later (omp_get_mapped_ptr (&x, 0), 5, 1);
+#pragma omp target map(alloc : x)
+    x += on_device ();
+  }
+  CHECK (x == 6);
+}
+
+/* A freed block is not handed out while the default stream may write it.  */
+CASE (free_under_library_work)
+{
+  CHECK (increment (0) == 1);
+  void *stream, *old = omp_target_alloc (4096, 0);
+  CUDA (cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  fill_later (old, 5, 1024);
+  omp_target_free (old, 0);
+
+  void *fresh = omp_target_alloc (4096, 0);
+  CUDA (cuMemsetD32Async, fresh, 6, 1024, stream);
+  CUDA (cuCtxSynchronize);
+  CHECK (read_word (fresh, stream) == 6);
+}
+
+enum
+{
+  ARRAYS = 6
+};
+
+/* The second process: array K, whose handle comes on the standard input, must
+   start with K + 1.  */
+static void
+read_arrays (void)
+{
+  use_primary_context ();
+  for (int k = 0; k < ARRAYS; k++)
+    {
+      struct ipc_handle handle;
+      void *address;
+      CHECK (fread (&handle, sizeof handle, 1, stdin) == 1);
+      CUDA (cuIpcOpenMemHandle_v2, &address, handle,
+            CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+      CHECK (read_word (address, NULL) == k + 1);
+      CUDA (cuIpcCloseMemHandle, address);
+    }
+}
+
+/* Each mapped array, even in a recycled block, has a handle of its own.  */
+CASE (arrays_open_by_ipc)
+{
+  if (getenv ("READ_ARRAYS"))
+    {
+      read_arrays ();
+      return;
+    }
+
+  FILE *handles = tmpfile ();
+  CHECK (handles);
+  for (int k = 0; k < ARRAYS; k++)
+    {
+      size_t n = (size_t)4 << 8 * (k / 2);
+      int *array = calloc (n, sizeof *array);
+#pragma omp target map(tofrom : array[ : n])
+      array[0] = k + on_device ();
+#pragma omp target enter data map(to : array[ : n])
+      struct ipc_handle handle;
+      CUDA (cuIpcGetMemHandle, &handle, omp_get_mapped_ptr (array, 0));
+      CHECK (fwrite (&handle, sizeof handle, 1, handles) == 1);
+    }
+  rewind (handles);
+
+  CHECK (setenv ("READ_ARRAYS", "1", 1) == 0);
+  pid_t child = fork ();
+  if (child == 0)
+    {
+      dup2 (fileno (handles), STDIN_FILENO);
+      execl ("/proc/self/exe", "reader", __func__, NULL);
+      _exit (127);
+    }
+  int status;
+  CHECK (waitpid (child, &status, 0) == child && status == 0);
+}
+
+/* Takes and frees BYTES of the device, in blocks that a cache might keep.  */
+static void
+churn (size_t bytes)
+{
+  static void *blocks[1024];
+  for (int k = 0; k < 1024; k++)
+    CHECK ((blocks[k] = omp_target_alloc (bytes / 1024, 0)));
+  for (int k = 0; k < 1024; k++)
+    omp_target_free (blocks[k], 0);
+}
+
+CASE (cache_gives_way)
+{
+  /* { dg-exclusive "it takes most of the device's memory" } */
+  CHECK (increment (0) == 1);
+  size_t all = free_memory (), most = all / 3 * 2;
+
+  /* The library cannot ask for the cache, so that must be bounded.  */
+  void *block;
+  churn (most);
+  CUDA (cuMemAlloc_v2, &block, most);
+  CUDA (cuMemFree_v2, block);
+
+  /* For a request of the program's own, it is emptied.  */
+  block = omp_target_alloc (all - 64 * MIB, 0);
+  CHECK (block);
+  omp_target_free (block, 0);
+}

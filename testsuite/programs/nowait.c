@@ -1,0 +1,75 @@
+/* Deferred regions, ordered by depend and awaited by taskwait.  */
+
+#include "support/cases.h"
+#include "support/openmp.h"
+
+/* Each step depends on the order of all before it, and some run on the host. */
+static void
+chain (void)
+{
+  unsigned x = 1, expected = 1;
+  for (int k = 0; k < 40; k++)
+    {
+      if (k % 5 == 4)
+        {
+#pragma omp task shared(x) depend(inout : x)
+          x = 3 * x + k;
+        }
+      else
+        {
+#pragma omp target map(tofrom : x) nowait depend(inout : x)
+          x = 3 * x + k * on_device ();
+        }
+      expected = 3 * expected + k;
+    }
+#pragma omp taskwait
+  CHECK (x == expected);
+}
+
+CASE (chain_outside_parallel) { chain (); }
+
+CASE (chains_in_parallel)
+{
+#pragma omp parallel num_threads(3)
+  chain ();
+}
+
+/* Deferred data motion around a slow and a quick branch.  */
+CASE (diamond)
+{
+  int v[3] = { 5, 0, 0 }, sum = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp target enter data map(to : v) nowait depend(out : v[0])
+#pragma omp target nowait depend(in : v[0]) depend(out : v[1])
+    {
+      linger (0.02);
+      v[1] = 10 * v[0] * on_device ();
+    }
+#pragma omp target nowait depend(in : v[0]) depend(out : v[2])
+    v[2] = 100 * v[0] * on_device ();
+#pragma omp target map(from : sum) nowait depend(in : v[1], v[2])              \
+    depend(out : sum)
+    sum = v[0] + v[1] + v[2];
+#pragma omp target exit data map(from : v) nowait depend(in : sum)             \
+    depend(out : v[0])
+#pragma omp taskwait depend(in : sum)
+    CHECK (sum == 555);
+  }
+  CHECK (v[1] == 50 && v[2] == 500);
+}
+
+/* Only the barrier at the end of the parallel region waits.  */
+CASE (independent)
+{
+  int results[32];
+#pragma omp parallel for num_threads(2)
+  for (int k = 0; k < 32; k++)
+    {
+#pragma omp target map(from : results[k : 1]) nowait
+      results[k] = k + on_device ();
+    }
+  for (int k = 0; k < 32; k++)
+    CHECK (results[k] == k + 1);
+}
