@@ -26,4 +26,5 @@ EXTRA_DIST = README.md dev scripts docs
 
 include plugin/local.mk
 include tools/local.mk
+include bench/local.mk
 include testsuite/local.mk

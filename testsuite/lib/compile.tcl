@@ -106,7 +106,9 @@ proc base_flags { path openacc } {
 	lappend flags -fopenmp
     }
     if { $suite eq "programs" } {
-	return [concat $flags -Wall -Wextra [getenv WERROR {}]]
+	# GCC does not count an async clause as a use of its argument.
+	return [concat $flags -Wall -Wextra -Wno-unused-but-set-parameter \
+		    [getenv WERROR {}]]
     }
     return [list {*}$flags -I$sources/.. -I$sources/../../include \
 		-I$sources/libgomp.oacc-c-c++-common -Wl,--no-as-needed]

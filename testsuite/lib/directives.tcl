@@ -196,6 +196,9 @@ proc directives::read_plan { text flags options keywords } {
     variable plan [dict create action default options $options flags {} \
 		       sources {} libraries {} compiler_env {} cases {"" {}}]
 
+    # The macro of support/cases.h stands for dg-case.
+    regsub -all -line {^CASE \((\w+)\)} $text "{ dg-case \\1 }\n" text
+
     set pattern {\{[ \t]+(dg-[-a-z]+)[ \t]+(.*)[ \t]+\}[^\}]*$}
     foreach {- name arguments} [regexp -all -inline -line $pattern $text] {
 	if { $name ni $ignored } {
