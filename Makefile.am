@@ -24,6 +24,7 @@ noinst_HEADERS = libgomp-plugin.h libgomp-plugin-extension.h
 CLEANFILES =
 EXTRA_DIST = README.md dev scripts docs
 
+include emulator/local.mk
 include plugin/local.mk
 include tools/local.mk
 include bench/local.mk

@@ -20,6 +20,13 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <format>]], [[(void) std::format (
    AC_MSG_ERROR([GCC 13 or later is needed; ./dev sets one up])])
 CXXFLAGS=$saved_CXXFLAGS
 
+have_hsa=yes
+AC_CHECK_HEADERS([hsa/hsa_ext_amd.h hsakmt/hsakmt.h libdrm/amdgpu.h], [], [have_hsa=no])
+AM_CONDITIONAL([HAVE_HSA], [test "$have_hsa" = yes])
+AS_IF([test "$have_hsa" = no],
+  [AC_MSG_WARN([ROCm headers are missing, so the GCN plugin and the emulator will not be built])
+   AC_MSG_WARN([on Debian, install libhsa-runtime-dev, libhsakmt-dev and libdrm-dev])])
+
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

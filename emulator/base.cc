@@ -1,0 +1,73 @@
+#include "emulator/base.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+namespace emulator
+{
+
+std::string
+format (const char *pattern, ...)
+{
+  char text[1024];
+  va_list arguments;
+  va_start (arguments, pattern);
+  std::vsnprintf (text, sizeof text, pattern, arguments);
+  va_end (arguments);
+  return text;
+}
+
+void
+report (const std::string &message)
+{
+  std::fprintf (stderr, "gomp-emulator: %s\n", message.c_str ());
+}
+
+void
+die (const std::string &message)
+{
+  report (message);
+  std::fflush (nullptr);
+  std::_Exit (EXIT_FAILURE);
+}
+
+u64
+nanoseconds ()
+{
+  timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * u64 (1'000'000'000) + now.tv_nsec;
+}
+
+u64
+gpu_clock ()
+{
+  return nanoseconds () * (gpu_clock_khz / 1000) / 1000;
+}
+
+void
+backoff::reset ()
+{
+  m_since = 0;
+}
+
+u64
+backoff::next_nanoseconds ()
+{
+  u64 now = nanoseconds ();
+  if (!m_since)
+    m_since = now;
+  return std::clamp<u64> ((now - m_since) / 8, 20'000, 5'000'000);
+}
+
+void
+backoff::pause ()
+{
+  timespec length = { 0, long (next_nanoseconds ()) };
+  nanosleep (&length, nullptr);
+}
+
+} // namespace emulator

@@ -1,0 +1,64 @@
+/* The GOMP_EMULATOR_ variables.  docs/emulator.md describes them.  */
+
+#pragma once
+
+#include "emulator/base.h"
+
+namespace emulator
+{
+
+constexpr unsigned max_gpus = 16;
+
+/* The driver calls that can be made to fail.  */
+enum class driver_call
+{
+  open,
+  allocate,
+  pin,
+  map,
+  event,
+  queue
+};
+
+struct settings
+{
+  enum class peering
+  {
+    all,
+    pairs,
+    none
+  };
+  enum class position
+  {
+    none,
+    first,
+    last
+  };
+
+  /* Calls FIRST to LAST of the kind CALL fail, counting from 1.  */
+  struct failure
+  {
+    driver_call call;
+    u64 first, last;
+  };
+
+  unsigned gpus = 1;
+  processor isa = processor::gfx900;
+  unsigned compute_units = 2;
+  unsigned memory_mib = 4096;
+  peering peers = peering::all;
+  bool xgmi = false;
+  position empty_cpu = position::none;
+  unsigned delay_us = 0;
+  failure fail = {};
+  bool trace = false;
+
+  /* Takes the settings from ENVIRONMENT, an array like environ.  Returns what
+     is wrong with them, or nothing.  */
+  [[nodiscard]] std::string parse (const char *const *environment);
+
+  /* Whether GPU may be granted the memory of the GPU OWNER.  */
+  bool may_reach (unsigned gpu, unsigned owner) const;
+};
+
+} // namespace emulator
