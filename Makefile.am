@@ -28,4 +28,5 @@ include emulator/local.mk
 include plugin/local.mk
 include tools/local.mk
 include bench/local.mk
+include examples/local.mk
 include testsuite/local.mk
