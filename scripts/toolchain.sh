@@ -28,10 +28,15 @@ install_root_tools ()
   type -P apt-get > /dev/null \
     || die "install mmdebstrap and bubblewrap, then try again"
   local sudo=()
-  ((EUID == 0)) || sudo=(sudo)
+  if ((EUID != 0)); then
+    type -P sudo > /dev/null || die "have root install mmdebstrap, bubblewrap," \
+      "uidmap and debian-archive-keyring, then try again"
+    sudo=(sudo)
+  fi
   say "installing mmdebstrap and bubblewrap"
   { "${sudo[@]}" apt-get -q update \
-      && "${sudo[@]}" apt-get -q install -y mmdebstrap bubblewrap debian-archive-keyring
+      && "${sudo[@]}" apt-get -q install -y mmdebstrap bubblewrap uidmap \
+           debian-archive-keyring
   } >&2 || die "could not install mmdebstrap and bubblewrap"
 }
 
@@ -67,29 +72,40 @@ enter_toolchain ()
   export GOMP_OFFLOAD_DEV_INSIDE=1
   system_is_complete && exec "$@"
 
+  [[ $(uname -sm) == "Linux x86_64" ]] || die "only x86-64 GNU/Linux is supported"
   local root
   root=$cache/trixie-$(packages | sort | sha256sum | cut -c 1-12)
   install_root_tools
   if [[ ! -d $root ]]; then
+    bwrap --ro-bind / / true \
+      || die "bubblewrap needs user namespaces; see \"Setting up\" in docs/testing.md"
     mkdir -p "$cache"
     (flock 9 && { [[ -d $root ]] || make_root "$root"; }) 9> "$cache/lock" || exit
   fi
 
   local path binds=()
-  for path in usr etc var bin sbin lib lib64; do
+  for path in usr etc bin sbin lib lib64; do
     binds+=(--ro-bind "$root/$path" "/$path")
   done
-  for path in /tmp /sys "$HOME" "$top" "$PWD"; do
-    [[ $path == / ]] || binds+=(--bind-try "$path" "$path")
+  for path in /tmp /sys "${TMPDIR-}" "$HOME" "$top" "$PWD"; do
+    case $path in
+      # The root is read-only, so a mount point within it must be made first.
+      /usr/src/?* | /usr/local/?*) mkdir -p "$root$path" ;;
+      # These would hide the toolchain.
+      '' | / | /usr | /usr/* | /etc | /etc/*) continue ;;
+    esac
+    binds+=(--bind-try "$path" "$path")
   done
-  for path in $(driver_libraries); do
+  for path in $(driver_libraries) $(type -P nvidia-smi); do
     binds+=(--ro-bind "$path" "/opt/driver/${path##*/}")
   done
   binds+=(--ro-bind-try "${CUDA_HOME:-/usr/local/cuda}" /opt/cuda)
 
+  # These describe the host's toolchain.
+  unset CC CXX CPATH LIBRARY_PATH LD_PRELOAD PKG_CONFIG_PATH ACLOCAL_PATH
   exec bwrap "${binds[@]}" --dev-bind /dev /dev --proc /proc \
     --ro-bind /etc/passwd /etc/passwd --ro-bind /etc/group /etc/group \
-    --die-with-parent --unsetenv LIBRARY_PATH --setenv LC_ALL C.UTF-8 \
-    --setenv PATH /usr/sbin:/usr/bin --setenv CUDA_HOME /opt/cuda \
+    --die-with-parent --setenv LC_ALL C.UTF-8 \
+    --setenv PATH /usr/sbin:/usr/bin:/opt/driver --setenv CUDA_HOME /opt/cuda \
     --setenv LD_LIBRARY_PATH /opt/driver "$@"
 }
