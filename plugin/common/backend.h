@@ -11,6 +11,7 @@
 #include "libgomp-plugin.h"
 #include "plugin/common/settings.h"
 #include "plugin/common/status.h"
+#include "plugin/common/ticket.h"
 
 #include <array>
 #include <memory>
@@ -20,10 +21,6 @@ namespace gomp::plugin
 {
 
 class native_device;
-
-/* A point in a device's time.  All of a device's queues draw their tickets
-   from one rising count.  */
-using ticket = uint64_t;
 
 enum class direction
 {
@@ -138,7 +135,7 @@ public:
   virtual status copy (const copy_request &) = 0;
 
   /* Makes later work wait for the present contents of FIRST, without making
-     the caller wait.  */
+     the caller wait.  FIRST may belong to another device.  */
   virtual status follow (stream &first) = 0;
 
   /* Gives the name POINT to the end of the work submitted so far.  Each POINT
@@ -154,7 +151,8 @@ public:
 
   /* Answers what the running kernel has asked of the host, and tells whether
      there was anything.  Whoever awaits a launch with a service queue calls
-     this and idle in turn, instead of drain.  */
+     this and idle in turn, instead of drain; a stream with requests left
+     unanswered is not idle.  */
   virtual result<bool> serve () = 0;
 };
 

@@ -3,6 +3,7 @@
 #ifndef GOMP_PLUGIN_STATUS_H
 #define GOMP_PLUGIN_STATUS_H
 
+#include <concepts>
 #include <memory>
 #include <string>
 #include <utility>
@@ -58,7 +59,10 @@ private:
 template <typename T> class [[nodiscard]] result : public status
 {
 public:
-  result (T value) : m_value (std::move (value)) {}
+  template <std::convertible_to<T> U>
+  result (U value) : m_value (std::move (value))
+  {
+  }
   result (status failure) : status (std::move (failure)) {}
 
   T &

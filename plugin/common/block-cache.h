@@ -1,0 +1,118 @@
+/* The bookkeeping of device memory.  It knows no driver and has no lock;
+   memory.h gives the policy.  */
+
+#ifndef GOMP_PLUGIN_BLOCK_CACHE_H
+#define GOMP_PLUGIN_BLOCK_CACHE_H
+
+#include "plugin/common/ticket.h"
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace gomp::plugin
+{
+
+enum class purpose
+{
+  /* The program's data.  */
+  data,
+  /* A launch's stacks and arenas.  */
+  scratch
+};
+
+/* Every block is one whole allocation of the driver's, and is either live or
+   cached.  A cached block is busy while its last life overlaps unfinished
+   work, and is then neither reused nor evicted.  */
+class block_cache
+{
+public:
+  using busy_periods = std::span<const period>;
+
+  /* The capacity to allocate for SIZE, so that similar sizes share blocks.  */
+  static size_t capacity_for (size_t size);
+
+  /* Records a new live block, of which SIZE bytes were asked for.  */
+  void add (void *address, size_t size, size_t capacity, purpose, ticket now);
+
+  /* Makes a cached block live again, or gives null.  */
+  void *take (size_t size, purpose, busy_periods, ticket now);
+
+  /* Whether take could succeed if nothing were busy.  */
+  bool could_serve (size_t size, purpose) const;
+
+  /* Caches the live block that starts at ADDRESS, if there is one.  Work that
+     was submitted before NOW may still use it.  */
+  bool put (void *address, purpose, ticket now);
+
+  /* Forgets cached blocks until at most MAX_BYTES and MAX_BLOCKS are left, or
+     only busy ones, and returns them.  Those that alone exceed MAX_BYTES go
+     first, and then the least recently used.  */
+  std::vector<void *> evict (size_t max_bytes, size_t max_blocks, busy_periods);
+
+  /* Forgets and returns every block, live ones too.  */
+  std::vector<void *> clear ();
+
+  struct location
+  {
+    enum
+    {
+      foreign,
+      cached,
+      live
+    } state;
+    /* In a live block, how many of the bytes asked for lie from there on.  */
+    size_t room;
+  };
+  location locate (const void *address) const;
+
+  size_t
+  cached_bytes () const
+  {
+    return m_cached_bytes;
+  }
+  size_t
+  cached_blocks () const
+  {
+    return m_by_age.size ();
+  }
+
+private:
+  struct block;
+  using block_list = std::list<block *>;
+  using shelf_key = std::pair<purpose, size_t>;
+
+  struct block
+  {
+    void *address;
+    size_t size;
+    size_t capacity;
+    purpose use;
+    /* It ends never while the block is live.  */
+    period life;
+    /* Where a cached block is listed.  */
+    block_list::iterator on_shelf = {}, by_age = {};
+
+    bool
+    live () const
+    {
+      return life.to == never;
+    }
+    bool busy (busy_periods) const;
+  };
+
+  static shelf_key largest_fit (size_t size, purpose);
+  void unlist (block &);
+
+  std::map<const void *, block> m_blocks;
+  /* The cached blocks, oldest first: by purpose and capacity, and together.  */
+  std::map<shelf_key, block_list> m_shelves;
+  block_list m_by_age;
+  size_t m_cached_bytes = 0;
+};
+
+} // namespace gomp::plugin
+
+#endif

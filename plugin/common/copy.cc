@@ -1,0 +1,101 @@
+#include "plugin/common/copy.h"
+
+namespace gomp::plugin
+{
+
+/* GCC's testsuite matches these messages.  */
+static status
+check_copy (device &dev, const copy_request &request)
+{
+  bool upload = request.way == direction::to_device;
+  const void *on_device = upload ? request.dst : request.src;
+  const void *on_host = upload ? request.src : request.dst;
+
+  if (on_device && !on_host)
+    return failure ("invalid host address");
+  if (on_device && on_host == on_device)
+    return failure ("invalid host or device address");
+  return dev.memory ().check (on_device, request.size);
+}
+
+status
+copy_now (device &dev, const copy_request &request)
+{
+  if (request.size == 0)
+    return {};
+
+  icv_mirror &icvs = dev.images ().icvs ();
+  if (request.way == direction::to_host
+      && icvs.is_slot (request.src, request.size))
+    return icvs.read (*static_cast<gomp_offload_icvs *> (request.dst));
+  if (request.way == direction::to_device
+      && icvs.is_slot (request.dst, request.size))
+    return icvs.write (*static_cast<const gomp_offload_icvs *> (request.src));
+
+  GOMP_CHECK (check_copy (dev, request));
+  GOMP_CHECK (dev.native ().copy (request));
+
+  /* An upload may land after the call, which is soon enough for later
+     launches, but not for a kernel that is waiting for this thread.  */
+  if (request.way == direction::to_device && in_host_call ())
+    return dev.queues ().standard ().drain ();
+  return {};
+}
+
+result<bool>
+copy_box (device &dev, const rect_request &box)
+{
+  auto check = [&] (const rect_request::side &side) {
+    size_t last_row = (box.planes - 1) * side.rows_per_plane + box.rows - 1;
+    return dev.memory ().check (side.start, last_row * side.pitch + box.width);
+  };
+  if (box.way != direction::to_host)
+    GOMP_CHECK (check (box.dst));
+  if (box.way != direction::to_device)
+    GOMP_CHECK (check (box.src));
+  return dev.native ().copy (box);
+}
+
+status
+copy_queued (device &dev, goacc_asyncqueue &queue, const copy_request &request,
+             bool source_ready)
+{
+  if (request.size == 0)
+    return {};
+  GOMP_CHECK (check_copy (dev, request));
+  return queue.copy (request, source_ready);
+}
+
+status
+copy_across (device &to, device &from, void *dst, const void *src, size_t size,
+             goacc_asyncqueue *queue)
+{
+  if (size == 0)
+    return {};
+
+  goacc_asyncqueue &carrier = queue ? *queue : to.queues ().standard ();
+  bool carried_by_source = &carrier.owner () == &from.queues ();
+  device &near = carried_by_source ? from : to,
+         &far = carried_by_source ? to : from;
+
+  copy_request request = { direction::across, dst, src, size };
+  GOMP_CHECK (far.native ().bind ());
+  GOMP_CHECK (far.memory ().check (carried_by_source ? dst : src, size));
+  if (&far != &near)
+    {
+      request.dst_device = &to.native ();
+      request.src_device = &from.native ();
+      bool far_idle = GOMP_TRY (far.queues ().standard ().settle ());
+      GOMP_CHECK (near.native ().bind ());
+      if (!far_idle)
+        GOMP_CHECK (carrier.follow (far.queues ().standard ()));
+    }
+  GOMP_CHECK (near.memory ().check (carried_by_source ? src : dst, size));
+
+  if (carrier.kind () == stream_kind::leased)
+    GOMP_CHECK (near.queues ().order_after_standard (carrier));
+  GOMP_CHECK (carrier.copy (request));
+  return queue ? status () : carrier.synchronize ();
+}
+
+} // namespace gomp::plugin

@@ -1,0 +1,163 @@
+#include "plugin/common/device.h"
+
+#include "plugin/common/backoff.h"
+#include "plugin/common/process.h"
+
+#include <span>
+
+namespace gomp::plugin
+{
+
+device::device (int ord, std::unique_ptr<native_device> native,
+                const settings &config)
+    : m_settings (config), m_native (std::move (native)),
+      m_queues (ord, *m_native, config), m_memory (m_queues, m_callers, config),
+      m_gate (config.overlap, device_memory::default_limit (*m_native)),
+      m_images (*this, *m_native), m_workers (config.spin)
+{
+}
+
+status
+device::explain (const status &failure)
+{
+  std::string kernels
+      = failure.is (cause::device_lost) ? m_queues.running_kernels () : "";
+  if (kernels.empty ())
+    return failure;
+  return failure.adding (format (" (in kernel %s on %s device %d)",
+                                 kernels.c_str (), this_backend.name,
+                                 m_queues.ord ()));
+}
+
+namespace
+{
+
+struct slot
+{
+  /* Held while opening and closing.  */
+  std::mutex lock;
+  unsigned owners = 0;
+  std::atomic<device *> open = nullptr;
+};
+
+} // namespace
+
+/* Never freed, since exit handlers use the devices.  */
+static constinit std::span<slot> slots;
+
+int
+count_devices ()
+{
+  static constinit std::once_flag once;
+  std::call_once (once, [] {
+    result<int> count = this_backend.discover ();
+    if (!count.ok ())
+      report (
+          count.adding (format ("; not using %s devices", this_backend.name)));
+    else if (*count > 0)
+      {
+        slots = { new slot[*count], static_cast<size_t> (*count) };
+        watch_for_fork ();
+      }
+  });
+  return static_cast<int> (slots.size ());
+}
+
+static result<slot *>
+find_slot (int ord)
+{
+  if (in_forked_child ())
+    return failure ("a forked child cannot use the %s devices of its parent; "
+                    "fork before the first use of a device, or call exec",
+                    this_backend.name);
+  if (ord < 0 || ord >= count_devices ())
+    return failure ("there is no %s device %d", this_backend.name, ord);
+  return &slots[ord];
+}
+
+result<device *>
+find_device (int ord)
+{
+  if (device *found = GOMP_TRY (find_slot (ord))->open)
+    return found;
+  return failure ("%s device %d is not initialized", this_backend.name, ord);
+}
+
+/* Regions that nobody has waited for may need libgomp's locks, so they finish
+   here, before libgomp's handler takes those.  An exit from within one of them
+   cannot wait.  */
+static void
+finish_regions_at_exit ()
+{
+  if (in_host_call () || on_worker_thread ())
+    return;
+  for (slot &each : slots)
+    if (device *open = each.open)
+      (void)poll_until (false, [open] {
+        return result<bool> (open->workers ().idle () || dying ());
+      });
+}
+
+status
+open_device (int ord)
+{
+  slot &place = *GOMP_TRY (find_slot (ord));
+  std::lock_guard guard (place.lock);
+  if (!place.open)
+    {
+      settings config = GOMP_TRY (read_settings (this_backend.name));
+      auto opened = std::make_unique<device> (
+          ord, GOMP_TRY (this_backend.open (ord, config)), config);
+      GOMP_CHECK (opened->queues ().start ());
+      place.open = opened.release ();
+      watch_for_exit (finish_regions_at_exit);
+    }
+  place.owners++;
+  return {};
+}
+
+static status
+finish_work (device &closing, bool for_good)
+{
+  GOMP_CHECK (closing.native ().bind ());
+  GOMP_CHECK (closing.queues ().finish ());
+  GOMP_CHECK (closing.images ().finish (for_good));
+  if (!for_good)
+    return {};
+  return poll_until (false, [&] () -> result<bool> {
+    if (closing.callers ().any ())
+      return failure ("cannot shut a device down while a region that calls the "
+                      "host is running; wait for it first");
+    return closing.workers ().idle ();
+  });
+}
+
+/* At exit the work is finished but nothing is freed: other threads may still
+   be offloading, and the driver is about to free it all anyway.  */
+status
+close_device (int ord)
+{
+  if (in_forked_child () || dying ())
+    return {};
+
+  slot &place = *GOMP_TRY (find_slot (ord));
+  std::lock_guard guard (place.lock);
+  if (place.owners == 0 || --place.owners > 0)
+    return {};
+
+  bool for_good = !exiting ();
+  device *closing = place.open;
+  status finished = finish_work (*closing, for_good);
+  if (finished.is (cause::driver_gone))
+    {
+      /* Its handles are dangling, so it cannot be freed.  */
+      place.open = nullptr;
+      return {};
+    }
+  GOMP_CHECK (closing->explain (finished));
+  if (for_good)
+    delete place.open.exchange (nullptr);
+  return {};
+}
+
+} // namespace gomp::plugin

@@ -1,0 +1,88 @@
+/* One open device, and the table of them.  */
+
+#ifndef GOMP_PLUGIN_DEVICE_H
+#define GOMP_PLUGIN_DEVICE_H
+
+#include "plugin/common/images.h"
+#include "plugin/common/launch-gate.h"
+#include "plugin/common/memory.h"
+#include "plugin/common/workers.h"
+
+namespace gomp::plugin
+{
+
+/* The parts of a device.  Each has its own lock, and depends only on those
+   declared before it.  */
+class device
+{
+public:
+  device (int ord, std::unique_ptr<native_device>, const settings &);
+
+  const settings &
+  config () const
+  {
+    return m_settings;
+  }
+  native_device &
+  native () const
+  {
+    return *m_native;
+  }
+  queue_set &
+  queues ()
+  {
+    return m_queues;
+  }
+  host_callers &
+  callers ()
+  {
+    return m_callers;
+  }
+  device_memory &
+  memory ()
+  {
+    return m_memory;
+  }
+  launch_gate &
+  gate ()
+  {
+    return m_gate;
+  }
+  image_set &
+  images ()
+  {
+    return m_images;
+  }
+  worker_pool &
+  workers ()
+  {
+    return m_workers;
+  }
+
+  /* Adds to FAILURE the kernel that may have caused it.  */
+  status explain (const status &failure);
+
+private:
+  const settings m_settings;
+  const std::unique_ptr<native_device> m_native;
+  queue_set m_queues;
+  host_callers m_callers;
+  device_memory m_memory;
+  launch_gate m_gate;
+  image_set m_images;
+  worker_pool m_workers;
+};
+
+/* How many devices there are.  The first call starts the driver.  */
+int count_devices ();
+
+/* Opening is counted, and the last close drains and frees the device.  */
+status open_device (int ord);
+status close_device (int ord);
+
+/* The open device ORD, not yet bound to the calling thread.  */
+result<device *> find_device (int ord);
+
+} // namespace gomp::plugin
+
+#endif

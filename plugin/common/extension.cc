@@ -1,0 +1,118 @@
+/* The entry points of libgomp-plugin-extension.h.  */
+
+#include "plugin/common/copy.h"
+#include "plugin/common/entry.h"
+#include "plugin/common/launch.h"
+
+using namespace gomp::plugin;
+
+static constexpr gomp_offload_extension extension = {
+  .copy_across =
+      [] (int dst_ord, int src_ord, gomp_offload_copy what,
+          goacc_asyncqueue *queue) {
+        return succeeded (with_device (dst_ord, [&] (device &to) {
+          device &from = *GOMP_TRY (find_device (src_ord));
+          return copy_across (to, from, what.dst, what.src, what.size, queue);
+        }));
+      },
+
+  .load_image =
+      [] (int ord, unsigned version, const void *data, addr_pair **table,
+          uint64_t **rev_table, uint64_t *host_indirect) {
+        return load_image (
+            ord, { version, data, table, rev_table, host_indirect, false });
+      },
+
+  .unload_image =
+      [] (int ord, const void *data) {
+        return clean_up (ord, [data] (device &dev) {
+          return dev.images ().unload (data, false);
+        });
+      },
+
+  .set_icvs =
+      [] (int ord, const gomp_offload_icvs *values) {
+        return succeeded (with_device (ord, [values] (device &dev) {
+          return dev.images ().icvs ().write (*values);
+        }));
+      },
+
+  .get_icvs =
+      [] (int ord, gomp_offload_icvs *values) {
+        return succeeded (with_device (ord, [values] (device &dev) {
+          return dev.images ().icvs ().read (*values);
+        }));
+      },
+
+  .lease_queue =
+      [] (int ord) {
+        goacc_asyncqueue *queue = nullptr;
+        succeeded (with_device (ord, [&] (device &dev) {
+          dev.queues ().staging ().prepare ();
+          queue = GOMP_TRY (dev.queues ().lend ()).release ();
+          return status ();
+        }));
+        return queue;
+      },
+
+  .return_queue
+  = [] (goacc_asyncqueue *queue) { queue_set::give_back () (queue); },
+
+  .upload =
+      [] (goacc_asyncqueue *queue, gomp_offload_copy what) {
+        return succeeded (with_device (queue, [&] (device &dev) {
+          if (queue->passed_all ())
+            GOMP_CHECK (dev.queues ().order_after_standard (*queue));
+          return copy_queued (
+              dev, *queue,
+              { direction::to_device, what.dst, what.src, what.size }, true);
+        }));
+      },
+
+  .mark =
+      [] (goacc_asyncqueue *queue) {
+        ticket point = 0;
+        succeeded (with_device (queue, [&] (device &) {
+          point = GOMP_TRY (queue->mark ());
+          return status ();
+        }));
+        return point;
+      },
+
+  .wait =
+      [] (goacc_asyncqueue *queue, ticket point) {
+        return succeeded (with_device (
+            queue, [&] (device &) { return queue->wait (point); }));
+      },
+
+  .run =
+      [] (goacc_asyncqueue *queue, void *fn, void *vars, void **args,
+          const gomp_offload_copy *downloads, size_t count) {
+        region what = { *static_cast<function *> (fn), vars,
+                        parse_launch_args (args, this_backend.type) };
+        return succeeded (with_device (queue, [&] (device &dev) {
+          return run_region (dev, *queue, what, { downloads, count });
+        }));
+      },
+
+  .post =
+      [] (int ord, void (*job) (void *), void *data) {
+        return succeeded (with_device (ord, [&] (device &dev) {
+          return dev.workers ().post ([job, data] { job (data); });
+        }));
+      },
+
+  .trim =
+      [] (int ord) {
+        return succeeded (with_device (
+            ord, [] (device &dev) { return dev.memory ().trim (); }));
+      },
+
+  .die = [] { die (); },
+};
+
+const gomp_offload_extension *
+GOMP_OFFLOAD_extension (unsigned version)
+{
+  return version == GOMP_OFFLOAD_EXTENSION_VERSION ? &extension : nullptr;
+}

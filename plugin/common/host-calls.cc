@@ -1,0 +1,67 @@
+#include "plugin/common/host-calls.h"
+
+#include "plugin/common/queue-set.h"
+
+namespace gomp::plugin
+{
+
+static thread_local unsigned host_call_depth;
+
+bool
+in_host_call ()
+{
+  return host_call_depth > 0;
+}
+
+status
+serve_host_call (const host_call &call, goacc_asyncqueue &service)
+{
+  host_call_depth++;
+  GOMP_PLUGIN_target_rev (call.fn, call.count, call.addrs, call.sizes,
+                          call.kinds, call.device_num, &service);
+  host_call_depth--;
+
+  /* The function may have used another device.  */
+  GOMP_CHECK (service.owner ().native ().bind ());
+  return service.synchronize ();
+}
+
+void
+host_callers::enter ()
+{
+  std::unique_lock guard (m_lock);
+  m_left.wait (guard, [this] { return m_running < most_at_once; });
+  m_running++;
+}
+
+void
+host_callers::leave ()
+{
+  std::lock_guard guard (m_lock);
+  if (--m_running == 0)
+    for (auto &work : std::exchange (m_postponed, {}))
+      work ();
+  m_left.notify_one ();
+}
+
+std::unique_lock<std::mutex>
+host_callers::exclude ()
+{
+  std::unique_lock guard (m_lock);
+  if (any ())
+    guard.unlock ();
+  return guard;
+}
+
+bool
+host_callers::when_none (std::function<void ()> work)
+{
+  std::lock_guard guard (m_lock);
+  if (any ())
+    m_postponed.push_back (std::move (work));
+  else
+    work ();
+  return !any ();
+}
+
+} // namespace gomp::plugin

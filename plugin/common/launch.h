@@ -1,0 +1,40 @@
+/* Running kernels.  */
+
+#ifndef GOMP_PLUGIN_LAUNCH_H
+#define GOMP_PLUGIN_LAUNCH_H
+
+#include "libgomp-plugin-extension.h"
+#include "plugin/common/device.h"
+#include "plugin/common/launch-args.h"
+
+#include <span>
+
+namespace gomp::plugin
+{
+
+struct region
+{
+  function &fn;
+  /* The device address of the argument array.  */
+  void *vars;
+  launch_args args;
+};
+
+/* Runs an OpenMP region on QUEUE and then DOWNLOADS, and waits for all.  The
+   caller must not hold libgomp's device lock.  */
+status run_region (device &, goacc_asyncqueue &queue, const region &,
+                   std::span<const gomp_offload_copy> downloads);
+
+/* Likewise, on a queue of its own and with nothing to download.  */
+status run_region (device &, const region &);
+
+/* Starts an OpenACC kernel on QUEUE.  */
+status launch_openacc (device &, goacc_asyncqueue &queue, kernel &,
+                       void *arguments, openacc_dims);
+
+/* Runs a constructor or destructor with one thread, and waits for it.  */
+status run_alone (device &, kernel &);
+
+} // namespace gomp::plugin
+
+#endif

@@ -1,0 +1,131 @@
+#include "plugin/common/process.h"
+
+#include "libgomp-plugin.h"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <pthread.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace gomp::plugin
+{
+
+/* Nothing here has a destructor, since exit handlers still need it all.  */
+static constinit std::atomic<bool> forked, exit_begun, fatal_error, device_lost;
+static constinit std::mutex report_lock;
+static void (*exit_hook) ();
+static thread_local bool this_thread_is_dying;
+
+result<std::thread>
+start_thread (const char *name, std::function<void ()> body)
+{
+  try
+    {
+      return std::thread ([name, body = std::move (body)] {
+        pthread_setname_np (pthread_self (), name);
+        body ();
+      });
+    }
+  catch (const std::system_error &error)
+    {
+      return failure ("cannot start thread %s: %s", name, error.what ());
+    }
+}
+
+void
+watch_for_fork ()
+{
+  pthread_atfork (nullptr, nullptr, [] { forked = true; });
+}
+
+bool
+in_forked_child ()
+{
+  return forked.load (std::memory_order_relaxed);
+}
+
+[[noreturn]] static void
+exit_at_once ()
+{
+  fflush (nullptr);
+  _exit (EXIT_FAILURE);
+}
+
+static void
+handle_exit ()
+{
+  exit_begun = true;
+  if (in_forked_child ())
+    return;
+  /* A fatal error on another thread must decide the exit status.  */
+  if (fatal_error && !this_thread_is_dying)
+    exit_at_once ();
+  if (!dying ())
+    exit_hook ();
+}
+
+void
+watch_for_exit (void (*at_exit) ())
+{
+  static constinit std::once_flag once;
+  std::call_once (once, [at_exit] {
+    exit_hook = at_exit;
+    atexit (handle_exit);
+  });
+}
+
+bool
+exiting ()
+{
+  return exit_begun;
+}
+
+bool
+dying ()
+{
+  return fatal_error || device_lost;
+}
+
+void
+report (const status &failure)
+{
+  /* A child must not take the lock, which a thread that it lacks may hold.  */
+  std::unique_lock guard (report_lock, std::defer_lock);
+  if (!in_forked_child ())
+    guard.lock ();
+
+  if (!failure.is (cause::device_lost) || !device_lost.exchange (true))
+    GOMP_PLUGIN_error ("%s", failure.message ());
+}
+
+void
+die ()
+{
+  bool first = !fatal_error.exchange (true);
+  if (this_thread_is_dying || (first && exiting ()))
+    exit_at_once ();
+  if (first || in_forked_child ())
+    {
+      this_thread_is_dying = true;
+      exit (EXIT_FAILURE);
+    }
+
+  /* Two threads must not run the exit handlers.  But these may be waiting for
+     this thread, so do not wait for them for ever.  */
+  constexpr unsigned patience_in_seconds = 10;
+  for (unsigned left = patience_in_seconds; left > 0;)
+    left = sleep (left);
+  exit_at_once ();
+}
+
+void
+die (const status &failure)
+{
+  report (failure);
+  die ();
+}
+
+} // namespace gomp::plugin
