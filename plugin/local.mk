@@ -1,1 +1,83 @@
 # The plugins.
+
+plugin_common_sources = \
+  plugin/common/backend.h \
+  plugin/common/backoff.cc \
+  plugin/common/backoff.h \
+  plugin/common/block-cache.cc \
+  plugin/common/block-cache.h \
+  plugin/common/copy.cc \
+  plugin/common/copy.h \
+  plugin/common/device.cc \
+  plugin/common/device.h \
+  plugin/common/entry-openacc.cc \
+  plugin/common/entry.cc \
+  plugin/common/entry.h \
+  plugin/common/extension.cc \
+  plugin/common/host-calls.cc \
+  plugin/common/host-calls.h \
+  plugin/common/icvs.cc \
+  plugin/common/icvs.h \
+  plugin/common/images.cc \
+  plugin/common/images.h \
+  plugin/common/launch-args.h \
+  plugin/common/launch-gate.cc \
+  plugin/common/launch-gate.h \
+  plugin/common/launch.cc \
+  plugin/common/launch.h \
+  plugin/common/memory.cc \
+  plugin/common/memory.h \
+  plugin/common/process.cc \
+  plugin/common/process.h \
+  plugin/common/profiling.cc \
+  plugin/common/profiling.h \
+  plugin/common/queue-set.cc \
+  plugin/common/queue-set.h \
+  plugin/common/queue.cc \
+  plugin/common/queue.h \
+  plugin/common/settings.cc \
+  plugin/common/settings.def \
+  plugin/common/settings.h \
+  plugin/common/staging.cc \
+  plugin/common/staging.h \
+  plugin/common/status.cc \
+  plugin/common/status.h \
+  plugin/common/ticket.h \
+  plugin/common/workers.cc \
+  plugin/common/workers.h
+
+plugin_nvptx_sources = \
+  plugin/nvptx/backend.cc \
+  plugin/nvptx/context.cc \
+  plugin/nvptx/context.h \
+  plugin/nvptx/cuda-types.h \
+  plugin/nvptx/cuda.def \
+  plugin/nvptx/device.cc \
+  plugin/nvptx/device.h \
+  plugin/nvptx/driver.cc \
+  plugin/nvptx/driver.h \
+  plugin/nvptx/entry-cuda.cc \
+  plugin/nvptx/geometry.cc \
+  plugin/nvptx/geometry.h \
+  plugin/nvptx/image.cc \
+  plugin/nvptx/image.h \
+  plugin/nvptx/kernel.cc \
+  plugin/nvptx/kernel.h \
+  plugin/nvptx/link.cc \
+  plugin/nvptx/link.h \
+  plugin/nvptx/mailbox.cc \
+  plugin/nvptx/mailbox.h \
+  plugin/nvptx/ptx.cc \
+  plugin/nvptx/ptx.h \
+  plugin/nvptx/stream.cc \
+  plugin/nvptx/stream.h \
+  plugin/nvptx/team-heap.cc \
+  plugin/nvptx/team-heap.h
+
+link_plugin = $(link_shared) -Wl,--version-script=$(srcdir)/plugin/exports.map
+EXTRA_DIST += plugin/exports.map
+
+runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-plugin-nvptx.so.1
+lib_gomp_offload_libgomp_plugin_nvptx_so_1_SOURCES = \
+  $(plugin_common_sources) $(plugin_nvptx_sources)
+lib_gomp_offload_libgomp_plugin_nvptx_so_1_LDFLAGS = $(link_plugin)

@@ -1,0 +1,73 @@
+#include "plugin/nvptx/context.h"
+
+namespace gomp::plugin::nvptx
+{
+
+/* The context that we last made current on this thread.  If it is found there
+   on opening, it is left over from before a shutdown, and is not the program's.
+ */
+static thread_local CUcontext bound_by_us;
+
+static bool
+is_for_device (CUdevice device)
+{
+  CUdevice owner = 0;
+  return driver.cuCtxGetDevice (&owner) == CUDA_SUCCESS && owner == device;
+}
+
+status
+context::open (CUdevice device)
+{
+  m_device = device;
+  CUcontext current = nullptr;
+  GOMP_CHECK (CUDA (cuCtxGetCurrent, &current));
+  m_adopted = current && current != bound_by_us && is_for_device (device);
+
+  /* If the program's context is the primary one we hold it too, since the CUDA
+     runtime lets go of it before our exit handler runs.  */
+  int may_be_primary = 1;
+  if (unsigned flags = 0; m_adopted)
+    GOMP_CHECK (
+        CUDA (cuDevicePrimaryCtxGetState, device, &flags, &may_be_primary));
+  if (may_be_primary)
+    {
+      GOMP_CHECK (CUDA (cuDevicePrimaryCtxRetain, &m_handle, device));
+      m_retained = true;
+    }
+
+  if (m_adopted && m_handle != current)
+    {
+      m_handle = current;
+      if (std::exchange (m_retained, false))
+        GOMP_CHECK (CUDA (cuDevicePrimaryCtxRelease, device));
+    }
+  return bind ();
+}
+
+context::~context ()
+{
+  CUcontext current = nullptr;
+  if (m_handle && !m_adopted
+      && driver.cuCtxGetCurrent (&current) == CUDA_SUCCESS
+      && current == m_handle)
+    {
+      driver.cuCtxSetCurrent (nullptr);
+      bound_by_us = nullptr;
+    }
+  if (m_retained)
+    driver.cuDevicePrimaryCtxRelease (m_device);
+}
+
+status
+context::bind () const
+{
+  CUcontext current = nullptr;
+  GOMP_CHECK (CUDA (cuCtxGetCurrent, &current));
+  if (current == m_handle)
+    return {};
+  if (m_retained)
+    bound_by_us = m_handle;
+  return CUDA (cuCtxSetCurrent, m_handle);
+}
+
+} // namespace gomp::plugin::nvptx

@@ -1,0 +1,42 @@
+/* The CUDA context that a device works in.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_CONTEXT_H
+#define GOMP_PLUGIN_NVPTX_CONTEXT_H
+
+#include "plugin/nvptx/driver.h"
+
+namespace gomp::plugin::nvptx
+{
+
+/* The opening thread's own context if that is for the device, and otherwise
+   the primary one, which CUDA's libraries also use.  Either way others may
+   share it, so it is never reset and its flags are never changed.  */
+class context
+{
+public:
+  context () = default;
+  context (const context &) = delete;
+  ~context ();
+
+  status open (CUdevice);
+
+  /* Makes it the calling thread's context, and leaves it so.  */
+  status bind () const;
+
+  CUcontext
+  handle () const
+  {
+    return m_handle;
+  }
+
+private:
+  CUdevice m_device = 0;
+  CUcontext m_handle = nullptr;
+  /* Whether the program had made it current.  */
+  bool m_adopted = false;
+  bool m_retained = false;
+};
+
+} // namespace gomp::plugin::nvptx
+
+#endif

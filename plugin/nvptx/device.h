@@ -1,0 +1,107 @@
+/* One NVIDIA GPU.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_DEVICE_H
+#define GOMP_PLUGIN_NVPTX_DEVICE_H
+
+#include "plugin/nvptx/context.h"
+#include "plugin/nvptx/geometry.h"
+#include "plugin/nvptx/team-heap.h"
+
+namespace gomp::plugin::nvptx
+{
+
+/* What stays true of a GPU while the process lives.  */
+struct identity
+{
+  CUdevice handle;
+  char name[256];
+  char driver_version[32];
+  size_t memory;
+  int clock_khz;
+  device_limits limits;
+};
+
+/* Any thread may call any member, but images are loaded one at a time.  */
+class cuda_device final : public native_device
+{
+public:
+  static result<std::unique_ptr<native_device>> open (identity &,
+                                                      const settings &);
+
+  cuda_device (identity &gpu, const settings &config)
+      : m_gpu (gpu), m_settings (config)
+  {
+  }
+  ~cuda_device () override;
+
+  const context &
+  home () const
+  {
+    return m_context;
+  }
+  CUdevice *
+  handle () const
+  {
+    return &m_gpu.handle;
+  }
+  const settings &
+  config () const
+  {
+    return m_settings;
+  }
+  device_limits
+  limits () const
+  {
+    return m_gpu.limits;
+  }
+  double
+  seconds_per_clock () const
+  {
+    return 1e-3 / m_gpu.clock_khz;
+  }
+
+  /* The shared memory that each team gets for omp_alloc.  */
+  unsigned low_latency_pool () const;
+
+  /* The heap that all images share.  It is empty if memory is short.  */
+  result<team_heap> heap ();
+
+  status
+  bind () override
+  {
+    return m_context.bind ();
+  }
+  result<void *> allocate (size_t) override;
+  status release (void *) override;
+  result<void *> allocate_pinned (size_t) override;
+  status release_pinned (void *) override;
+  result<addr_pair> foreign_range (const void *) override;
+  status bad_free () const override;
+  status copy (const copy_request &) override;
+  result<bool> copy (const rect_request &) override;
+  result<std::unique_ptr<stream>> make_stream (stream_kind) override;
+  bool
+  shares_standard_stream () const override
+  {
+    return true;
+  }
+  result<std::unique_ptr<native_image>> load (unsigned version,
+                                              const void *data) override;
+  size_t
+  total_memory () const override
+  {
+    return m_gpu.memory;
+  }
+  result<size_t> free_memory () override;
+  const char *describe (goacc_property) const override;
+
+private:
+  identity &m_gpu;
+  const settings m_settings;
+  context m_context;
+  team_heap m_heap = {};
+};
+
+} // namespace gomp::plugin::nvptx
+
+#endif

@@ -1,0 +1,85 @@
+#include "plugin/nvptx/driver.h"
+
+#include "libgomp-plugin.h"
+
+#include <dlfcn.h>
+
+namespace gomp::plugin::nvptx
+{
+
+constinit driver_functions driver = {};
+
+static constexpr const char *library_name = "libcuda.so.1";
+
+template <typename Function>
+static status
+resolve (void *library, const char *symbol, Function *&function)
+{
+  function = reinterpret_cast<Function *> (dlsym (library, symbol));
+  if (!function)
+    return failure ("%s lacks %s; a driver for CUDA 11 or later is needed",
+                    library_name, symbol);
+  return {};
+}
+
+result<bool>
+load_driver ()
+{
+  void *library = dlopen (library_name, RTLD_LAZY);
+  if (!library)
+    {
+      GOMP_PLUGIN_debug (0, "No nvptx devices: %s\n", dlerror ());
+      return false;
+    }
+#define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS)                                \
+  GOMP_CHECK (resolve (library, #SYMBOL, driver.NAME));
+#include "plugin/nvptx/cuda.def"
+#undef CUDA_FUNCTION
+  return true;
+}
+
+static cause
+cause_of (CUresult code)
+{
+  switch (code)
+    {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return cause::out_of_memory;
+
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+      return cause::driver_gone;
+
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+      return cause::device_lost;
+
+    default:
+      return cause::other;
+    }
+}
+
+status
+driver_failure (const char *call, CUresult code)
+{
+  const char *text = nullptr;
+  std::string message
+      = driver.cuGetErrorString (code, &text) == CUDA_SUCCESS && text
+            ? format ("%s error: %s", call, text)
+            : format ("%s error: code %u", call, code);
+
+  /* Device code ends itself with a trap, which drivers report in two ways.  */
+  if (code == CUDA_ERROR_LAUNCH_FAILED
+      || code == CUDA_ERROR_ILLEGAL_INSTRUCTION)
+    message += "; perhaps abort or exit was called";
+  return { cause_of (code), std::move (message) };
+}
+
+} // namespace gomp::plugin::nvptx

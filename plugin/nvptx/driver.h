@@ -1,0 +1,54 @@
+/* libcuda, loaded at run time and never unloaded.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_DRIVER_H
+#define GOMP_PLUGIN_NVPTX_DRIVER_H
+
+#include "plugin/common/status.h"
+#include "plugin/nvptx/cuda-types.h"
+
+namespace gomp::plugin::nvptx
+{
+
+struct driver_functions
+{
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS) CUresult (*NAME) PARAMETERS;
+#include "plugin/nvptx/cuda.def"
+#undef CUDA_FUNCTION
+};
+
+extern driver_functions driver;
+
+/* Fills in DRIVER.  Gives false if there is no libcuda.  */
+result<bool> load_driver ();
+
+status driver_failure (const char *call, CUresult);
+
+inline status
+to_status (const char *call, CUresult code)
+{
+  return code == CUDA_SUCCESS ? status () : driver_failure (call, code);
+}
+
+/* For the calls that ask whether work is complete.  */
+inline result<bool>
+to_readiness (const char *call, CUresult code)
+{
+  if (code != CUDA_SUCCESS && code != CUDA_ERROR_NOT_READY)
+    return driver_failure (call, code);
+  return code == CUDA_SUCCESS;
+}
+
+inline CUdeviceptr
+device_address (const void *pointer)
+{
+  return reinterpret_cast<CUdeviceptr> (pointer);
+}
+
+} // namespace gomp::plugin::nvptx
+
+/* Calls the driver's function NAME, and gives a status or a result<bool>.  */
+#define CUDA(NAME, ...) to_status (#NAME, driver.NAME (__VA_ARGS__))
+#define CUDA_READY(NAME, ...) to_readiness (#NAME, driver.NAME (__VA_ARGS__))
+
+#endif

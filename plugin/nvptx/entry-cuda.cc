@@ -1,0 +1,54 @@
+/* The entry points behind acc_get_cuda_stream and its kin.  */
+
+#include "plugin/common/entry.h"
+#include "plugin/nvptx/device.h"
+#include "plugin/nvptx/stream.h"
+
+using namespace gomp::plugin;
+
+/* The calling thread's OpenACC device, or null.  */
+static nvptx::cuda_device *
+current_device ()
+{
+  result<device *> found = find_device (openacc_device ());
+  return found.ok () ? static_cast<nvptx::cuda_device *> (&(*found)->native ())
+                     : nullptr;
+}
+
+static nvptx::cuda_stream &
+stream_of (goacc_asyncqueue *queue)
+{
+  return static_cast<nvptx::cuda_stream &> (queue->native ());
+}
+
+void *
+GOMP_OFFLOAD_openacc_cuda_get_current_device ()
+{
+  nvptx::cuda_device *current = current_device ();
+  return current ? current->handle () : nullptr;
+}
+
+void *
+GOMP_OFFLOAD_openacc_cuda_get_current_context ()
+{
+  nvptx::cuda_device *current = current_device ();
+  return current ? current->home ().handle () : nullptr;
+}
+
+void *
+GOMP_OFFLOAD_openacc_cuda_get_stream (goacc_asyncqueue *queue)
+{
+  queue->expose ();
+  return stream_of (queue).handle ();
+}
+
+int
+GOMP_OFFLOAD_openacc_cuda_set_stream (goacc_asyncqueue *queue, void *stream)
+{
+  return succeeded (with_device (queue, [&] (device &) {
+    GOMP_CHECK (queue->finish ());
+    queue->expose ();
+    stream_of (queue).borrow (static_cast<nvptx::CUstream> (stream));
+    return status ();
+  }));
+}

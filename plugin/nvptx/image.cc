@@ -1,0 +1,203 @@
+#include "plugin/nvptx/image.h"
+
+#include "plugin/nvptx/device.h"
+#include "plugin/nvptx/kernel.h"
+#include "plugin/nvptx/link.h"
+#include "plugin/nvptx/mailbox.h"
+
+#include <cstring>
+#include <span>
+
+namespace gomp::plugin::nvptx
+{
+
+namespace
+{
+
+constexpr unsigned newest_device_format = 1;
+constexpr unsigned first_lib_format_with_indirect_count = 3;
+
+struct image_header
+{
+  struct piece
+  {
+    const char *text;
+    /* With the final NUL.  */
+    size_t size;
+  };
+  struct entry
+  {
+    const char *name;
+    uint16_t dims[GOMP_DIM_MAX];
+  };
+
+  const piece *pieces;
+  unsigned piece_count;
+  const char *const *variables;
+  unsigned variable_count;
+  const entry *kernels;
+  unsigned kernel_count;
+  unsigned indirect_count;
+};
+
+/* The device's libgomp builds its table of indirect functions in team 0 of the
+   first kernel, while the other teams may already be reading it.  This kernel
+   has it built beforehand.  It takes an OpenMP kernel's arguments, and one
+   warp.  */
+constexpr const char *table_builder_name = "__gomp_build_indirect_table";
+constexpr const char *table_builder_code = R"(.version 6.0
+.target sm_30
+.address_size 64
+
+.extern .func build_indirect_map;
+.extern .shared .u64 __nvptx_stacks[32];
+.extern .shared .u32 __nvptx_uni[32];
+
+.visible .entry __gomp_build_indirect_table (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz)
+{
+  .reg .u64 %top, %size;
+  ld.param.u64 %top, [%stack];
+  ld.param.u64 %size, [%sz];
+  add.u64 %top, %top, %size;
+  st.shared.u64 [__nvptx_stacks], %top;
+  st.shared.u32 [__nvptx_uni], 0;
+  call.uni build_indirect_map;
+  ret;
+}
+)";
+
+class cuda_image final : public native_image
+{
+public:
+  explicit cuda_image (cuda_device &device)
+      : m_device (device), m_mailbox (device)
+  {
+    function_table = "$offload_func_table";
+    indirect_table = "$offload_ind_func_table";
+  }
+
+  ~cuda_image () override
+  {
+    if (m_module)
+      driver.cuModuleUnload (m_module);
+  }
+
+  status load (const image_header &);
+  result<addr_pair> find (const char *name) override;
+  result<bool> allow_host_calls () override;
+
+private:
+  status link (const image_header &);
+
+  /* Sets the variable NAME, if the image has it.  */
+  template <typename T>
+  status
+  set (const char *name, const T &value)
+  {
+    addr_pair range = GOMP_TRY (find (name));
+    if (range.end - range.start < sizeof value)
+      return {};
+    return CUDA (cuMemcpyHtoD, range.start, &value, sizeof value);
+  }
+
+  cuda_device &m_device;
+  mailbox m_mailbox;
+  CUmodule m_module = nullptr;
+};
+
+result<addr_pair>
+cuda_image::find (const char *name)
+{
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  CUresult code = driver.cuModuleGetGlobal (&start, &size, m_module, name);
+  if (code == CUDA_ERROR_NOT_FOUND)
+    return addr_pair{ 0, 0 };
+  GOMP_CHECK (to_status ("cuModuleGetGlobal", code));
+  return addr_pair{ start, start + size };
+}
+
+/* The pointer is linked in only if device code has an ancestor region.  */
+result<bool>
+cuda_image::allow_host_calls ()
+{
+  addr_pair pointer = GOMP_TRY (find ("__gomp_rev_offload_var"));
+  if (pointer.start)
+    GOMP_CHECK (m_mailbox.open (reinterpret_cast<void *> (pointer.start)));
+  return pointer.start != 0;
+}
+
+status
+cuda_image::link (const image_header &header)
+{
+  std::vector<std::string_view> pieces;
+  for (auto [text, size] : std::span (header.pieces, header.piece_count))
+    {
+      size_t length = text ? strnlen (text, size) : size;
+      if (length == size)
+        return failure (
+            "the offload image is damaged: PTX piece %zu has no end",
+            pieces.size ());
+      pieces.emplace_back (text, length);
+    }
+
+  ptx_program program (std::move (pieces));
+  bool with_heap = m_device.config ().nvptx_rewrite && link_team_heap (program);
+  bool with_builder = indirect_count > 0
+                      && program.definer ("build_indirect_map")
+                      && program.definer ("gomp_nvptx_main");
+  if (with_builder)
+    program.append (table_builder_code);
+  GOMP_PLUGIN_debug (0, "Linking %zu pieces of PTX, %s the team heap\n",
+                     program.pieces ().size (), with_heap ? "with" : "without");
+  m_module
+      = GOMP_TRY (link_and_load (program, m_device.config ().nvptx_jit_level));
+
+  if (with_heap)
+    GOMP_CHECK (set (team_heap_variable, GOMP_TRY (m_device.heap ())));
+  if (with_builder)
+    constructors.push_back (GOMP_TRY (cuda_kernel::find (
+        m_device, m_module, m_mailbox, table_builder_name, {})));
+  return {};
+}
+
+status
+cuda_image::load (const image_header &header)
+{
+  GOMP_CHECK (link (header));
+
+  for (const auto &[name, dims] :
+       std::span (header.kernels, header.kernel_count))
+    kernels.push_back (GOMP_TRY (cuda_kernel::find (
+        m_device, m_module, m_mailbox, name, { dims[0], dims[1], dims[2] })));
+
+  for (const char *name : std::span (header.variables, header.variable_count))
+    {
+      variables.push_back (GOMP_TRY (find (name)));
+      if (!variables.back ().start)
+        return failure (
+            "the offload image is damaged: it lacks the variable %s", name);
+    }
+
+  return set ("__nvptx_clocktick", m_device.seconds_per_clock ());
+}
+
+} // namespace
+
+result<std::unique_ptr<native_image>>
+load_image (cuda_device &device, unsigned version, const void *data)
+{
+  if (gomp_version_dev (version) > newest_device_format)
+    return failure ("the program's nvptx code is in format %u, but this plugin "
+                    "reads only format %u",
+                    gomp_version_dev (version), newest_device_format);
+
+  const auto &header = *static_cast<const image_header *> (data);
+  auto image = std::make_unique<cuda_image> (device);
+  if (gomp_version_lib (version) >= first_lib_format_with_indirect_count)
+    image->indirect_count = header.indirect_count;
+  GOMP_CHECK (image->load (header));
+  return image;
+}
+
+} // namespace gomp::plugin::nvptx

@@ -1,0 +1,49 @@
+#include "plugin/nvptx/mailbox.h"
+
+#include <new>
+
+namespace gomp::plugin::nvptx
+{
+
+static_assert (offsetof (host_call, fn) == 0
+                   && offsetof (host_call, device_num) == 40,
+               "host_call must have the layout of the device's record");
+
+mailbox::~mailbox ()
+{
+  if (m_record)
+    (void)m_device.release_pinned (m_record);
+}
+
+status
+mailbox::open (void *pointer)
+{
+  if (!m_record)
+    m_record = new (GOMP_TRY (m_device.allocate_pinned (sizeof *m_record)))
+        host_call{};
+  return m_device.copy (copy_request{ direction::to_device, pointer, &m_record,
+                                      sizeof (void *) });
+}
+
+result<bool>
+mailbox::serve (goacc_asyncqueue &service)
+{
+  std::atomic_ref fn (m_record->fn);
+  if (fn.load (std::memory_order_relaxed) == 0
+      || m_serving.test_and_set (std::memory_order_acquire))
+    return false;
+
+  /* Another thread may have answered it meanwhile.  */
+  bool waiting = fn.load (std::memory_order_acquire) != 0;
+  if (waiting)
+    {
+      /* After a failure the mailbox stays claimed, so the call is not repeated.
+       */
+      GOMP_CHECK (serve_host_call (*m_record, service));
+      fn.store (0, std::memory_order_release);
+    }
+  m_serving.clear (std::memory_order_release);
+  return waiting;
+}
+
+} // namespace gomp::plugin::nvptx

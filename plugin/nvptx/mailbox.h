@@ -1,0 +1,40 @@
+/* Where an image's kernels leave their calls to the host.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_MAILBOX_H
+#define GOMP_PLUGIN_NVPTX_MAILBOX_H
+
+#include "plugin/common/backend.h"
+
+#include <atomic>
+
+namespace gomp::plugin::nvptx
+{
+
+/* One record in pinned memory.  A kernel fills it in under a lock that belongs
+   to its image, so each image needs its own.  It sets FN last, and spins until
+   the host has cleared that again.
+
+   Every thread that awaits one of the image's kernels polls it, and the first
+   to see a call answers it.  */
+class mailbox
+{
+public:
+  explicit mailbox (native_device &device) : m_device (device) {}
+  mailbox (const mailbox &) = delete;
+  ~mailbox ();
+
+  /* Makes the record, and stores its address in the device's POINTER.  */
+  status open (void *pointer);
+
+  /* Answers the waiting call, if any, and tells whether it did.  */
+  result<bool> serve (goacc_asyncqueue &service);
+
+private:
+  native_device &m_device;
+  host_call *m_record = nullptr;
+  std::atomic_flag m_serving;
+};
+
+} // namespace gomp::plugin::nvptx
+
+#endif

@@ -1,0 +1,81 @@
+/* CUDA streams.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_STREAM_H
+#define GOMP_PLUGIN_NVPTX_STREAM_H
+
+#include "plugin/common/backend.h"
+#include "plugin/nvptx/context.h"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace gomp::plugin::nvptx
+{
+
+class mailbox;
+
+/* Work goes to the driver at once, since the program may add its own.
+
+   Any thread may call any member.  M_LOCK guards the events, and is not held
+   during a wait.  */
+class cuda_stream final : public stream
+{
+public:
+  static result<std::unique_ptr<stream>> make (const context &, stream_kind);
+
+  explicit cuda_stream (const context &home) : m_context (home) {}
+  ~cuda_stream () override;
+
+  CUstream
+  handle () const
+  {
+    return m_handle;
+  }
+
+  /* Sends later work to the program's stream, which stays the program's.  */
+  void
+  borrow (CUstream handle)
+  {
+    m_handle = handle;
+  }
+
+  status launch (const launch_request &) override;
+  status copy (const copy_request &) override;
+  status follow (stream &first) override;
+  status mark (ticket) override;
+  result<ticket> progress () override;
+  result<bool> idle () override;
+  status drain () override;
+  result<bool> serve () override;
+
+private:
+  struct marker
+  {
+    ticket point;
+    CUevent event;
+  };
+
+  result<CUevent> spare_event ();
+  status poll_markers ();
+  void recycle_up_to (ticket);
+  void note_idle (ticket last_marked);
+
+  const context &m_context;
+  /* Both are null for the legacy default stream.  */
+  CUstream m_own = nullptr;
+  std::atomic<CUstream> m_handle = nullptr;
+
+  /* Of the last launch.  Only the holder of a leased stream uses these.  */
+  mailbox *m_mailbox = nullptr;
+  goacc_asyncqueue *m_service = nullptr;
+
+  std::mutex m_lock;
+  std::deque<marker> m_markers;
+  std::vector<CUevent> m_spare_events;
+  std::atomic<ticket> m_marked = 0, m_reached = 0;
+};
+
+} // namespace gomp::plugin::nvptx
+
+#endif
