@@ -10,7 +10,8 @@ CASE (queues)
   {
     for (int round = 0; round < 10; round++)
       for (int queue = 0; queue < 4; queue++)
-        (round == 0 ? add_slowly : add) (v[queue], queue + 1, queue);
+        for (int k = 0; k <= queue; k++)
+          (round + k == 0 ? add_one_slowly : add_one) (v[queue], queue);
     acc_wait (2);
     CHECK (acc_async_test (2));
     acc_wait_all ();
@@ -18,6 +19,26 @@ CASE (queues)
   }
   for (int queue = 0; queue < 4; queue++)
     check_all (v[queue], 10 * (queue + 1));
+}
+
+/* A scalar has the value that it had when its construct was met.  libgomp hands
+   the plugin the address of a temporary on the caller's stack, which the next
+   construct overwrites long before the queue comes to it.  */
+CASE (firstprivate_is_captured)
+{
+  static int v[N], seen[N];
+#pragma acc data copy(v, seen)
+  {
+    add_one_slowly (v, 1);
+    for (int k = 0; k < 20; k++)
+      {
+#pragma acc parallel num_gangs(1) present(seen) firstprivate(k) async(1)
+        seen[k] += k + acc_on_device (acc_device_not_host);
+      }
+    acc_wait (1);
+  }
+  for (int k = 0; k < 20; k++)
+    CHECK (seen[k] == k + 1);
 }
 
 static void
@@ -37,11 +58,11 @@ CASE (wait_async)
   {
     for (int round = 0; round < 3; round++)
       {
-        add_slowly (v, 1, 1);
+        add_one_slowly (v, 1);
 #pragma acc wait(1) async(2)
         twice (v, 2);
         for (int k = 0; round == 0 && k < 100; k++)
-          add (other, 1, 2);
+          add_one (other, 2);
 #pragma acc wait(2) async(1)
       }
 #pragma acc wait(1)
@@ -58,17 +79,17 @@ relay (int out, int in)
   static int first[N], second[N], buffer[N];
 #pragma acc data copyin(first) copy(second)
   {
-    add_slowly (first, 7, out);
+    add_one_slowly (first, out);
     acc_memcpy_from_device_async (buffer, acc_deviceptr (first), sizeof buffer,
                                   out);
     acc_wait_async (out, in);
     acc_memcpy_to_device_async (acc_deviceptr (second), buffer, sizeof buffer,
                                 in);
-    add (second, 1, in);
+    add_one (second, in);
     acc_wait (in);
   }
-  check_all (buffer, 7);
-  check_all (second, 8);
+  check_all (buffer, 1);
+  check_all (second, 2);
 }
 
 CASE (copy_out_then_in) { relay (1, 1); }
@@ -80,13 +101,14 @@ CASE (block_reused_behind_kernel)
 {
   static int old[N], fresh[N];
 #pragma acc enter data copyin(old)
-  add_slowly (old, 5, 1);
+  add_one_slowly (old, 1);
 #pragma acc exit data copyout(old) async(1)
 #pragma acc data copy(fresh)
   {
-    add (fresh, 3, 2);
+    add_one (fresh, 2);
+    add_one (fresh, 2);
     acc_wait_all ();
   }
-  check_all (old, 5);
-  check_all (fresh, 3);
+  check_all (old, 1);
+  check_all (fresh, 2);
 }

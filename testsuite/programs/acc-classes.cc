@@ -3,16 +3,16 @@
 #include "support/check.h"
 #include <openacc.h>
 
-template <typename T, int N> class ramp
+template <typename T, int N, int STEP> class ramp
 {
 public:
-  ramp (T step, int queue) : m_queue (queue)
+  explicit ramp (int queue) : m_queue (queue)
   {
     T *data = m_data;
 #pragma acc enter data create(data[ : N]) async(queue)
 #pragma acc parallel loop present(data[ : N]) num_gangs(2) async(queue)
     for (int i = 0; i < N; i++)
-      data[i] = step * i * acc_on_device (acc_device_not_host);
+      data[i] = STEP * i * acc_on_device (acc_device_not_host);
   }
   ramp (const ramp &) = delete;
   ramp &operator= (const ramp &) = delete;
@@ -38,8 +38,8 @@ private:
 int
 main ()
 {
-  ramp<int, 100> whole (2, 1);
-  ramp<double, 200> quarters (0.25, 2);
-  CHECK (quarters.sum () == 4975);
-  CHECK (whole.sum () == 9900);
+  ramp<int, 100, 2> evens (1);
+  ramp<double, 200, 1> reals (2);
+  CHECK (reals.sum () == 19900);
+  CHECK (evens.sum () == 9900);
 }

@@ -11,8 +11,8 @@ static int v[N];
 CASE (data_region_ends_after_queue)
 {
 #pragma acc data copy(v)
-  add_slowly (v, 3, 1);
-  check_all (v, 3);
+  add_one_slowly (v, 1);
+  check_all (v, 1);
 }
 
 CASE (queue_and_default_stream_keep_order)
@@ -20,20 +20,20 @@ CASE (queue_and_default_stream_keep_order)
 #pragma acc data copyin(v)
   {
     fill_later (acc_deviceptr (v), 10, N);
-    add_slowly (v, 3, 1);
+    add_one_slowly (v, 1);
     CUDA (cuMemcpyDtoH_v2, v, acc_deviceptr (v), sizeof v);
   }
-  check_all (v, 13);
+  check_all (v, 11);
 }
 
 CASE (stream_finishes_copy_out)
 {
 #pragma acc data copyin(v)
   {
-    add_slowly (v, 3, 1);
+    add_one_slowly (v, 1);
 #pragma acc update self(v) async(1)
     CUDA (cuStreamSynchronize, acc_get_cuda_stream (1));
-    check_all (v, 3);
+    check_all (v, 1);
   }
 }
 
@@ -48,7 +48,7 @@ CASE (queue_sees_library_work)
 {
 #pragma acc data copyin(v)
   {
-    add (v, 1, 1);
+    add_one (v, 1);
     acc_wait (1);
     int released = 0;
     void *stream = acc_get_cuda_stream (1), *other;
@@ -76,12 +76,12 @@ CASE (shutdown_spares_library)
   CHECK (acc_set_cuda_stream (1, stream) == 1);
   CHECK (acc_get_cuda_stream (1) == stream);
   acc_map_data (v, buffer, sizeof v);
-  add_slowly (v, 3, 1);
-  CHECK (read_word (buffer, stream) == 7);
+  add_one_slowly (v, 1);
+  CHECK (read_word (buffer, stream) == 5);
   acc_unmap_data (v);
   acc_shutdown (acc_device_nvidia);
 
-  CHECK (read_word (buffer, stream) == 7);
+  CHECK (read_word (buffer, stream) == 5);
   CUDA (cuStreamDestroy_v2, stream);
   CUDA (cuMemFree_v2, buffer);
 }
@@ -90,7 +90,7 @@ CASE (free_memory_is_true)
 {
   /* { dg-exclusive "it measures the device's free memory" } */
 #pragma acc data copy(v)
-  add (v, 1, acc_async_sync);
+  add_one (v, acc_async_sync);
   check_all (v, 1);
 
   size_t before = free_memory ();

@@ -13,9 +13,9 @@ static void
 queue_work (void)
 {
 #pragma acc enter data copyin(v)
-  add_slowly (v, 1, 1);
+  add_one_slowly (v, 1);
   for (int k = 0; k < 9; k++)
-    add (v, 1, 1);
+    add_one (v, 1);
 #pragma acc exit data copyout(v) async(1)
 }
 
@@ -99,11 +99,11 @@ cycle (acc_device_t type, int count)
       memset (v, 0, sizeof v);
 #pragma acc data copy(v)
       {
-        add (v, 1, acc_async_sync);
-        add (v, k, 1);
+        add_one (v, acc_async_sync);
+        add_one (v, 1);
         acc_wait (1);
       }
-      check_all (v, 1 + k);
+      check_all (v, 2);
       acc_shutdown (type);
     }
 }

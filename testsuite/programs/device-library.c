@@ -44,13 +44,34 @@ fibonacci (int n)
 
 CASE (tasks)
 {
+  int done[3][8] = {};
+#pragma omp target teams distribute num_teams(3) thread_limit(4)               \
+    map(tofrom : done)
+  for (int k = 0; k < 3; k++)
+    {
+#pragma omp parallel
+#pragma omp single
+      for (int i = 0; i < 8; i++)
+        {
+#pragma omp task
+          done[k][i] += i + on_device ();
+        }
+    }
+  for (int k = 0; k < 3; k++)
+    for (int i = 0; i < 8; i++)
+      CHECK (done[k][i] == i + 1);
+}
+
+/* On amdgcn, waiting for a task that another thread runs hangs under the stock
+   runtime too, so each team has one thread.  */
+CASE (nested_tasks)
+{
   int results[3];
 #pragma omp target teams distribute num_teams(3) thread_limit(4)               \
     map(from : results)
   for (int k = 0; k < 3; k++)
     {
-#pragma omp parallel
-#pragma omp single
+#pragma omp parallel num_threads(1)
       results[k] = fibonacci (5 + k);
     }
   CHECK (results[0] == 5 && results[1] == 8 && results[2] == 13);

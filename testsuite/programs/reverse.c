@@ -1,13 +1,21 @@
 /* Reverse offload.  Every call must reach the host exactly once.  */
 /* { dg-library callshost support/calls-host.c } */
-/* { dg-additional-options -lcallshost } */
 
 #pragma omp requires reverse_offload
 
 #include "support/cases.h"
 #include "support/openmp.h"
+#include <dlfcn.h>
 
-int library_calls (int calls);
+/* Has the library's kernel call the host CALLS times.  */
+static void
+library_calls_host (int calls)
+{
+  void *library = dlopen ("libcallshost.so", RTLD_NOW);
+  CHECK (library);
+  int (*library_calls) (int) = dlsym (library, "library_calls");
+  CHECK (library_calls && library_calls (calls) == calls);
+}
 
 /* An ancestor region that does not map this uses the host's own copy.  */
 static int host_calls[64];
@@ -55,9 +63,9 @@ CASE (while_mapping)
 
 CASE (second_library)
 {
-  CHECK (library_calls (5) == 5);
+  library_calls_host (5);
   call_host (0, 7);
-  CHECK (library_calls (3) == 3);
+  library_calls_host (3);
   CHECK (host_calls[0] == 7);
 }
 
@@ -94,11 +102,12 @@ CASE (two_kernels)
 
 CASE (two_kernels_of_two_images)
 {
+  library_calls_host (1);
 #pragma omp parallel sections num_threads(2)
   {
     call_host (0, 200);
 #pragma omp section
-    CHECK (library_calls (201) == 201);
+    library_calls_host (201);
   }
   CHECK (host_calls[0] == 200);
 }

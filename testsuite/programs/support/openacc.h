@@ -11,19 +11,19 @@ enum
   N = 256
 };
 
-/* Adds STEP, on the device, to the N present elements of V, on QUEUE.  */
+/* Adds 1, on the device, to the N present elements of V, on QUEUE.  */
 static inline void
-add (int *v, int step, int queue)
+add_one (int *v, int queue)
 {
 #pragma acc parallel loop present(v[ : N]) num_gangs(2) async(queue)
   for (int i = 0; i < N; i++)
-    v[i] += step * acc_on_device (acc_device_not_host);
+    v[i] += acc_on_device (acc_device_not_host);
 }
 
 /* The same, after some tens of milliseconds: long enough for the host to queue
    more work behind it.  An emulated GPU needs far fewer steps for that.  */
 static inline void
-add_slowly (int *v, int step, int queue)
+add_one_slowly (int *v, int queue)
 {
 #pragma acc parallel present(v[ : N]) num_gangs(1) async(queue)
   {
@@ -32,7 +32,7 @@ add_slowly (int *v, int step, int queue)
     for (int i = 0; i < rounds; i++)
       one = one * 0.5 + 0.5;
     for (int i = 0; i < N; i++)
-      v[i] += step * (int)(one + 0.5) * acc_on_device (acc_device_not_host);
+      v[i] += (int)(one + 0.5) * acc_on_device (acc_device_not_host);
   }
 }
 
