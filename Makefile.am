@@ -30,3 +30,4 @@ include tools/local.mk
 include bench/local.mk
 include examples/local.mk
 include testsuite/local.mk
+include testsuite/emulator/local.mk

@@ -27,6 +27,9 @@ AS_IF([test "$have_hsa" = no],
   [AC_MSG_WARN([ROCm headers are missing, so the GCN plugin and the emulator will not be built])
    AC_MSG_WARN([on Debian, install libhsa-runtime-dev, libhsakmt-dev and libdrm-dev])])
 
+# The emulator's tests use the assembler that GCC itself needs for AMD GPUs.
+AC_CHECK_PROGS([LLVM_MC], [llvm-mc-19 llvm-mc], [llvm-mc])
+
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

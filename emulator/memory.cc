@@ -256,7 +256,9 @@ memory::revoke (u64 address)
   region *r = pin_at (address, 0);
   if (r && m_pins[address].count > 1)
     return true;
-  if (!r && !(r = region_at (address)))
+  if (!r)
+    r = region_at (address);
+  if (!r)
     return false;
   r->grants = 0;
   m_epoch++;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <string_view>
 
 namespace emulator
@@ -15,8 +16,9 @@ template <typename T>
 bool
 parse_number (string_view text, u64 least, u64 most, T &result)
 {
-  const char *end = text.data () + text.size ();
-  auto [stop, error] = std::from_chars (text.data (), end, result);
+  const char *start = std::to_address (text.begin ());
+  const char *end = start + text.size ();
+  auto [stop, error] = std::from_chars (start, end, result);
   return error == std::errc () && stop == end && result >= least
          && result <= most;
 }

@@ -68,10 +68,10 @@ compute_unit::start_wave (wave &w, const launch &k, const triple &id)
                  m_vector_words * sizeof (u32));
   w.file[reg::scc] = 0;
 
-  u32 wanted = k.kernel.properties;
-  unsigned r = wanted & 1 ? 4 : 0;
+  /* Each bit of the properties asks for one item.  */
+  unsigned bit = 1, r = k.kernel.properties & 1 ? 4 : 0;
   for (u64 value : { k.packet, k.queue, k.arguments, k.index })
-    if ((wanted >>= 1) & 1)
+    if (k.kernel.properties >> bit++ & 1)
       {
         w.set_pair (r, value);
         r += 2;
