@@ -38,11 +38,12 @@ check-gcc: all
 	  --compile=$(OFFLOAD_TARGET) $(our_runtimes:%=--runtime=%) \
 	  '$(GCC_TESTS_CACHE)/gcc-$(OFFLOAD_TARGET)' $(GCC_TESTS_FLAGS)
 
-# The sanitizers' builds add nothing on a GPU and are slow to remake, so the kit
-# leaves them out.  With KIT_DOCTESTS=no it has no doctest program at all.
+# The kit leaves out the sanitizers' builds, which are slow to remake, and the
+# emulator's tests, which need ROCr and the toolchain.  With KIT_DOCTESTS=no it
+# has no doctest program at all.
 KIT_DOCTESTS = yes
-kit_pick = $(if $(filter yes,$(KIT_DOCTESTS)),$(foreach name,$(1),$(if \
-  $(findstring san,$(name)),,$(name))))
+kit_pick = $(if $(filter yes,$(KIT_DOCTESTS)),$(foreach name,\
+  $(filter-out testsuite/emulator/%,$(1)),$(if $(findstring san,$(name)),,$(name))))
 kit_files = $(bin_PROGRAMS) $(runtimeexec_PROGRAMS) $(bench_programs) \
   $(call kit_pick,$(check_PROGRAMS))
 
