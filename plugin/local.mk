@@ -71,6 +71,8 @@ plugin_nvptx_sources = \
   plugin/nvptx/ptx.h \
   plugin/nvptx/stream.cc \
   plugin/nvptx/stream.h \
+  plugin/nvptx/team-exit.cc \
+  plugin/nvptx/team-exit.h \
   plugin/nvptx/team-heap.cc \
   plugin/nvptx/team-heap.h
 

@@ -150,7 +150,10 @@ block_cache::clear ()
   addresses.reserve (m_blocks.size ());
   for (const auto &[address, each] : m_blocks)
     addresses.push_back (each.address);
-  *this = {};
+  m_by_age.clear ();
+  m_shelves.clear ();
+  m_blocks.clear ();
+  m_cached_bytes = 0;
   return addresses;
 }
 

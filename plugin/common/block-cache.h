@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <list>
 #include <map>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -81,7 +82,7 @@ public:
 
 private:
   struct block;
-  using block_list = std::list<block *>;
+  using block_list = std::pmr::list<block *>;
   using shelf_key = std::pair<purpose, size_t>;
 
   struct block
@@ -106,10 +107,13 @@ private:
   static shelf_key largest_fit (size_t size, purpose);
   void unlist (block &);
 
-  std::map<const void *, block> m_blocks;
+  /* The nodes are kept together, and out from among those of libgomp's own
+     table, which it walks whole for each item of a reverse offload.  */
+  std::pmr::unsynchronized_pool_resource m_nodes;
+  std::pmr::map<const void *, block> m_blocks{ &m_nodes };
   /* The cached blocks, oldest first: by purpose and capacity, and together.  */
-  std::map<shelf_key, block_list> m_shelves;
-  block_list m_by_age;
+  std::pmr::map<shelf_key, block_list> m_shelves{ &m_nodes };
+  block_list m_by_age{ &m_nodes };
   size_t m_cached_bytes = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "plugin/common/copy.h"
 
+#include <cstring>
+
 namespace gomp::plugin
 {
 
@@ -18,6 +20,25 @@ check_copy (device &dev, const copy_request &request)
   return dev.memory ().check (on_device, request.size);
 }
 
+/* The driver is quicker to fill pinned memory than to stage a copy itself.  */
+static status
+download_now (device &dev, const copy_request &request)
+{
+  staging_pool &staging = dev.queues ().staging ();
+  if (request.size <= staging_pool::largest)
+    staging.prepare ();
+  void *chunk = staging.take (request.size);
+  if (!chunk)
+    return dev.native ().copy (request);
+
+  status copied = dev.native ().copy (
+      copy_request{ direction::to_host, chunk, request.src, request.size });
+  if (copied.ok ())
+    memcpy (request.dst, chunk, request.size);
+  staging.give_back (chunk);
+  return copied;
+}
+
 status
 copy_now (device &dev, const copy_request &request)
 {
@@ -33,11 +54,13 @@ copy_now (device &dev, const copy_request &request)
     return icvs.write (*static_cast<const gomp_offload_icvs *> (request.src));
 
   GOMP_CHECK (check_copy (dev, request));
+  if (request.way == direction::to_host)
+    return download_now (dev, request);
   GOMP_CHECK (dev.native ().copy (request));
 
   /* An upload may land after the call, which is soon enough for later
      launches, but not for a kernel that is waiting for this thread.  */
-  if (request.way == direction::to_device && in_host_call ())
+  if (in_host_call ())
     return dev.queues ().standard ().drain ();
   return {};
 }

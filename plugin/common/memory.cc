@@ -32,7 +32,10 @@ device_memory::~device_memory ()
 void *
 device_memory::take (size_t size, purpose use)
 {
-  std::vector<period> busy = m_queues.unfinished ();
+  /* Cached scratch is never busy.  */
+  std::vector<period> busy;
+  if (use == purpose::data)
+    busy = m_queues.unfinished ();
   std::lock_guard guard (m_lock);
   return m_cache.take (size, use, busy, m_queues.tick ());
 }

@@ -110,8 +110,10 @@ queue_set::order_after_standard (goacc_asyncqueue &queue)
 std::vector<period>
 queue_set::unfinished ()
 {
-  std::vector<period> periods = { { tick (), never } };
+  std::vector<period> periods;
   std::lock_guard guard (m_lock);
+  periods.reserve (m_queues.size () + 1);
+  periods.push_back ({ tick (), never });
   for (const auto &queue : m_queues)
     if (std::optional<period> busy = queue->unfinished ())
       periods.push_back (*busy);

@@ -67,6 +67,11 @@ enum CUjitInputType : unsigned
   CU_JIT_INPUT_PTX = 1
 };
 
+enum CUlimit : unsigned
+{
+  CU_LIMIT_STACK_SIZE = 0
+};
+
 enum CUmemorytype : unsigned
 {
   CU_MEMORYTYPE_HOST = 1,

@@ -13,6 +13,10 @@ cuda_device::open (identity &gpu, const settings &config)
 {
   auto device = std::make_unique<cuda_device> (gpu, config);
   GOMP_CHECK (device->m_context.open (gpu.handle));
+  if (config.nvptx_native_stack)
+    GOMP_CHECK (
+        CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, *config.nvptx_native_stack)
+            .adding (" (from GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE)"));
   return device;
 }
 

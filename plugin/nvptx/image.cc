@@ -4,6 +4,7 @@
 #include "plugin/nvptx/kernel.h"
 #include "plugin/nvptx/link.h"
 #include "plugin/nvptx/mailbox.h"
+#include "plugin/nvptx/team-exit.h"
 
 #include <cstring>
 #include <span>
@@ -143,6 +144,8 @@ cuda_image::link (const image_header &header)
 
   ptx_program program (std::move (pieces));
   bool with_heap = m_device.config ().nvptx_rewrite && link_team_heap (program);
+  if (m_device.config ().nvptx_rewrite)
+    unfence_team_exit (program);
   bool with_builder = indirect_count > 0
                       && program.definer ("build_indirect_map")
                       && program.definer ("gomp_nvptx_main");

@@ -66,6 +66,7 @@ CASE (tasks)
    runtime too, so each team has one thread.  */
 CASE (nested_tasks)
 {
+  /* { dg-set-target-env-var GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE "16K" } */
   int results[3];
 #pragma omp target teams distribute num_teams(3) thread_limit(4)               \
     map(from : results)

@@ -91,6 +91,7 @@ descend (int depth, int seed)
 /* These are alike and so may overlap, but each needs stacks of its own.  */
 CASE (recursive)
 {
+  /* { dg-set-target-env-var GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE "16K" } */
 #pragma omp parallel for num_threads(2)
   for (int k = 0; k < 2; k++)
     for (int round = 0; round < ROUNDS; round++)

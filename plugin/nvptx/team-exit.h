@@ -1,0 +1,20 @@
+/* A quicker end for each team.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_TEAM_EXIT_H
+#define GOMP_PLUGIN_NVPTX_TEAM_EXIT_H
+
+#include "plugin/nvptx/ptx.h"
+
+namespace gomp::plugin::nvptx
+{
+
+/* A team's last act is to update libgomp's count of threads, between two
+   system-wide fences of about a microsecond each.  They order nothing: the
+   team's other threads are gone, and device code never reads the count.
+   Removes them from PROGRAM if they are as expected, and tells whether it did.
+ */
+bool unfence_team_exit (ptx_program &program);
+
+} // namespace gomp::plugin::nvptx
+
+#endif
