@@ -19,6 +19,26 @@ struct gomp_offload_copy
   size_t size;
 };
 
+/* The version of an image that has one region and no code.  To run that with
+   "nowait" calls start_task.  */
+inline constexpr unsigned GOMP_OFFLOAD_TASK_IMAGE = GOMP_VERSION << 16 | 0xffff;
+
+/* How a plugin tells libgomp-target what stock libgomp asks of it.  */
+struct gomp_offload_client
+{
+  /* In place of GOMP_OFFLOAD_async_run, for the task image.  */
+  void (*start_task) (void **args, void *token);
+
+  /* The calling thread is about to use OpenACC on one of the devices.  It holds
+     no lock that an OpenMP call takes.  */
+  void (*before_openacc) ();
+
+  /* Asked first by GOMP_OFFLOAD_alloc and GOMP_OFFLOAD_free, which do nothing
+     more unless they get null and false.  */
+  void *(*supply_block) ();
+  bool (*reclaim_block) (void *);
+};
+
 struct gomp_offload_extension
 {
   /* Copies between two devices of this plugin, or within one.  With a QUEUE,
@@ -51,6 +71,9 @@ struct gomp_offload_extension
      its data, and keeps it until the queue has passed the copy.  */
   bool (*upload) (goacc_asyncqueue *, gomp_offload_copy);
 
+  /* Starts a copy to the host on a leased queue.  */
+  bool (*download) (goacc_asyncqueue *, gomp_offload_copy);
+
   /* Gives a ticket for the queue's present contents, or zero on failure.  Any
      thread may wait for it, and does not wait for later work.  */
   uint64_t (*mark) (goacc_asyncqueue *);
@@ -71,10 +94,19 @@ struct gomp_offload_extension
   /* Ends the process after a failure has been reported.  Of several threads
      that call this, one exits and the others sleep.  Hold no lock.  */
   void (*die) ();
+
+  /* Sets the client, for good.  Gives false if OpenACC is in use already.  */
+  bool (*attach) (const gomp_offload_client *);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */
 extern "C" const gomp_offload_extension *
 GOMP_OFFLOAD_extension (unsigned version);
+
+/* The member run, under a name by which tracers can see launches.  */
+extern "C" bool GOMP_OFFLOAD_run_queued (goacc_asyncqueue *, void *fn,
+                                         void *vars, void **args,
+                                         const gomp_offload_copy *downloads,
+                                         size_t count);
 
 #endif

@@ -1,5 +1,6 @@
 /* The OpenACC entry points.  */
 
+#include "plugin/common/client.h"
 #include "plugin/common/copy.h"
 #include "plugin/common/entry.h"
 #include "plugin/common/launch.h"
@@ -10,6 +11,8 @@ using namespace gomp::plugin;
 void *
 GOMP_OFFLOAD_openacc_create_thread_data (int ord)
 {
+  announce_openacc ();
+
   /* The program may call the driver next, and expects a current context.  */
   succeeded (with_device (ord, [] (device &) { return status (); }));
   return reinterpret_cast<void *> (intptr_t{ ord } + 1);

@@ -2,6 +2,7 @@
 
 #include "plugin/common/entry.h"
 
+#include "plugin/common/client.h"
 #include "plugin/common/copy.h"
 #include "plugin/common/launch.h"
 #include "plugin/common/profiling.h"
@@ -73,6 +74,8 @@ GOMP_OFFLOAD_load_image (int ord, unsigned version, const void *data,
                          addr_pair **table, uint64_t **rev_table,
                          uint64_t *host_indirect)
 {
+  if (version == GOMP_OFFLOAD_TASK_IMAGE)
+    return load_task_image (table);
   return load_image (ord,
                      { version, data, table, rev_table, host_indirect, true });
 }
@@ -89,7 +92,9 @@ GOMP_OFFLOAD_unload_image (int ord, unsigned, const void *data)
 void *
 GOMP_OFFLOAD_alloc (int ord, size_t size)
 {
-  void *block = nullptr;
+  void *block = client () ? client ()->supply_block () : nullptr;
+  if (block)
+    return block;
   succeeded (with_device (ord, [&] (device &dev) {
     if (size > 0)
       block = GOMP_TRY (dev.memory ().allocate (size));
@@ -103,6 +108,8 @@ GOMP_OFFLOAD_alloc (int ord, size_t size)
 bool
 GOMP_OFFLOAD_free (int ord, void *block)
 {
+  if (client () && client ()->reclaim_block (block))
+    return true;
   if (!clean_up (ord,
                  [block] (device &dev) { return dev.memory ().free (block); }))
     return false;
@@ -204,6 +211,9 @@ GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
 void
 GOMP_OFFLOAD_async_run (int ord, void *fn, void *vars, void **args, void *token)
 {
+  if (is_task (fn))
+    return client ()->start_task (args, token);
+
   std::function<void ()> run_here;
   succeed_or_die (with_device (ord, [&] (device &dev) {
     region what = make_region (fn, vars, args);

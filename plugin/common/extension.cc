@@ -1,10 +1,34 @@
 /* The entry points of libgomp-plugin-extension.h.  */
 
+#include "plugin/common/client.h"
 #include "plugin/common/copy.h"
 #include "plugin/common/entry.h"
 #include "plugin/common/launch.h"
 
 using namespace gomp::plugin;
+
+static bool
+copy_on_leased (goacc_asyncqueue *queue, direction way, gomp_offload_copy what)
+{
+  return succeeded (with_device (queue, [&] (device &dev) {
+    if (queue->passed_all ())
+      GOMP_CHECK (dev.queues ().order_after_standard (*queue));
+    return copy_queued (dev, *queue, { way, what.dst, what.src, what.size },
+                        true);
+  }));
+}
+
+bool
+GOMP_OFFLOAD_run_queued (goacc_asyncqueue *queue, void *fn, void *vars,
+                         void **args, const gomp_offload_copy *downloads,
+                         size_t count)
+{
+  region what = { *static_cast<function *> (fn), vars,
+                  parse_launch_args (args, this_backend.type) };
+  return succeeded (with_device (queue, [&] (device &dev) {
+    return run_region (dev, *queue, what, { downloads, count });
+  }));
+}
 
 static constexpr gomp_offload_extension extension = {
   .copy_across =
@@ -60,13 +84,12 @@ static constexpr gomp_offload_extension extension = {
 
   .upload =
       [] (goacc_asyncqueue *queue, gomp_offload_copy what) {
-        return succeeded (with_device (queue, [&] (device &dev) {
-          if (queue->passed_all ())
-            GOMP_CHECK (dev.queues ().order_after_standard (*queue));
-          return copy_queued (
-              dev, *queue,
-              { direction::to_device, what.dst, what.src, what.size }, true);
-        }));
+        return copy_on_leased (queue, direction::to_device, what);
+      },
+
+  .download =
+      [] (goacc_asyncqueue *queue, gomp_offload_copy what) {
+        return copy_on_leased (queue, direction::to_host, what);
       },
 
   .mark =
@@ -85,15 +108,7 @@ static constexpr gomp_offload_extension extension = {
             queue, [&] (device &) { return queue->wait (point); }));
       },
 
-  .run =
-      [] (goacc_asyncqueue *queue, void *fn, void *vars, void **args,
-          const gomp_offload_copy *downloads, size_t count) {
-        region what = { *static_cast<function *> (fn), vars,
-                        parse_launch_args (args, this_backend.type) };
-        return succeeded (with_device (queue, [&] (device &dev) {
-          return run_region (dev, *queue, what, { downloads, count });
-        }));
-      },
+  .run = GOMP_OFFLOAD_run_queued,
 
   .post =
       [] (int ord, void (*job) (void *), void *data) {
@@ -109,6 +124,8 @@ static constexpr gomp_offload_extension extension = {
       },
 
   .die = [] { die (); },
+
+  .attach = attach_client,
 };
 
 const gomp_offload_extension *

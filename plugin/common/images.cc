@@ -103,6 +103,9 @@ image_set::start (image &loaded, const load_request &request)
       GOMP_CHECK (m_icvs.add (loaded.icvs));
     }
 
+  loaded.last_team
+      = address_of (GOMP_TRY (loaded.native->find ("gomp_num_teams_var")));
+
   GOMP_CHECK (map_indirect_functions (loaded, request.host_indirect));
   for (const auto &constructor : loaded.native->constructors)
     GOMP_CHECK (run_alone (m_device, *constructor));

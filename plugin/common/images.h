@@ -43,6 +43,10 @@ struct image
   std::vector<function> functions;
   void *icvs = nullptr;
   void *indirect_map = nullptr;
+  /* Where the device's libgomp keeps the number of teams, less one, and whether
+     that may not be zero.  */
+  void *last_team = nullptr;
+  std::atomic<bool> had_teams = false;
   /* Loads not yet matched by an unload.  */
   unsigned owners = 0;
   bool constructed = false;

@@ -37,6 +37,16 @@ run_admitted (device &dev, goacc_asyncqueue &queue, const region &what,
   if (&queue != &dev.queues ().standard ())
     GOMP_CHECK (dev.queues ().order_after_standard (queue));
 
+  /* Only a teams construct sets the number of teams, so a region without one
+     would see that of the last.  The gate keeps the two kinds apart.  */
+  static constexpr unsigned zero = 0;
+  const bool one_team = what.args.teams == 1;
+  if (!one_team)
+    home.had_teams = true;
+  else if (home.had_teams && home.last_team)
+    GOMP_CHECK (queue.copy (
+        { direction::to_device, home.last_team, &zero, sizeof zero }, true));
+
   launch_request request = { what.fn.code, model::openmp,       size,
                              what.vars,    scratch->address (), nullptr };
   GOMP_PLUGIN_debug (0, "  %s: kernel %s: launch teams=%u, threads=%u\n",
@@ -57,7 +67,10 @@ run_admitted (device &dev, goacc_asyncqueue &queue, const region &what,
       GOMP_CHECK (
           queue.copy ({ direction::to_host, each.dst, each.src, each.size }));
     }
-  return queue.synchronize (style);
+  GOMP_CHECK (queue.synchronize (style));
+  if (one_team)
+    home.had_teams = false;
+  return {};
 }
 
 status

@@ -21,6 +21,7 @@ typedef long entry_point (PARAMETERS);
   X (vendor, device, init_device)                                              \
   X (vendor, kernel, run)                                                      \
   X (vendor, kernel, async_run)                                                \
+  X (vendor, kernel, run_queued)                                               \
   X (vendor, kernel, openacc_exec)                                             \
   X (vendor, kernel, openacc_async_exec)
 
