@@ -1,0 +1,204 @@
+/* What libgomp-plugin-extension.h promises.  */
+
+#include "testsuite/conformance/session.h"
+
+#include <cstdlib>
+
+using namespace test;
+
+/* Runs a whole construct on a leased queue: upload, kernel, download.  */
+static void
+check_leased_construct (session &gpu, size_t size)
+{
+  const gomp_offload_extension &x = extension ();
+  char *in = gpu.alloc (size), *out = gpu.alloc (size);
+  bytes sent = pattern (size, 3), received (size);
+  work kernel;
+  launch_arguments geometry;
+  gomp_offload_copy halves[]
+      = { { received.data (), out, size / 2 },
+          { &received[size / 2], out + size / 2, size - size / 2 } };
+
+  queue q = x.lease_queue (0);
+  CHECK (x.upload (q, { in, sent.data (), size }));
+  CHECK (x.run (q, gpu.openmp.kernel, kernel.copies (out, in, size).record,
+                geometry.words, halves, 2));
+  x.return_queue (q);
+  CHECK (received == sent);
+  gpu.free (in);
+  gpu.free (out);
+}
+
+CONFORMANCE_CASE (
+    "a leased queue runs uploads, a region and downloads in order")
+{
+  session gpu;
+  for (size_t size : { 3ul, 4 * kib, 128 * kib + 1, mib })
+    check_leased_construct (gpu, size);
+}
+
+CONFORMANCE_CASE ("small copies of a leased queue go through pinned memory")
+{
+  session gpu;
+  size_t before = fixture::pageable_copies ();
+  check_leased_construct (gpu, kib);
+  CHECK (fixture::pageable_copies () == before);
+}
+
+CONFORMANCE_CASE ("with staging off, the driver gets the program's own memory")
+{
+  setenv ("GOMP_OFFLOAD_STAGING", "off", 1);
+  session gpu;
+  size_t before = fixture::pageable_copies ();
+  check_leased_construct (gpu, kib);
+  CHECK (fixture::pageable_copies () == before + 3);
+}
+
+CONFORMANCE_CASE ("a leased queue copies on when staging has run out")
+{
+  session gpu;
+  constexpr size_t piece = 32 * kib, total = 100 * piece;
+  char *block = gpu.alloc (total);
+  bytes sent = pattern (total, 5), received (total);
+  queue q = extension ().lease_queue (0);
+  for (size_t at = 0; at < total; at += piece)
+    CHECK (extension ().upload (q, { block + at, &sent[at], piece }));
+  for (size_t at = 0; at < total; at += piece)
+    gpu.download (q, &received[at], block + at, piece);
+  gpu.synchronize (q);
+  extension ().return_queue (q);
+  CHECK (received == sent);
+}
+
+CONFORMANCE_CASE ("a leased queue touches host memory in order")
+{
+  session gpu;
+  queue q = extension ().lease_queue (0);
+  for (size_t down : { 16ul, 128 * kib })
+    for (size_t up : { 16ul, 128 * kib })
+      {
+        char *from = gpu.filled (down, 5), *to = gpu.filled (up, 0);
+        bytes host (128 * kib, 5);
+        host[0] = 9;
+
+        /* This upload orders the queue after the synchronous ones.  */
+        CHECK (extension ().upload (q, { to, &host[1], 1 }));
+        gpu.download (q, host.data (), from, down);
+        gpu.upload (q, to, host.data (), up);
+        gpu.synchronize (q);
+        CHECK (gpu.holds (to, up, 5));
+      }
+  extension ().return_queue (q);
+}
+
+CONFORMANCE_CASE ("a leased upload follows an earlier synchronous one")
+{
+  session gpu;
+  char *block = gpu.alloc (kib);
+  bytes twos (kib, 2);
+  queue q = extension ().lease_queue (0);
+  gpu.upload (block, bytes (kib, 1).data (), kib);
+  CHECK (extension ().upload (q, { block, twos.data (), kib }));
+  gpu.synchronize (q);
+  extension ().return_queue (q);
+  CHECK (gpu.holds (block, kib, 2));
+}
+
+CONFORMANCE_CASE (
+    "another thread can await an upload but not the kernel after it")
+{
+  session gpu;
+  const gomp_offload_extension &x = extension ();
+  char *shared = gpu.alloc (kib);
+  bytes data (kib, 8);
+  queue q = x.lease_queue (0);
+  CHECK (x.upload (q, { shared, data.data (), kib }));
+  uint64_t ticket = x.mark (q);
+  CHECK (ticket != 0);
+
+  work kernel;
+  launch_arguments size;
+  kernel.held ();
+  {
+    background owner ([&] {
+      CHECK (
+          x.run (q, gpu.openmp.kernel, kernel.record, size.words, nullptr, 0));
+      x.return_queue (q);
+    });
+    CHECK (x.wait (q, ticket));
+    CHECK (gpu.holds (shared, kib, 8));
+    kernel.release ();
+  }
+  /* The ticket outlives the lease.  */
+  CHECK (x.wait (q, ticket));
+}
+
+CONFORMANCE_CASE ("a queue is lent to one holder at a time, and then again")
+{
+  session gpu;
+  queue first = extension ().lease_queue (0),
+        second = extension ().lease_queue (0);
+  CHECK (first != second);
+  extension ().return_queue (first);
+  CHECK (extension ().lease_queue (0) == first);
+}
+
+CONFORMANCE_CASE ("a copy within the device can be an entry of a queue")
+{
+  session gpu;
+  queue q = gpu.make_queue ();
+  char *from = gpu.filled (kib, 0), *to = gpu.filled (kib, 0);
+  work maker;
+  gpu.enqueue (q, maker.fills (from, kib, 3).held ());
+  CHECK (extension ().copy_across (0, 0, { to, from, kib }, q));
+  maker.release ();
+  gpu.synchronize (q);
+  CHECK (gpu.holds (to, kib, 3));
+}
+
+CONFORMANCE_CASE ("posted jobs run at once, and shutdown waits for them")
+{
+  session gpu;
+  static std::atomic<int> arrived, ended;
+  auto meet = [] (void *) {
+    arrived++;
+    CHECK (eventually ([] { return arrived == 3; }));
+    ended++;
+  };
+  CHECK (extension ().post (0, meet, nullptr));
+  CHECK (extension ().post (0, meet, nullptr));
+  CHECK (eventually ([] { return arrived == 2; }));
+  background closer ([&] {
+    CHECK (gpu.shut_down ());
+    CHECK (ended == 2);
+  });
+  CHECK (closer.is_blocked ());
+  arrived++;
+}
+
+CONFORMANCE_CASE ("a device stays open until its last owner closes it")
+{
+  session gpu;
+  char *block = gpu.filled (kib, 2);
+  CHECK (PLUGIN (init_device) (0));
+  CHECK (PLUGIN (fini_device) (0));
+  CHECK (gpu.holds (block, kib, 2));
+
+  /* So does an image.  */
+  addr_pair *table = nullptr;
+  const image &code = gpu.openmp.code;
+  CHECK (extension ().load_image (0, code.version, code.data, &table, nullptr,
+                                  nullptr)
+         > 0);
+  free (table);
+  CHECK (extension ().unload_image (0, code.data));
+  work kernel;
+  gpu.run (kernel);
+  CHECK (kernel.finished ());
+}
+
+CONFORMANCE_CASE ("an unknown version of the extension is refused")
+{
+  session gpu;
+  CHECK (PLUGIN (extension) (GOMP_OFFLOAD_EXTENSION_VERSION + 1) == nullptr);
+}
