@@ -24,10 +24,15 @@ noinst_HEADERS = libgomp-plugin.h libgomp-plugin-extension.h
 CLEANFILES =
 EXTRA_DIST = README.md dev scripts docs
 
+include testsuite/host/local.mk
 include emulator/local.mk
 include plugin/local.mk
 include tools/local.mk
 include bench/local.mk
 include examples/local.mk
+include testsuite/conformance/local.mk
+include testsuite/fake-cuda/local.mk
+include testsuite/nvptx/local.mk
+include testsuite/unit/local.mk
 include testsuite/local.mk
 include testsuite/emulator/local.mk
