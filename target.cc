@@ -1,0 +1,306 @@
+/* The OpenMP device entry points, which stand in front of libgomp's.
+   docs/target.md describes the parts in target/.  */
+
+#include "target/constructs.h"
+#include "target/environment.h"
+#include "target/memcpy.h"
+#include "target/memory-routines.h"
+#include "target/process.h"
+#include "target/reverse.h"
+#include "target/runtime.h"
+#include "target/stock.h"
+
+#include <climits>
+
+using namespace gomp::target;
+
+/* libgomp reads the environment when it is loaded, and so must we.  */
+[[gnu::constructor]] static void
+on_load ()
+{
+  without_exceptions ([] { environment::initial (); });
+  check_interposition ();
+}
+
+/* Calls OURS, or else THEIRS if libgomp is in charge of the devices.  */
+template <typename Ours, typename Theirs, typename... Arguments>
+static auto
+dispatch (Ours ours, Theirs stock_calls::*theirs, Arguments... arguments)
+{
+  return without_exceptions ([&] {
+    if (claim held; held)
+      return ours (arguments...);
+    return (stock ().*theirs) (arguments...);
+  });
+}
+
+/* Images.  A device loads one when it is next used.  */
+
+void
+GOMP_offload_register_ver (unsigned version, const void *host_table, int type,
+                           const void *data)
+{
+  without_exceptions (
+      [&] { registry::add ({ version, host_table, type, data }); });
+}
+
+void
+GOMP_offload_unregister_ver (unsigned version, const void *host_table, int type,
+                             const void *data)
+{
+  const image_record image = { version, host_table, type, data };
+  if (dying ())
+    return;
+  without_exceptions ([&] {
+    registry::remove (image);
+    if (!in_forked_child ())
+      for (device *each : devices ())
+        each->unload (image);
+  });
+}
+
+/* Constructs.  */
+
+void
+GOMP_target_ext (int device, void (*fn) (void *), size_t count,
+                 void **addresses, const size_t *sizes,
+                 const unsigned short *kinds, unsigned flags, void **depend,
+                 void **args)
+{
+  without_exceptions ([&] {
+    perform (device,
+             { construct_kind::region, { count, addresses, sizes, kinds }, fn },
+             flags, depend, args);
+  });
+}
+
+void
+GOMP_target_update_ext (int device, size_t count, void **addresses,
+                        const size_t *sizes, const unsigned short *kinds,
+                        unsigned flags, void **depend)
+{
+  without_exceptions ([&] {
+    perform (device,
+             { construct_kind::update, { count, addresses, sizes, kinds } },
+             flags, depend);
+  });
+}
+
+void
+GOMP_target_enter_exit_data (int device, size_t count, void **addresses,
+                             const size_t *sizes, const unsigned short *kinds,
+                             unsigned flags, void **depend)
+{
+  const construct_kind kind = flags & flag_exit_data
+                                  ? construct_kind::exit_data
+                                  : construct_kind::enter_data;
+  without_exceptions ([&] {
+    perform (device, { kind, { count, addresses, sizes, kinds } }, flags,
+             depend);
+  });
+}
+
+void
+GOMP_target_data_ext (int device, size_t count, void **addresses,
+                      const size_t *sizes, const unsigned short *kinds)
+{
+  without_exceptions (
+      [&] { open_data_region (device, { count, addresses, sizes, kinds }); });
+}
+
+void
+GOMP_target_end_data ()
+{
+  without_exceptions (close_data_region);
+}
+
+/* Reverse offload.  */
+
+/* Runs the host function that a kernel on DEV knows as FN.  ADDRESSES, SIZES
+   and KINDS are its maps, COUNT of them, in the device's memory.  All copies go
+   on QUEUE, which does not wait for the kernel.  */
+static void
+gomp_target_rev (device &dev, uint64_t fn, uint64_t count, uint64_t addresses,
+                 uint64_t sizes, uint64_t kinds, goacc_asyncqueue *queue)
+{
+  const host_function function = dev.called_as (fn);
+  if (!function)
+    dev.fail (failure ("Cannot find reverse-offload function"));
+
+  const host_call_scope scope;
+  reverse_call call (dev.env, queue);
+  dev.require (call.fetch (count, addresses, sizes, kinds));
+  dev.require (call.enter ());
+  function (call.arguments ());
+  dev.require (call.leave ());
+}
+
+void
+GOMP_PLUGIN_target_rev (uint64_t fn, uint64_t count, uint64_t addresses,
+                        uint64_t sizes, uint64_t kinds, int number,
+                        goacc_asyncqueue *queue)
+{
+  without_exceptions ([&] {
+    if (stock_in_charge ())
+      stock ().GOMP_PLUGIN_target_rev (fn, count, addresses, sizes, kinds,
+                                       number, queue);
+    else if (size_t (number) < devices ().size ())
+      gomp_target_rev (*devices ()[number], fn, count, addresses, sizes, kinds,
+                       queue);
+    else
+      fatal (failure ("reverse offload from unknown device %d", number));
+  });
+}
+
+/* Devices.  */
+
+int
+omp_get_num_devices ()
+{
+  return dispatch ([] { return int (devices ().size ()); },
+                   &stock_calls::omp_get_num_devices);
+}
+
+/* Only under "mandatory" does the answer depend on the devices.  */
+int
+omp_get_default_device ()
+{
+  if (environment::initial ().policy () != offload_policy::mandatory)
+    return stock ().omp_get_default_device ();
+  return dispatch (default_device, &stock_calls::omp_get_default_device);
+}
+
+int
+omp_pause_resource (int kind, int device)
+{
+  /* This joins threads, so no claim can be held.  */
+  if (device == initial_device || device == omp_get_num_devices ())
+    return stock ().omp_pause_resource (kind, initial_device);
+  return dispatch (pause_device, &stock_calls::omp_pause_resource, kind,
+                   device);
+}
+
+/* Memory.  */
+
+void *
+omp_target_alloc (size_t size, int device)
+{
+  return dispatch (target_alloc, &stock_calls::omp_target_alloc, size, device);
+}
+
+void
+omp_target_free (void *block, int device)
+{
+  dispatch (target_free, &stock_calls::omp_target_free, block, device);
+}
+
+int
+omp_target_is_present (const void *host, int device)
+{
+  return dispatch (target_is_present, &stock_calls::omp_target_is_present, host,
+                   device);
+}
+
+int
+omp_target_is_accessible (const void *host, size_t size, int device)
+{
+  return dispatch (target_is_accessible, &stock_calls::omp_target_is_accessible,
+                   host, size, device);
+}
+
+void *
+omp_get_mapped_ptr (const void *host, int device)
+{
+  return dispatch (get_mapped_ptr, &stock_calls::omp_get_mapped_ptr, host,
+                   device);
+}
+
+int
+omp_target_associate_ptr (const void *host, const void *on_device, size_t size,
+                          size_t offset, int device)
+{
+  return dispatch (target_associate_ptr, &stock_calls::omp_target_associate_ptr,
+                   host, on_device, size, offset, device);
+}
+
+int
+omp_target_disassociate_ptr (const void *host, int device)
+{
+  return dispatch (target_disassociate_ptr,
+                   &stock_calls::omp_target_disassociate_ptr, host, device);
+}
+
+/* Copies.  */
+
+int
+omp_target_memcpy (void *dst, const void *src, size_t size, size_t dst_offset,
+                   size_t src_offset, int dst_device, int src_device)
+{
+  if (auto answer = without_exceptions ([&] {
+        return memory_copy (dst, src, size, dst_offset, src_offset)
+            .run (dst_device, src_device);
+      }))
+    return *answer;
+  return stock ().omp_target_memcpy (dst, src, size, dst_offset, src_offset,
+                                     dst_device, src_device);
+}
+
+int
+omp_target_memcpy_async (void *dst, const void *src, size_t size,
+                         size_t dst_offset, size_t src_offset, int dst_device,
+                         int src_device, int depend_count,
+                         gomp_depend_object *depend_list)
+{
+  if (auto answer = without_exceptions ([&] {
+        return memory_copy (dst, src, size, dst_offset, src_offset)
+            .run_as_task (dst_device, src_device, depend_count, depend_list);
+      }))
+    return *answer;
+  return stock ().omp_target_memcpy_async (dst, src, size, dst_offset,
+                                           src_offset, dst_device, src_device,
+                                           depend_count, depend_list);
+}
+
+/* With two null pointers, these ask how many dimensions there may be.  */
+
+int
+omp_target_memcpy_rect (void *dst, const void *src, size_t element_size,
+                        int rank, const size_t *volume,
+                        const size_t *dst_offsets, const size_t *src_offsets,
+                        const size_t *dst_dims, const size_t *src_dims,
+                        int dst_device, int src_device)
+{
+  if (!dst && !src)
+    return INT_MAX;
+  if (auto answer = without_exceptions ([&] {
+        return memory_copy (dst, src, element_size, rank, volume, dst_offsets,
+                            src_offsets, dst_dims, src_dims)
+            .run (dst_device, src_device);
+      }))
+    return *answer;
+  return stock ().omp_target_memcpy_rect (dst, src, element_size, rank, volume,
+                                          dst_offsets, src_offsets, dst_dims,
+                                          src_dims, dst_device, src_device);
+}
+
+int
+omp_target_memcpy_rect_async (void *dst, const void *src, size_t element_size,
+                              int rank, const size_t *volume,
+                              const size_t *dst_offsets,
+                              const size_t *src_offsets, const size_t *dst_dims,
+                              const size_t *src_dims, int dst_device,
+                              int src_device, int depend_count,
+                              gomp_depend_object *depend_list)
+{
+  if (!dst && !src)
+    return INT_MAX;
+  if (auto answer = without_exceptions ([&] {
+        return memory_copy (dst, src, element_size, rank, volume, dst_offsets,
+                            src_offsets, dst_dims, src_dims)
+            .run_as_task (dst_device, src_device, depend_count, depend_list);
+      }))
+    return *answer;
+  return stock ().omp_target_memcpy_rect_async (
+      dst, src, element_size, rank, volume, dst_offsets, src_offsets, dst_dims,
+      src_dims, dst_device, src_device, depend_count, depend_list);
+}

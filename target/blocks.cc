@@ -1,0 +1,64 @@
+#include "target/blocks.h"
+
+namespace gomp::target
+{
+
+static constexpr size_t spare_size = 64 << 10, most_spares = 32;
+
+static bool
+can_be_spare (const data_environment &env, size_t size)
+{
+  return size <= spare_size && env.settings.cache_limit != 0;
+}
+
+block *
+allocate_block (data_environment &env, size_t size, bool for_region)
+{
+  const bool reusable = for_region && can_be_spare (env, size);
+  size = reusable ? spare_size : std::max<size_t> (size, 1);
+  void *base = env.calls.alloc (env.ord, size);
+  return base ? new block{ .base = base, .size = size, .exposed = !reusable }
+              : nullptr;
+}
+
+/* If this fails, the plugin has said so, and the next call will fail too.  */
+void
+free_block (data_environment &env, block *storage)
+{
+  env.calls.free (env.ord, storage->base);
+  delete storage;
+}
+
+void
+free_spares (data_environment &env)
+{
+  std::vector<block *> spares;
+  {
+    std::lock_guard guard (env.lock);
+    spares.swap (env.spare_blocks);
+  }
+  for (block *storage : spares)
+    free_block (env, storage);
+}
+
+block *
+take_spare (data_environment &env, size_t size)
+{
+  if (env.spare_blocks.empty () || size > spare_size)
+    return nullptr;
+  block *storage = env.spare_blocks.back ();
+  env.spare_blocks.pop_back ();
+  storage->users = 1;
+  return storage;
+}
+
+bool
+keep_as_spare (data_environment &env, block *storage)
+{
+  if (storage->exposed || env.spare_blocks.size () == most_spares)
+    return false;
+  env.spare_blocks.push_back (storage);
+  return true;
+}
+
+} // namespace gomp::target

@@ -1,0 +1,205 @@
+#include "target/constructs.h"
+#include "target/handover.h"
+#include "target/runtime.h"
+#include "target/stock.h"
+#include "target/tasks.h"
+
+#include <cstring>
+#include <optional>
+
+namespace gomp::target
+{
+namespace
+{
+
+template <typename T>
+T *
+duplicate (std::pmr::memory_resource &memory, const T *array, size_t count,
+           size_t alignment = alignof (T))
+{
+  void *copy
+      = memory.allocate (std::max<size_t> (count, 1) * sizeof (T), alignment);
+  std::copy_n (array, count, static_cast<T *> (copy));
+  return static_cast<T *> (copy);
+}
+
+/* Copies MAPS into MEMORY, with the present values of firstprivate data.  */
+map_list
+capture (const device &dev, const map_list &maps,
+         std::pmr::memory_resource &memory)
+{
+  item_list items (&memory);
+  dev.require (classify (maps, as_address (maps.addresses), items));
+  const map_list copy
+      = { maps.count, duplicate (memory, maps.addresses, maps.count),
+          duplicate (memory, maps.sizes, maps.count),
+          duplicate (memory, maps.kinds, maps.count) };
+
+  for (size_t i = 0; i < maps.count; i++)
+    if (const map_item &item = items[i]; item.what == role::private_copy)
+      copy.addresses[i]
+          = duplicate (memory, static_cast<char *> (maps.addresses[i]),
+                       item.where.size (), item.alignment ());
+    else if (item.what == role::private_pointer)
+      copy.addresses[i] = &copy.addresses[item.parent];
+  return copy;
+}
+
+void
+pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
+               void **args)
+{
+  const auto &[count, addresses, sizes, kinds] = what.maps;
+  void *no_args[] = { nullptr };
+  if (what.kind == construct_kind::region)
+    stock ().GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
+                              flags, depend, args ? args : no_args);
+  else if (what.kind == construct_kind::update)
+    stock ().GOMP_target_update_ext (clause, count, addresses, sizes, kinds,
+                                     flags, depend);
+  else
+    stock ().GOMP_target_enter_exit_data (clause, count, addresses, sizes,
+                                          kinds, flags, depend);
+}
+
+/* For a construct that has waited, while libgomp took over the devices.  */
+void
+pass_to_stock (const device &dev, const construct &what)
+{
+  auto args = plugin::launch_words (what.launch);
+  pass_to_stock (dev.number, what,
+                 what.kind == construct_kind::exit_data ? flag_exit_data : 0,
+                 nullptr, args.data ());
+}
+
+class construct_job final : public job
+{
+public:
+  construct_job (device &dev, const construct &what)
+      : job (dev), m_construct (what)
+  {
+    m_construct.maps = capture (dev, what.maps, m_memory);
+  }
+
+  bool
+  start () override
+  {
+    if (m_claim.emplace ())
+      return m_execution.emplace (m_device, m_construct, true).has_work ();
+    pass_to_stock (m_device, m_construct);
+    return false;
+  }
+
+  void
+  finish () override
+  {
+    m_execution->finish ();
+  }
+
+private:
+  construct m_construct;
+  std::pmr::monotonic_buffer_resource m_memory{
+    std::pmr::new_delete_resource ()
+  };
+  std::optional<claim> m_claim;
+  std::optional<execution> m_execution;
+};
+
+/* The device on which WHAT can run, or null.  Completes WHAT for it.  */
+device *
+place (int clause, construct &what, void **args)
+{
+  device *dev = device_for_construct (clause);
+  if (!dev || what.kind != construct_kind::region)
+    return dev;
+
+  what.launch
+      = plugin::parse_launch_args (args, offload_target_type (dev->type));
+  what.kernel = dev->kernel_for (what.fn);
+  if (what.kernel)
+    return dev;
+  allow_fallback ("device cannot be used for offloading");
+  return nullptr;
+}
+
+struct data_region
+{
+  data_region *outer;
+  /* Null if it is on the host, or if it is libgomp's.  */
+  device *dev = nullptr;
+  bool in_stock = false;
+  std::vector<map_item> items{};
+};
+
+thread_local data_region *innermost;
+
+} // namespace
+
+void
+perform (int clause, construct what, unsigned flags, void **depend, void **args)
+{
+  const bool is_region = what.kind == construct_kind::region;
+  const bool plain = !depend && !(flags & flag_nowait)
+                     && (is_region || !stock ().omp_get_cancellation ());
+  device *dev = nullptr;
+  if (claim ours; ours)
+    {
+      dev = place (clause, what, args);
+      if (dev && plain)
+        return execution (*dev, what, false).finish ();
+      if (!dev && !is_region && !depend)
+        return;
+      clause = host_device_clause;
+    }
+  if (!dev)
+    return pass_to_stock (clause, what, flags, depend, args);
+
+  if ((flags & flag_nowait) && can_defer (*dev))
+    return defer (std::make_unique<construct_job> (*dev, what), depend);
+
+  /* The tasks that run meanwhile may change the originals.  */
+  arena memory;
+  if (depend)
+    what.maps = capture (*dev, what.maps, memory);
+  if (!await_dependences (depend))
+    return;
+  if (claim ours; ours)
+    execution (*dev, what, false).finish ();
+  else
+    pass_to_stock (*dev, what);
+}
+
+void
+open_data_region (int clause, const map_list &maps)
+{
+  auto region = std::make_unique<data_region> (innermost);
+  claim ours;
+  region->in_stock = !ours;
+  if (!ours)
+    stock ().GOMP_target_data_ext (clause, maps.count, maps.addresses,
+                                   maps.sizes, maps.kinds);
+  else
+    region->dev = device_for_construct (clause);
+  if (region->dev)
+    region->items = begin_data_region (*region->dev, maps);
+  innermost = region.release ();
+}
+
+void
+close_data_region ()
+{
+  if (!innermost)
+    return;
+  const std::unique_ptr<data_region> region (innermost);
+  innermost = region->outer;
+  if (region->in_stock)
+    stock ().GOMP_target_end_data ();
+  else if (!region->dev)
+    return;
+  else if (claim ours; !ours)
+    end_in_stock (*region->dev, region->items);
+  else if (region->dev->prepare ())
+    end_data_region (*region->dev, region->items);
+}
+
+} // namespace gomp::target

@@ -1,0 +1,84 @@
+/* The copies that a construct makes in one direction, and how small ones merge.
+   This knows no driver.  */
+
+#ifndef GOMP_TARGET_COPY_LIST_H
+#define GOMP_TARGET_COPY_LIST_H
+
+#include "libgomp-plugin-extension.h"
+#include "target/range.h"
+
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+namespace gomp::target
+{
+
+/* Up to this size, a copy's cost is mostly that of asking for it.  */
+inline constexpr size_t small_copy = 32 << 10;
+
+class copy_list
+{
+public:
+  /* Buffers come from ARENA, and are never given back to it.  */
+  explicit copy_list (std::pmr::memory_resource *arena)
+      : m_pieces (arena), m_copies (arena)
+  {
+  }
+
+  /* Adds a copy between DEVICE and HOST.  The device memory between two pieces
+     that name the same NEIGHBOURHOOD may be read, or overwritten, with them. */
+  void add (range device, uintptr_t host, const void *neighbourhood = nullptr);
+
+  /* Adds an upload of VALUE.  It wins over any piece that covers DEVICE.  */
+  void add_word (uintptr_t device, uintptr_t value,
+                 const void *neighbourhood = nullptr);
+
+  bool
+  empty () const
+  {
+    return m_pieces.empty ();
+  }
+
+  /* Reads the small sources into buffers, joining neighbours if MERGE is set,
+     and makes the uploads.  They must be done in order.  */
+  void prepare_uploads (bool merge);
+
+  /* Makes the downloads.  Small pieces land in buffers if BUFFER_ALL is set or
+     they were merged, and reach the host by deliver.  */
+  void prepare_downloads (bool merge, bool buffer_all);
+  void deliver () const;
+
+  /* Delivers DEVICE alone to HOST, if a buffer holds it.  */
+  bool deliver (range device, uintptr_t host) const;
+
+  std::span<const gomp_offload_copy>
+  copies () const
+  {
+    return m_copies;
+  }
+
+private:
+  struct piece
+  {
+    range device;
+    /* Or the value, if IS_WORD.  */
+    uintptr_t host;
+    const void *neighbourhood;
+    /* Its place in a buffer, or null.  */
+    char *buffered;
+    /* The order of adding, which decides between words.  */
+    uint32_t order;
+    bool is_word;
+  };
+
+  template <typename Visit> void for_each_run (bool merge, Visit visit);
+  char *buffer (std::span<piece> run, range device);
+
+  std::pmr::vector<piece> m_pieces;
+  std::pmr::vector<gomp_offload_copy> m_copies;
+};
+
+} // namespace gomp::target
+
+#endif

@@ -1,0 +1,60 @@
+/* One device's map table, with what is on its way to or from the device.
+
+   Threads: any.  LOCK guards every member.  It is held only to consult and
+   edit the table, never while the plugin allocates, copies, launches or waits,
+   so reverse offload can always take it and no thread waits here for another's
+   kernel.  Since copies happen outside it, a mapping can be in the table before
+   its data has arrived, and gone before it has left; transfer.h orders that. */
+
+#ifndef GOMP_TARGET_DATA_ENVIRONMENT_H
+#define GOMP_TARGET_DATA_ENVIRONMENT_H
+
+#include "plugin/common/settings.h"
+#include "target/map-table.h"
+#include "target/plugin.h"
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+namespace gomp::target
+{
+
+class transfer;
+
+struct data_environment
+{
+  data_environment (const plugin_calls &calls, int ord,
+                    const plugin::settings &settings)
+      : calls (calls), ord (ord), settings (settings)
+  {
+  }
+
+  const plugin_calls &calls;
+  const int ord;
+  const plugin::settings &settings;
+
+  std::mutex lock;
+  map_table table;
+  serial last_step = 0;
+
+  /* The transfers that others may have to await, in the order of their steps.
+     PROGRESS is notified when one advances.  */
+  std::vector<transfer *> in_flight;
+  std::condition_variable progress;
+
+  /* Host memory that is no longer mapped, but has yet to receive its data.  */
+  struct departure
+  {
+    range host;
+    serial step;
+  };
+  std::vector<departure> departing;
+
+  /* Small blocks whose address only a finished region knew.  */
+  std::vector<block *> spare_blocks;
+};
+
+} // namespace gomp::target
+
+#endif

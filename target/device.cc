@@ -1,0 +1,260 @@
+#include "target/device.h"
+#include "target/blocks.h"
+#include "target/environment.h"
+#include "target/process.h"
+#include "target/transfer.h"
+
+#include <cstdlib>
+
+namespace gomp::target
+{
+
+device::device (const plugin_calls &calls, int ord, int number,
+                const plugin::settings &settings)
+    : env (calls, ord, settings), number (number), type (calls.get_type ())
+{
+}
+
+void
+device::fail (const status &failure) const
+{
+  fatal (failure, env.calls.extension->die);
+}
+
+/* Life.  */
+
+bool
+device::prepare ()
+{
+  if (in_forked_child ())
+    fail (failure ("a forked child cannot use the devices of its parent; fork "
+                   "before the first use of a device, or call exec"));
+  if (running () && m_generation == registry::generation ())
+    return true;
+
+  std::unique_lock guard (m_life);
+  if (m_state == state::stopped)
+    return false;
+  status outcome = catch_up ();
+  guard.unlock ();
+  require (outcome);
+  return true;
+}
+
+status
+device::catch_up ()
+{
+  if (m_state == state::fresh)
+    {
+      const gomp_offload_icvs icvs = environment::initial ().icvs (number);
+      if (!env.calls.init_device (env.ord)
+          || !env.calls.extension->set_icvs (env.ord, &icvs))
+        return failure ("device initialization failed");
+      m_teams = icvs.nteams;
+      m_teams_thread_limit = icvs.teams_thread_limit;
+      watch_for_exit ();
+      m_state = state::running;
+    }
+
+  const uint64_t generation = registry::generation ();
+  for (const image_record &image : registry::images_for (type))
+    if (std::ranges::none_of (m_images, [&] (const loaded_image &loaded) {
+          return loaded.record.data == image.data;
+        }))
+      GOMP_CHECK (load (image));
+  m_generation = generation;
+  return {};
+}
+
+void
+device::stop (bool unload)
+{
+  std::unique_lock guard (m_life);
+  if (m_state.exchange (state::stopped) != state::running)
+    return;
+
+  bool ok = true;
+  if (unload)
+    {
+      free_spares (env);
+      for (const loaded_image &image : m_images)
+        ok = ok && drop (image).ok ();
+    }
+  m_images.clear ();
+  ok = ok && env.calls.fini_device (env.ord);
+  guard.unlock ();
+  if (!ok)
+    fail (failure ("device finalization failed"));
+}
+
+/* Images.  */
+
+status
+device::add_variable (const image_record::variable &variable,
+                      addr_pair on_device)
+{
+  const range host = range::of (variable.address, variable.size);
+  if (!variable.is_link && on_device.end - on_device.start != host.size ())
+    return failure ("Cannot map target variables (size mismatch)");
+  if (host.empty ())
+    return {};
+  if (env.table.find (host) || env.table.links.contains (host))
+    return failure ("Cannot map the declare-target variable [%p..%p), which is "
+                    "mapped already; do two libraries define it?",
+                    as_pointer (host.start), as_pointer (host.end));
+  if (variable.is_link)
+    env.table.links[host] = on_device.start;
+  else
+    env.table.insert (mapping{
+        .host = host, .device = on_device.start, .kind = lifetime::declared });
+  return {};
+}
+
+status
+device::load (const image_record &image)
+{
+  const auto functions = image.functions ();
+  const auto variables = image.variables ();
+  const auto indirect = image.indirect_functions ();
+  const bool reverse
+      = registry::requirements () & GOMP_REQUIRES_REVERSE_OFFLOAD;
+
+  addr_pair *table = nullptr;
+  uint64_t *reverse_table = nullptr;
+  const int count = env.calls.extension->load_image (
+      env.ord, image.version, image.device_code (), &table,
+      reverse ? &reverse_table : nullptr,
+      indirect.empty () ? nullptr : indirect.data ());
+  const std::unique_ptr<void, void (*) (void *)> owners[]
+      = { { table, std::free }, { reverse_table, std::free } };
+  if (count < 0)
+    return failure ("cannot load the program's code on device %d", number);
+  if (size_t (count) != functions.size () + variables.size ())
+    return failure (
+        "Cannot map target functions or variables (expected %zu, have %d)",
+        functions.size () + variables.size (), count);
+
+  loaded_image &loaded = m_images.emplace_back (image);
+  std::lock_guard guard (env.lock);
+  for (size_t i = 0; i < functions.size (); i++)
+    {
+      m_kernels[functions[i]] = as_pointer (table[i].start);
+      if (reverse_table && reverse_table[i])
+        {
+          m_reverse_functions[reverse_table[i]] = functions[i];
+          loaded.reverse_addresses.push_back (reverse_table[i]);
+        }
+    }
+  for (size_t i = 0; i < variables.size (); i++)
+    GOMP_CHECK (add_variable (variables[i], table[functions.size () + i]));
+  return {};
+}
+
+status
+device::drop (const loaded_image &image)
+{
+  /* The plugin waits for the image's kernels, which may still call the host. */
+  if (!env.calls.extension->unload_image (env.ord, image.record.device_code ()))
+    return failure ("image unload fail");
+
+  std::pmr::monotonic_buffer_resource arena;
+  transfer work (env, route::direct, &arena);
+  std::lock_guard guard (env.lock);
+  for (uintptr_t function : image.record.functions ())
+    m_kernels.erase (function);
+  for (uint64_t address : image.reverse_addresses)
+    m_reverse_functions.erase (address);
+
+  for (const image_record::variable &variable : image.record.variables ())
+    if (const range host = range::of (variable.address, variable.size);
+        !host.empty ())
+      {
+        env.table.links.erase (host);
+        while (mapping *found = env.table.find (host))
+          {
+            if (found->storage)
+              work.keep (found->storage);
+            env.table.erase (found->head ());
+          }
+      }
+  return {};
+}
+
+void
+device::unload (const image_record &image)
+{
+  if (image.type != type)
+    return;
+  std::unique_lock guard (m_life);
+  auto found = std::ranges::find (
+      m_images, image.data,
+      [] (const loaded_image &loaded) { return loaded.record.data; });
+  if (found == m_images.end ())
+    return;
+  status outcome = drop (*found);
+  m_images.erase (found);
+  guard.unlock ();
+  require (outcome);
+}
+
+void *
+device::kernel_for (host_function fn)
+{
+  std::lock_guard guard (env.lock);
+  auto found = m_kernels.find (reinterpret_cast<uintptr_t> (fn));
+  return found == m_kernels.end () ? nullptr : found->second;
+}
+
+host_function
+device::called_as (uint64_t address)
+{
+  std::lock_guard guard (env.lock);
+  auto found = m_reverse_functions.find (address);
+  return reinterpret_cast<host_function> (
+      found == m_reverse_functions.end () ? 0 : found->second);
+}
+
+/* Launches.  */
+
+status
+device::refresh_icvs ()
+{
+  const uint64_t now = m_plain_regions;
+  if (m_icvs_as_of == now)
+    return {};
+  gomp_offload_icvs icvs = { number, 0, m_teams, m_teams_thread_limit };
+  if (!env.calls.extension->get_icvs (env.ord, &icvs))
+    return reported_failure ();
+  m_teams = icvs.nteams;
+  m_teams_thread_limit = icvs.teams_thread_limit;
+  m_icvs_as_of = now;
+  return {};
+}
+
+status
+device::run (goacc_asyncqueue *queue, void *kernel, uintptr_t arguments,
+             plugin::launch_args asked,
+             std::span<const gomp_offload_copy> downloads)
+{
+  const bool plain = asked.teams == plugin::launch_args::no_teams;
+  if (plain)
+    asked.teams = 1;
+  else if (asked.teams == 0 || asked.threads == 0)
+    {
+      GOMP_CHECK (refresh_icvs ());
+      asked.teams = asked.teams ? asked.teams : m_teams.load ();
+      asked.threads
+          = asked.threads ? asked.threads : m_teams_thread_limit.load ();
+    }
+
+  auto words = plugin::launch_words (asked);
+  if (!env.calls.run_queued (queue, kernel, as_pointer (arguments),
+                             words.data (), downloads.data (),
+                             downloads.size ()))
+    return reported_failure ();
+  if (plain)
+    m_plain_regions++;
+  return {};
+}
+
+} // namespace gomp::target

@@ -1,0 +1,103 @@
+/* One device: its life, its images and its ICVs.
+
+   Threads: any.  M_LIFE is held to start and stop the device, and to load and
+   unload images.  Reverse offload never takes it.  The tables of functions are
+   guarded by the data environment's lock, which is taken second.  */
+
+#ifndef GOMP_TARGET_DEVICE_H
+#define GOMP_TARGET_DEVICE_H
+
+#include "plugin/common/launch-args.h"
+#include "target/data-environment.h"
+#include "target/map-kinds.h"
+#include "target/registry.h"
+
+#include <atomic>
+#include <unordered_map>
+
+namespace gomp::target
+{
+
+using host_function = void (*) (void *);
+
+class device
+{
+public:
+  device (const plugin_calls &, int ord, int number, const plugin::settings &);
+
+  data_environment env;
+  /* As OpenMP numbers it, among the devices of all plugins.  */
+  const int number;
+  const int type;
+
+  /* Starts the device and loads the images that it lacks.  Gives false if it
+     has been stopped.  */
+  bool prepare ();
+  bool
+  running () const
+  {
+    return m_state == state::running;
+  }
+  void unload (const image_record &);
+
+  /* Stops it for good.  Only a device that will be used by others UNLOADs.  */
+  void stop (bool unload);
+
+  /* The plugin's handle for the region FN, or null.  */
+  void *kernel_for (host_function fn);
+
+  /* The function for which a kernel calls ADDRESS, or null.  */
+  host_function called_as (uint64_t address);
+
+  /* Runs KERNEL on QUEUE and then does DOWNLOADS.  The ICVs supply what ASKED
+     leaves open.  */
+  status run (goacc_asyncqueue *queue, void *kernel, uintptr_t arguments,
+              plugin::launch_args asked,
+              std::span<const gomp_offload_copy> downloads);
+
+  /* Ends the process unless OUTCOME is success.  Hold no lock.  */
+  void
+  require (const status &outcome) const
+  {
+    if (!outcome.ok ())
+      fail (outcome);
+  }
+  [[noreturn]] void fail (const status &) const;
+
+private:
+  enum class state
+  {
+    fresh,
+    running,
+    stopped
+  };
+
+  struct loaded_image
+  {
+    image_record record;
+    std::vector<uint64_t> reverse_addresses;
+  };
+
+  status catch_up ();
+  status load (const image_record &);
+  status add_variable (const image_record::variable &, addr_pair on_device);
+  status drop (const loaded_image &);
+  status refresh_icvs ();
+
+  std::mutex m_life;
+  std::atomic<state> m_state = state::fresh;
+  std::atomic<uint64_t> m_generation = 0;
+  std::vector<loaded_image> m_images;
+
+  std::unordered_map<uintptr_t, void *> m_kernels;
+  std::unordered_map<uint64_t, uintptr_t> m_reverse_functions;
+
+  /* Device code can set these, but only outside a teams construct.  So they are
+     fetched when they are needed and such a region has run since.  */
+  std::atomic<int> m_teams = 0, m_teams_thread_limit = 0;
+  std::atomic<uint64_t> m_plain_regions = 0, m_icvs_as_of = 0;
+};
+
+} // namespace gomp::target
+
+#endif

@@ -1,0 +1,104 @@
+#include "target/execution.h"
+#include "target/process.h"
+
+namespace gomp::target
+{
+
+static route
+first_route (construct_kind kind, bool deferred)
+{
+  if (kind == construct_kind::region)
+    return route::before_launch;
+  return deferred ? route::queued : route::direct;
+}
+
+execution::execution (device &dev, const construct &what, bool deferred)
+    : m_device (dev), m_construct (what), m_deferred (deferred),
+      m_first (dev.env, first_route (what.kind, deferred), &m_arena)
+{
+  dev.require (classify (what.maps, as_address (what.maps.addresses), m_items));
+  switch (what.kind)
+    {
+    case construct_kind::region:
+      dev.require (
+          map_enter (dev.env, m_items, purpose::region, m_first, m_entry));
+      break;
+    case construct_kind::enter_data:
+      dev.require (
+          map_enter (dev.env, m_items, purpose::enter_data, m_first, m_entry));
+      break;
+    case construct_kind::exit_data:
+      dev.require (map_exit (dev.env, m_items, m_first));
+      break;
+    case construct_kind::update:
+      dev.require (map_update (dev.env, m_items, m_first));
+      break;
+    }
+  if (deferred && has_work ())
+    m_first.offer ();
+}
+
+bool
+execution::has_work () const
+{
+  return m_construct.kind == construct_kind::region || !m_first.idle ();
+}
+
+/* If main has returned without waiting for a deferred construct, the stack that
+   its results were meant for belongs to the exit handlers.  So they are lost.
+ */
+
+void
+execution::finish ()
+{
+  if (m_construct.kind == construct_kind::region)
+    finish_region ();
+  else if (!(m_deferred && exiting ()))
+    m_device.require (m_first.send ());
+}
+
+void
+execution::finish_region ()
+{
+  data_environment &env = m_device.env;
+  m_device.require (m_first.send ());
+  m_entry.prefetch.prepare_downloads (env.settings.target_merge, true);
+  m_device.require (m_device.run (m_first.queue (), m_construct.kernel,
+                                  m_entry.arguments, m_construct.launch,
+                                  m_entry.prefetch.copies ()));
+  m_first.return_queue ();
+  if (m_items.empty () || (m_deferred && exiting ()))
+    return;
+
+  transfer last (env, m_deferred ? route::queued : route::direct, &m_arena);
+  m_device.require (map_exit (env, m_items, last, &m_entry, &m_first));
+  m_device.require (last.send ());
+}
+
+std::vector<map_item>
+begin_data_region (device &dev, const map_list &maps)
+{
+  arena memory;
+  item_list items (&memory);
+  entry entered (&memory);
+  transfer work (dev.env, route::direct, &memory);
+  dev.require (classify (maps, as_address (maps.addresses), items));
+  dev.require (map_enter (dev.env, items, purpose::data_region, work, entered));
+  dev.require (work.send ());
+
+  for (size_t i = 0; i < items.size (); i++)
+    if (items[i].what == role::lookup)
+      maps.addresses[i] = as_pointer (entered.addresses[i]);
+  return { items.begin (), items.end () };
+}
+
+void
+end_data_region (device &dev, std::span<const map_item> items)
+{
+  arena memory;
+  transfer work (dev.env, route::direct, &memory);
+  dev.require (map_exit (dev.env, items, work));
+  dev.require (work.send ());
+}
+
+} // namespace gomp::target

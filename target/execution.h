@@ -1,0 +1,76 @@
+/* One construct on one device, from its map list to its last copy.  A failure
+   ends the process.  */
+
+#ifndef GOMP_TARGET_EXECUTION_H
+#define GOMP_TARGET_EXECUTION_H
+
+#include "target/device.h"
+#include "target/map-steps.h"
+
+namespace gomp::target
+{
+
+/* Memory for a construct's lists and buffers.  Most need no more than this.  */
+class arena : public std::pmr::monotonic_buffer_resource
+{
+public:
+  arena ()
+      : monotonic_buffer_resource (m_bytes, sizeof m_bytes,
+                                   std::pmr::new_delete_resource ())
+  {
+  }
+
+private:
+  alignas (std::max_align_t) char m_bytes[4096];
+};
+
+enum class construct_kind
+{
+  region,
+  enter_data,
+  exit_data,
+  update
+};
+
+struct construct
+{
+  construct_kind kind;
+  map_list maps;
+  /* For a region.  */
+  host_function fn = nullptr;
+  void *kernel = nullptr;
+  plugin::launch_args launch{};
+};
+
+class execution
+{
+public:
+  /* Edits the map table, and waits for nothing.  If the construct is DEFERRED,
+     its small inputs are read now, and another thread may finish it.  */
+  execution (device &, const construct &, bool deferred);
+
+  /* Whether finish would do anything.  */
+  bool has_work () const;
+
+  void finish ();
+
+private:
+  void finish_region ();
+
+  device &m_device;
+  const construct m_construct;
+  const bool m_deferred;
+  arena m_arena;
+  item_list m_items{ &m_arena };
+  entry m_entry{ &m_arena };
+  transfer m_first;
+};
+
+/* The two ends of "target data".  The first translates the use_device_ptr
+   entries of MAPS, and gives the items for the second.  */
+std::vector<map_item> begin_data_region (device &, const map_list &maps);
+void end_data_region (device &, std::span<const map_item>);
+
+} // namespace gomp::target
+
+#endif

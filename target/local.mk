@@ -1,0 +1,80 @@
+# libgomp-target, the OpenMP device runtime.
+
+# The parts, which the unit tests link too.
+noinst_LIBRARIES += target/libparts.a
+target_libparts_a_SOURCES = \
+  plugin/common/settings.cc \
+  plugin/common/status.cc \
+  target/blocks.cc \
+  target/blocks.h \
+  target/constructs.cc \
+  target/constructs.h \
+  target/copy-list.cc \
+  target/copy-list.h \
+  target/data-environment.h \
+  target/device.cc \
+  target/device.h \
+  target/entry-points.h \
+  target/environment.cc \
+  target/environment.h \
+  target/execution.cc \
+  target/execution.h \
+  target/handover.cc \
+  target/handover.h \
+  target/map-enter.cc \
+  target/map-exit.cc \
+  target/map-kinds.cc \
+  target/map-kinds.h \
+  target/map-plan.cc \
+  target/map-plan.h \
+  target/map-steps.h \
+  target/map-table.cc \
+  target/map-table.h \
+  target/memcpy.cc \
+  target/memcpy.h \
+  target/memory-routines.cc \
+  target/memory-routines.h \
+  target/plugin.cc \
+  target/plugin.h \
+  target/process.cc \
+  target/process.h \
+  target/range.h \
+  target/registry.cc \
+  target/registry.h \
+  target/reverse.cc \
+  target/reverse.h \
+  target/runtime.cc \
+  target/runtime.h \
+  target/stock.cc \
+  target/stock.def \
+  target/stock.h \
+  target/tasks.cc \
+  target/tasks.h \
+  target/transfer.cc \
+  target/transfer.h
+
+target_library = lib/gomp-offload/libgomp-target.so.1
+runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
+lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc
+lib_gomp_offload_libgomp_target_so_1_LDADD = target/libparts.a
+lib_gomp_offload_libgomp_target_so_1_LDFLAGS = $(link_shared) \
+  -Wl,-z,defs,--version-script=$(srcdir)/target/exports.map
+EXTRA_DIST += target/exports.map
+
+# The name that -lgomp-target looks for.
+all-local: lib/gomp-offload/libgomp-target.so
+CLEANFILES += lib/gomp-offload/libgomp-target.so
+
+lib/gomp-offload/libgomp-target.so: $(target_library)
+	$(AM_V_GEN)ln -sf $(<F) $@
+
+install-exec-local: install-target-link
+install-target-link:
+	$(MKDIR_P) '$(DESTDIR)$(runtimeexecdir)'
+	ln -sf libgomp-target.so.1 '$(DESTDIR)$(runtimeexecdir)/libgomp-target.so'
+
+uninstall-local: uninstall-target-link
+uninstall-target-link:
+	rm -f '$(DESTDIR)$(runtimeexecdir)/libgomp-target.so'
+
+.PHONY: install-target-link uninstall-target-link

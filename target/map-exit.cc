@@ -1,0 +1,166 @@
+/* Unmapping and updating.  Neither allocates, so neither needs a plan.  */
+
+#include "target/map-steps.h"
+
+namespace gomp::target
+{
+namespace
+{
+
+struct leaving_item
+{
+  const map_item *item;
+  mapping *found;
+  /* No other construct has had to do with it since the region began.  */
+  bool undisturbed;
+};
+
+bool
+is_dead (mapping &found)
+{
+  return found.kind == lifetime::counted && found.head ().references == 0;
+}
+
+/* Drops the reference of ITEM to FOUND, and tells whether that killed it.  A
+   construct counts only once.  */
+bool
+release (const map_item &item, mapping &found, serial step)
+{
+  mapping &head = found.head ();
+  const bool first = std::exchange (head.counted, step) != step;
+  if (head.kind != lifetime::counted || head.references == 0)
+    return false;
+  head.references = item.has (map_delete) ? 0 : head.references - first;
+  return head.references == 0;
+}
+
+void
+copy_back (const map_table &table, const leaving_item &leaving,
+           const entry *entered, transfer &work)
+{
+  mapping &found = *leaving.found;
+  const range host = leaving.item->where.within (found.host);
+  bool delivered = leaving.undisturbed;
+  if (delivered)
+    table.for_each_unattached (host, [&] (range part) {
+      delivered &= entered->prefetch.deliver (
+          range::of (found.to_device (part.start), part.size ()), part.start);
+    });
+  if (delivered)
+    return;
+  work.download (found, host);
+  if (is_dead (found))
+    work.depart (host);
+}
+
+/* Gives the device's pointer the host's value again, if it is to live on.  */
+void
+detach (map_table &table, range pointer, transfer &work)
+{
+  if (!table.detach (pointer.start))
+    return;
+  mapping &holder = *table.find (pointer);
+  if (is_dead (holder))
+    return;
+  work.write (holder);
+  work.uploads.add_word (holder.to_device (pointer.start),
+                         load_pointer (pointer.start));
+}
+
+} // namespace
+
+status
+not_present (const data_environment &env, range host)
+{
+  return failure ("present clause: not present on the device "
+                  "(addr: %p, size: %zu (0x%zx), dev: %d)",
+                  as_pointer (host.start), host.size (), host.size (), env.ord);
+}
+
+status
+map_exit (data_environment &env, std::span<const map_item> items,
+          transfer &work, const entry *entered, transfer *entering)
+{
+  std::pmr::vector<leaving_item> leaving (work.arena ());
+  std::pmr::vector<mapping *> dead (work.arena ());
+  leaving.reserve (items.size ());
+  dead.reserve (items.size ());
+
+  std::lock_guard guard (env.lock);
+  if (entering)
+    entering->close ();
+  work.open ();
+
+  for (const map_item &item : items)
+    if (item.needs_storage () || item.what == role::empty_section)
+      {
+        work.name (item.where);
+        mapping *found = item.what == role::empty_section && item.where.empty ()
+                             ? env.table.holding (item.where.start)
+                             : env.table.find (item.where);
+        if (found)
+          leaving.push_back (
+              { &item, found,
+                entered && found->written <= entered->step
+                    && found->head ().counted == entered->step });
+        else if (item.has (map_present))
+          return not_present (env, item.where);
+      }
+
+  for (const leaving_item &next : leaving)
+    if (release (*next.item, *next.found, work.step ()))
+      {
+        work.read (*next.found);
+        dead.push_back (&next.found->head ());
+      }
+
+  /* Pointers are still attached here, which keeps them from being copied.  */
+  for (const leaving_item &next : leaving)
+    if (next.item->has (map_from)
+        && (next.item->has (map_always) || is_dead (*next.found)))
+      copy_back (env.table, next, entered, work);
+
+  for (const map_item &item : items)
+    if (item.what == role::detach)
+      detach (env.table, item.where, work);
+
+  for (mapping *head : dead)
+    {
+      work.keep (head->storage);
+      env.table.erase (*head);
+    }
+  if (work.idle ())
+    work.close ();
+  return {};
+}
+
+status
+map_update (data_environment &env, std::span<const map_item> items,
+            transfer &work)
+{
+  std::lock_guard guard (env.lock);
+  work.open ();
+  for (const map_item &item : items)
+    {
+      if (!item.needs_storage () || item.where.empty ())
+        continue;
+      work.name (item.where);
+      mapping *found = env.table.find (item.where);
+      if (!found && item.has (map_present))
+        return not_present (env, item.where);
+      if (!found)
+        continue;
+      if (!found->host.contains (item.where))
+        return failure (
+            "Trying to update [%p..%p) object when only [%p..%p) is mapped",
+            as_pointer (item.where.start), as_pointer (item.where.end),
+            as_pointer (found->host.start), as_pointer (found->host.end));
+      if (item.has (map_to))
+        work.upload (*found, item.where);
+      if (item.has (map_from))
+        work.download (*found, item.where);
+    }
+  return {};
+}
+
+} // namespace gomp::target

@@ -1,0 +1,175 @@
+#include "target/map-plan.h"
+#include "target/blocks.h"
+#include "target/copy-list.h"
+
+namespace gomp::target
+{
+
+/* GCC names a pointer that need only be attached as a member of no length.  */
+mapping *
+find_structure (map_table &table, std::span<const map_item> items, size_t index)
+{
+  const range whole = items[index].where;
+  mapping *found = first_member (items, index) == whole.end
+                       ? table.holding (whole.end)
+                       : nullptr;
+  return found ? found : table.find (whole);
+}
+
+map_plan::map_plan (data_environment &env, std::span<const map_item> items,
+                    purpose why, std::pmr::memory_resource *arena)
+    : m_env (env), m_items (items), m_purpose (why),
+      m_rooms (items.size (), arena)
+{
+}
+
+/* The size to allocate, so that SIZE bytes can start at ALIGNMENT.  */
+static size_t
+with_slack (size_t size, size_t alignment)
+{
+  return alignment > block_alignment ? size + alignment : size;
+}
+
+/* Finds room for the BYTES of item INDEX, which are copied in the given WAYS.
+   It is the start of the item that must be aligned, which for a structure can
+   lie before them.  */
+void
+map_plan::reserve (size_t index, range bytes, unsigned ways)
+{
+  const map_item &item = m_items[index];
+  room &place = m_rooms[index];
+  place.wanted = true;
+  place.size = bytes.size ();
+  place.alignment = std::max (item.alignment (), pointer_size);
+  place.part = the_rest;
+
+  /* GPUs read an array fastest if it starts on a cache line.  */
+  if (place.size > small_copy)
+    place.alignment = std::max (place.alignment, block_alignment);
+  else if (ways & map_to)
+    place.part = ways & map_from ? small_tofrom : small_to;
+  else if (ways & map_from)
+    place.part = small_from;
+
+  zone_layout alone;
+  zone_layout &zone
+      = m_purpose == purpose::enter_data ? alone : m_zones[place.part];
+  const size_t skew = bytes.start - item.where.start;
+  place.offset = align_up (zone.size - skew, place.alignment) + skew;
+  zone.size = place.offset + place.size;
+  zone.alignment = std::max (zone.alignment, place.alignment);
+  m_wants_shared |= m_purpose != purpose::enter_data;
+}
+
+void
+map_plan::survey ()
+{
+  m_zones = {};
+  m_wants_shared = m_purpose == purpose::region && !m_items.empty ();
+  if (m_wants_shared)
+    m_zones[small_to].size = m_items.size () * pointer_size;
+
+  for (size_t i = 0; i < m_items.size (); i += 1 + m_items[i].members)
+    {
+      const map_item &item = m_items[i];
+      room &place = m_rooms[i];
+      place.wanted = false;
+      if (item.what == role::private_copy)
+        reserve (i, item.where, map_to);
+      else if (item.needs_storage ())
+        {
+          place.found = m_env.table.find (item.where);
+          if (!place.found)
+            reserve (i, item.where,
+                     item.what == role::pointer ? +map_to : item.flags);
+        }
+      else if (item.what == role::structure)
+        {
+          place.found = find_structure (m_env.table, m_items, i);
+          unsigned ways = 0;
+          for (const map_item &member : m_items.subspan (i + 1, item.members))
+            ways |= member.flags;
+          if (!place.found)
+            reserve (i, { first_member (m_items, i), item.where.end }, ways);
+        }
+    }
+
+  m_size = 0;
+  m_alignment = 1;
+  for (zone_layout &zone : m_zones)
+    {
+      zone.start = align_up (m_size, zone.alignment);
+      m_size = zone.start + zone.size;
+      m_alignment = std::max (m_alignment, zone.alignment);
+    }
+  m_size = with_slack (m_size, m_alignment);
+}
+
+bool
+map_plan::has_memory ()
+{
+  if (m_purpose == purpose::enter_data)
+    return std::ranges::all_of (
+        m_rooms, [] (const room &place) { return !place.wanted || place.own; });
+  if (m_wants_shared && !m_shared && m_purpose == purpose::region)
+    m_shared = take_spare (m_env, m_size);
+  return !m_wants_shared || (m_shared && m_shared->size >= m_size);
+}
+
+status
+map_plan::allocate ()
+{
+  auto obtain = [&] (block *&storage, size_t size) -> status {
+    storage = allocate_block (m_env, size, m_purpose == purpose::region);
+    if (!storage)
+      return failure ("device memory allocation fail (%zu bytes)", size);
+    return {};
+  };
+
+  if (m_purpose != purpose::enter_data)
+    {
+      if (m_shared)
+        free_block (m_env, m_shared);
+      return obtain (m_shared, m_size);
+    }
+  for (room &place : m_rooms)
+    if (place.wanted && !place.own)
+      GOMP_CHECK (obtain (
+          place.own, with_slack (place.offset + place.size, place.alignment)));
+  return {};
+}
+
+/* This ends, because what it has only grows, and the items bound its needs.  */
+status
+map_plan::make (std::unique_lock<std::mutex> &guard)
+{
+  survey ();
+  while (!has_memory ())
+    {
+      const uint64_t version = m_env.table.version ();
+      guard.unlock ();
+      status outcome = allocate ();
+      guard.lock ();
+      GOMP_CHECK (outcome);
+      if (m_env.table.version () != version)
+        survey ();
+    }
+  return {};
+}
+
+block *
+map_plan::storage (size_t index) const
+{
+  return m_shared ? m_shared : m_rooms[index].own;
+}
+
+uintptr_t
+map_plan::address (size_t index) const
+{
+  const room &place = m_rooms[index];
+  return place.offset
+         + (m_shared ? arguments () + m_zones[place.part].start
+                     : start_of (*place.own, place.alignment));
+}
+
+} // namespace gomp::target

@@ -1,0 +1,120 @@
+/* Planning: which items are mapped already, and where the others will lie.  It
+   changes nothing, so that the lock can be dropped to allocate, and the plan
+   made again if the table has changed meanwhile.  */
+
+#ifndef GOMP_TARGET_MAP_PLAN_H
+#define GOMP_TARGET_MAP_PLAN_H
+
+#include "target/data-environment.h"
+#include "target/map-kinds.h"
+
+#include <array>
+
+namespace gomp::target
+{
+
+enum class purpose
+{
+  /* One block holds the arguments, the private copies and the new data.  */
+  region,
+  /* One block holds the new data.  */
+  data_region,
+  /* Each item has a block, since each can leave by itself.  */
+  enter_data
+};
+
+/* Some mapping of a part of the structure ITEMS[INDEX], or null.  */
+mapping *find_structure (map_table &, std::span<const map_item> items,
+                         size_t index);
+
+class map_plan
+{
+public:
+  map_plan (data_environment &, std::span<const map_item>, purpose,
+            std::pmr::memory_resource *arena);
+
+  /* Plans and allocates.  GUARD is held before and after, but not throughout.
+   */
+  status make (std::unique_lock<std::mutex> &guard);
+
+  /* What item INDEX was found to be mapped by, or null if it has room.  */
+  mapping *
+  found (size_t index) const
+  {
+    return m_rooms[index].found;
+  }
+
+  /* That room.  For a structure, it starts with the first member.  */
+  block *storage (size_t index) const;
+  uintptr_t address (size_t index) const;
+
+  /* A region's argument array, or zero if it has no items.  */
+  uintptr_t
+  arguments () const
+  {
+    return m_shared ? start_of (*m_shared, m_alignment) : 0;
+  }
+
+  /* Calls VISIT on each block, of which the caller then owns one use.  */
+  template <typename Visit>
+  void
+  for_each_block (Visit visit) const
+  {
+    if (m_shared)
+      visit (m_shared);
+    if (m_purpose == purpose::enter_data)
+      for (const room &place : m_rooms)
+        if (place.own)
+          visit (place.own);
+  }
+
+private:
+  /* The parts of a shared block.  In this order, one copy can serve the small
+     items in each direction.  */
+  enum zone : uint8_t
+  {
+    small_to,
+    small_tofrom,
+    small_from,
+    the_rest,
+    zone_count
+  };
+
+  struct room
+  {
+    mapping *found = nullptr;
+    block *own = nullptr;
+    size_t offset = 0, size = 0, alignment = 1;
+    zone part = the_rest;
+    bool wanted = false;
+  };
+
+  static uintptr_t
+  start_of (const block &storage, size_t alignment)
+  {
+    return align_up (as_address (storage.base), alignment);
+  }
+
+  void survey ();
+  void reserve (size_t index, range bytes, unsigned ways);
+  bool has_memory ();
+  status allocate ();
+
+  data_environment &m_env;
+  std::span<const map_item> m_items;
+  const purpose m_purpose;
+  std::pmr::vector<room> m_rooms;
+  block *m_shared = nullptr;
+
+  struct zone_layout
+  {
+    size_t start = 0, size = 0, alignment = 1;
+  };
+  std::array<zone_layout, zone_count> m_zones;
+  size_t m_size = 0, m_alignment = 1;
+  bool m_wants_shared = false;
+};
+
+} // namespace gomp::target
+
+#endif

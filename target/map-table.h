@@ -1,0 +1,209 @@
+/* Which host data has a counterpart on one device.  The table knows no driver
+   and no construct, and has no lock of its own.  */
+
+#ifndef GOMP_TARGET_MAP_TABLE_H
+#define GOMP_TARGET_MAP_TABLE_H
+
+#include "target/range.h"
+
+#include <map>
+#include <memory_resource>
+#include <set>
+
+namespace gomp::target
+{
+
+/* Numbers the steps in which constructs consult a table, from one.  */
+using serial = uint64_t;
+
+/* Device memory, kept while a mapping lies in it or a copy needs it.  */
+struct block
+{
+  void *base;
+  size_t size;
+  uint32_t users = 1;
+  /* Its address may be known outside the construct that allocated it.  */
+  bool exposed = false;
+};
+
+enum class lifetime : uint8_t
+{
+  counted,
+  /* A "declare target" variable.  */
+  declared,
+  /* Made by omp_target_associate_ptr.  */
+  associated
+};
+
+struct mapping
+{
+  range host;
+  uintptr_t device = 0;
+  /* Null unless it is counted.  */
+  block *storage = nullptr;
+  /* For the later members of a structure, the first, which counts for all.  */
+  mapping *leader = nullptr;
+  /* In a leader: the last step that changed its count, which each does once. */
+  serial counted = 0;
+  /* The last step that created it or changed its contents.  Whoever finds the
+     mapping must await that step's copies.  */
+  serial written = 0;
+  uint32_t references = 0;
+  /* In a leader: how many follow it.  */
+  uint32_t followers : 24 = 0;
+  lifetime kind : 2 = lifetime::counted;
+  /* The step that created it copies all of it to the device.  */
+  bool filled : 1 = false;
+  /* A descriptor that was mapped before its array was allocated.  */
+  bool unallocated : 1 = false;
+
+  mapping &
+  head ()
+  {
+    return leader ? *leader : *this;
+  }
+  range
+  device_range () const
+  {
+    return range::of (device, host.size ());
+  }
+
+  /* These also serve for addresses outside the mapping.  */
+  uintptr_t
+  to_device (uintptr_t address) const
+  {
+    return device + (address - host.start);
+  }
+  uintptr_t
+  to_host (uintptr_t address) const
+  {
+    return host.start + (address - device);
+  }
+};
+
+class map_table
+{
+public:
+  /* The lowest mapping that meets HOST, or null.  */
+  mapping *find (range host);
+
+  /* The mapping that holds the byte at HOST.  */
+  mapping *holding (uintptr_t host);
+
+  /* The mapping that a pointer with the value HOST points into: the one that
+     holds it, or else one that ends there.  */
+  mapping *pointed_to (uintptr_t host);
+
+  /* The mapping that holds the start of DEVICE, or else the lowest to meet it.
+   */
+  mapping *find_on_device (range device);
+
+  /* ENTRY must meet no mapping.  Its host and device ranges never change.  */
+  mapping &insert (const mapping &entry);
+
+  /* Removes HEAD with its followers and their attachments.  */
+  void erase (mapping &head);
+
+  /* Forgets all mappings, without regard for their blocks.  */
+  void clear ();
+
+  /* Changes whenever a mapping comes or goes.  */
+  uint64_t
+  version () const
+  {
+    return m_version;
+  }
+  size_t
+  size () const
+  {
+    return m_by_host.size ();
+  }
+
+  /* These count the attachments of the pointer at HOST, and tell whether that
+     was the first or the last.  To detach a free pointer does nothing.  */
+  bool attach (uintptr_t host);
+  bool detach (uintptr_t host);
+
+  /* Calls VISIT on the parts of HOST that lie between attached pointers.  */
+  template <typename Visit>
+  void
+  for_each_unattached (range host, Visit visit) const
+  {
+    for (auto next = m_attached.upper_bound (host.start - pointer_size);
+         next != m_attached.end () && next->first < host.end; ++next)
+      {
+        if (host.start < next->first)
+          visit (range{ host.start, next->first });
+        host.start = next->first + pointer_size;
+      }
+    if (host.start < host.end)
+      visit (host);
+  }
+
+  /* The "declare target link" variables, each with the device address of the
+     pointer through which kernels reach it.  */
+  std::map<range, uintptr_t, wholly_below> links;
+
+private:
+  struct host_order : wholly_below
+  {
+    using is_transparent = void;
+    static range
+    key (const mapping &entry)
+    {
+      return entry.host;
+    }
+    static range
+    key (range host)
+    {
+      return host;
+    }
+    bool
+    operator() (const auto &a, const auto &b) const
+    {
+      return wholly_below::operator() (key (a), key (b));
+    }
+  };
+
+  /* Associated pointers can share device memory; the host address decides.  */
+  struct device_order
+  {
+    using is_transparent = void;
+    bool
+    operator() (const mapping *a, const mapping *b) const
+    {
+      return std::pair (a->device, a->host.start)
+             < std::pair (b->device, b->host.start);
+    }
+    bool
+    operator() (uintptr_t device, const mapping *b) const
+    {
+      return device < b->device;
+    }
+  };
+
+  /* Nodes come from a pool, which spares them malloc's header.  */
+  std::pmr::unsynchronized_pool_resource m_nodes{
+    std::pmr::new_delete_resource ()
+  };
+  std::pmr::set<mapping, host_order> m_by_host{ &m_nodes };
+  std::pmr::set<mapping *, device_order> m_by_device{ &m_nodes };
+  std::pmr::map<uintptr_t, size_t> m_attached{ &m_nodes };
+  uint64_t m_version = 0;
+
+public:
+  const auto &
+  mappings () const
+  {
+    return m_by_host;
+  }
+  const auto &
+  attachments () const
+  {
+    return m_attached;
+  }
+};
+
+} // namespace gomp::target
+
+#endif

@@ -1,0 +1,127 @@
+#include "target/memory-routines.h"
+#include "target/blocks.h"
+#include "target/execution.h"
+#include "target/runtime.h"
+
+#include <cerrno>
+#include <cstdlib>
+
+namespace gomp::target
+{
+
+void *
+target_alloc (size_t size, int number)
+{
+  if (is_host (number))
+    return std::malloc (size);
+  device *dev = device_for_routine (number);
+  return dev ? dev->env.calls.alloc (dev->env.ord, size) : nullptr;
+}
+
+void
+target_free (void *block, int number)
+{
+  if (is_host (number))
+    return std::free (block);
+  device *dev = device_for_routine (number);
+  if (dev && block && !dev->env.calls.free (dev->env.ord, block))
+    dev->fail (failure ("error in freeing device memory block at %p", block));
+}
+
+/* The device address of HOST, or null, once the copies that make it so are
+   done.  If REVEAL, the program is going to see it.  */
+static void *
+look_up (device &dev, const void *host, bool reveal)
+{
+  arena memory;
+  transfer work (dev.env, route::direct, &memory);
+  const uintptr_t address = as_address (host);
+  uintptr_t result = 0;
+  {
+    std::lock_guard guard (dev.env.lock);
+    work.open ();
+    work.name (range::of (address, 1));
+    if (const mapping *found = dev.env.table.holding (address))
+      result = reveal ? work.reveal (*found, address) : found->device;
+  }
+  dev.require (work.send ());
+  return as_pointer (result);
+}
+
+int
+target_is_present (const void *host, int number)
+{
+  if (is_host (number))
+    return true;
+  device *dev = device_for_routine (number);
+  return dev && (!host || look_up (*dev, host, false));
+}
+
+void *
+get_mapped_ptr (const void *host, int number)
+{
+  if (is_host (number))
+    return const_cast<void *> (host);
+  device *dev = device_for_routine (number);
+  return dev ? look_up (*dev, host, true) : nullptr;
+}
+
+/* No device shares the host's memory, but a bad number can still be fatal.  */
+int
+target_is_accessible (const void *, size_t, int number)
+{
+  device_for_routine (number);
+  return is_host (number);
+}
+
+int
+target_associate_ptr (const void *host, const void *on_device, size_t size,
+                      size_t offset, int number)
+{
+  device *dev = device_for_routine (number);
+  if (!dev)
+    return EINVAL;
+
+  const range where = range::of (as_address (host), size);
+  const uintptr_t address = as_address (on_device) + offset;
+  map_table &table = dev->env.table;
+  std::lock_guard guard (dev->env.lock);
+  if (const mapping *found
+      = size ? table.find (where) : table.pointed_to (where.start))
+    return found->host.contains (where)
+                   && found->to_device (where.start) == address
+               ? 0
+               : EINVAL;
+  table.insert (mapping{
+      .host = where, .device = address, .kind = lifetime::associated });
+  return 0;
+}
+
+int
+target_disassociate_ptr (const void *host, int number)
+{
+  device *dev = device_for_routine (number);
+  if (!dev)
+    return EINVAL;
+
+  std::lock_guard guard (dev->env.lock);
+  mapping *found = dev->env.table.pointed_to (as_address (host));
+  if (!found || found->kind != lifetime::associated
+      || found->host.start != as_address (host))
+    return EINVAL;
+  dev->env.table.erase (*found);
+  return 0;
+}
+
+/* A device keeps its data, and gives back what is cached.  */
+int
+pause_device (int, int number)
+{
+  device *dev = device_for_routine (number);
+  if (!dev)
+    return -1;
+  free_spares (dev->env);
+  return dev->env.calls.extension->trim (dev->env.ord) ? 0 : -1;
+}
+
+} // namespace gomp::target

@@ -1,0 +1,43 @@
+/* The functions of one plugin.  */
+
+#ifndef GOMP_TARGET_PLUGIN_H
+#define GOMP_TARGET_PLUGIN_H
+
+#include "libgomp-plugin-extension.h"
+
+namespace gomp::target
+{
+
+#define GOMP_PLUGIN_ENTRIES(X)                                                 \
+  X (get_type)                                                                 \
+  X (get_num_devices)                                                          \
+  X (init_device)                                                              \
+  X (fini_device)                                                              \
+  X (run_queued)                                                               \
+  X (alloc)                                                                    \
+  X (free)                                                                     \
+  X (host2dev)                                                                 \
+  X (dev2host)                                                                 \
+  X (memcpy3d)                                                                 \
+  X (openacc_async_host2dev)                                                   \
+  X (openacc_async_dev2host)                                                   \
+  X (openacc_async_synchronize)
+
+struct plugin_calls
+{
+#define DECLARE(NAME) decltype (&GOMP_OFFLOAD_##NAME) NAME = nullptr;
+  GOMP_PLUGIN_ENTRIES (DECLARE)
+#undef DECLARE
+
+  /* Null if the plugin is not one of ours.  */
+  const gomp_offload_extension *extension = nullptr;
+};
+
+/* Opens the plugin NAME: the one that is loaded already, or else the one beside
+   this library, or else the one that libgomp would find.  Gives false if there
+   is none that libgomp would accept.  */
+bool open_plugin (const char *name, plugin_calls &calls);
+
+} // namespace gomp::target
+
+#endif

@@ -1,0 +1,49 @@
+/* Fatal errors, fork and exit.  */
+
+#ifndef GOMP_TARGET_PROCESS_H
+#define GOMP_TARGET_PROCESS_H
+
+#include "plugin/common/status.h"
+
+namespace gomp::target
+{
+
+/* Prints TEXT as libgomp prints its messages.  */
+void warn (const char *text);
+
+/* Prints FAILURE, unless it has no text or another thread has failed first, and
+   ends the process, through the plugin's DIE if that is given.  Hold no lock.
+ */
+[[noreturn]] void fatal (const plugin::status &failure,
+                         void (*die) () = nullptr);
+
+/* After a fatal error, nothing may be waited for or cleaned up.  */
+bool dying ();
+
+/* From now on, a forked child knows that it is one.  */
+void watch_for_fork ();
+bool in_forked_child ();
+
+/* Makes exiting true before any exit handler that exists now is run.  */
+void watch_for_exit ();
+bool exiting ();
+
+/* Calls BODY on behalf of C code.  Only the standard library throws.  */
+template <typename Body>
+auto
+without_exceptions (Body &&body)
+{
+  try
+    {
+      return body ();
+    }
+  catch (const std::exception &error)
+    {
+      fatal (plugin::failure ("libgomp-target failed on the host: %s",
+                              error.what ()));
+    }
+}
+
+} // namespace gomp::target
+
+#endif

@@ -1,0 +1,44 @@
+/* The system's libgomp, beneath this library.  It keeps threads, tasks and
+   OpenACC, and runs the regions that fall back to the host.  */
+
+#ifndef GOMP_TARGET_STOCK_H
+#define GOMP_TARGET_STOCK_H
+
+#include "target/entry-points.h"
+
+extern "C"
+{
+  void GOMP_task (void (*fn) (void *), void *data,
+                  void (*copy) (void *, void *), long size, long alignment,
+                  bool deferrable, unsigned flags, void **depend, int priority,
+                  void *detach);
+  int omp_in_final ();
+  int omp_get_cancellation ();
+}
+
+namespace gomp::target
+{
+
+/* libgomp's own versions of our entry points, and the others that we call.  */
+struct stock_calls
+{
+#define ENTRY(NODE, NAME) decltype (&::NAME) NAME;
+#include "target/stock.def"
+#undef ENTRY
+};
+
+/* The first call takes the dynamic loader's lock, so hold none.  */
+const stock_calls &stock ();
+
+/* Whether libgomp has device entry points that we do not know of.  */
+bool stock_is_newer ();
+
+/* Whether a plugin's calls to libgomp's interface would reach us.  */
+bool in_global_scope ();
+
+/* Warns if this library is loaded, but libgomp comes before it.  */
+void check_interposition ();
+
+} // namespace gomp::target
+
+#endif

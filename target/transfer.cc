@@ -1,0 +1,313 @@
+#include "target/transfer.h"
+#include "target/blocks.h"
+
+namespace gomp::target
+{
+
+static constexpr size_t large_upload = 2 << 20;
+
+status
+reported_failure ()
+{
+  return { plugin::cause::device_lost, "" };
+}
+
+transfer::transfer (data_environment &env, route way,
+                    std::pmr::memory_resource *arena)
+    : uploads (arena), downloads (arena), m_env (env), m_route (way),
+      m_earlier (arena), m_blocks (arena), m_unused (arena)
+{
+}
+
+transfer::~transfer ()
+{
+  if (!m_closed && (m_enlisted || !m_blocks.empty ()))
+    {
+      std::lock_guard guard (m_env.lock);
+      close ();
+    }
+  for (block *storage : m_unused)
+    free_block (m_env, storage);
+}
+
+/* Waiters may still read M_QUEUE, and wait for their ticket on it.  */
+void
+transfer::return_queue ()
+{
+  m_env.calls.extension->return_queue (m_queue);
+}
+
+void
+transfer::open ()
+{
+  m_step = ++m_env.last_step;
+}
+
+void
+transfer::close ()
+{
+  m_closed = true;
+  if (m_enlisted)
+    {
+      m_env.in_flight.erase (std::ranges::lower_bound (m_env.in_flight, m_step,
+                                                       {}, &transfer::m_step));
+      std::erase_if (m_env.departing,
+                     [&] (const auto &entry) { return entry.step == m_step; });
+      m_env.progress.notify_all ();
+    }
+  for (block *storage : m_blocks)
+    if (--storage->users == 0 && !keep_as_spare (m_env, storage))
+      m_unused.push_back (storage);
+}
+
+transfer *
+transfer::find_in_flight (serial step) const
+{
+  auto found
+      = std::ranges::lower_bound (m_env.in_flight, step, {}, &transfer::m_step);
+  return found != m_env.in_flight.end () && (*found)->m_step == step ? *found
+                                                                     : nullptr;
+}
+
+void
+transfer::follow (serial step)
+{
+  if (step != m_step && (m_earlier.empty () || m_earlier.back () != step)
+      && find_in_flight (step))
+    m_earlier.push_back (step);
+}
+
+void
+transfer::enlist ()
+{
+  if (!std::exchange (m_enlisted, true))
+    m_env.in_flight.push_back (this);
+}
+
+void
+transfer::keep (block *storage)
+{
+  m_blocks.push_back (storage);
+}
+
+void
+transfer::hold (block *storage)
+{
+  if (storage && (m_blocks.empty () || m_blocks.back () != storage))
+    {
+      storage->users++;
+      keep (storage);
+    }
+}
+
+void
+transfer::read (const mapping &found)
+{
+  follow (found.written);
+}
+
+void
+transfer::write (mapping &found)
+{
+  read (found);
+  found.written = m_step;
+  hold (found.storage);
+  enlist ();
+}
+
+uintptr_t
+transfer::reveal (const mapping &found, uintptr_t host)
+{
+  read (found);
+  if (found.storage)
+    found.storage->exposed = true;
+  return found.to_device (host);
+}
+
+void
+transfer::name (range host)
+{
+  for (const data_environment::departure &entry : m_env.departing)
+    if (entry.step != m_step && entry.host.meets (host))
+      {
+        follow (entry.step);
+        m_host_pending = true;
+      }
+}
+
+void
+transfer::depart (range host)
+{
+  m_env.departing.push_back ({ host, m_step });
+  enlist ();
+}
+
+/* A copy must not cross the setting of a pointer, so it counts as a write.  But
+   the program orders those that it defers, and they would lose their overlap if
+   every user of an array waited for each of its parts.  */
+void
+transfer::copy_with (mapping &found)
+{
+  if (m_route != route::queued)
+    return write (found);
+  read (found);
+  hold (found.storage);
+}
+
+void
+transfer::upload (mapping &found, range host)
+{
+  copy_with (found);
+  m_env.table.for_each_unattached (host, [&] (range part) {
+    uploads.add (range::of (found.to_device (part.start), part.size ()),
+                 part.start);
+  });
+}
+
+void
+transfer::download (mapping &found, range host)
+{
+  copy_with (found);
+  const void *neighbourhood = found.storage;
+  m_env.table.for_each_unattached (host, [&] (range part) {
+    downloads.add (range::of (found.to_device (part.start), part.size ()),
+                   part.start, neighbourhood ? neighbourhood : &found);
+  });
+}
+
+void
+transfer::offer ()
+{
+  m_deferred = true;
+  if (!m_host_pending)
+    {
+      uploads.prepare_uploads (m_env.settings.target_merge);
+      m_prepared = true;
+    }
+  if (m_enlisted)
+    {
+      std::lock_guard guard (m_env.lock);
+      m_offered = true;
+      m_state = state::offered;
+      m_env.progress.notify_all ();
+    }
+}
+
+status
+transfer::await (serial step)
+{
+  std::unique_lock guard (m_env.lock);
+  while (transfer *other = find_in_flight (step))
+    switch (other->m_state)
+      {
+      case state::busy:
+        m_env.progress.wait (guard);
+        break;
+      case state::offered:
+        other->m_state = state::busy;
+        guard.unlock ();
+        GOMP_CHECK (other->copy_and_tell ());
+        guard.lock ();
+        break;
+      case state::sent:
+        {
+          goacc_asyncqueue *queue = other->m_queue;
+          const uint64_t ticket = other->m_ticket;
+          guard.unlock ();
+          return !ticket || m_env.calls.extension->wait (queue, ticket)
+                     ? status{}
+                     : reported_failure ();
+        }
+      }
+  return {};
+}
+
+static status
+copy_failure (const gomp_offload_copy &copy, const char *from, const char *to)
+{
+  return failure ("Copying of %s object [%p..%p) to %s object [%p..%p) failed",
+                  from, copy.src,
+                  as_pointer (as_address (copy.src) + copy.size), to, copy.dst,
+                  as_pointer (as_address (copy.dst) + copy.size));
+}
+
+status
+transfer::copy ()
+{
+  for (serial step : m_earlier)
+    GOMP_CHECK (await (step));
+
+  const bool no_copies = uploads.empty () && downloads.empty ();
+  if (no_copies && m_route != route::before_launch)
+    return {};
+  if (!m_prepared)
+    uploads.prepare_uploads (m_env.settings.target_merge);
+  downloads.prepare_downloads (m_env.settings.target_merge, false);
+
+  const plugin_calls &calls = m_env.calls;
+  const int ord = m_env.ord;
+  if (m_route != route::direct)
+    {
+      m_queue = calls.extension->lease_queue (ord);
+      if (!m_queue)
+        return reported_failure ();
+    }
+
+  /* A caller that is going to wait anyway gains nothing by queueing a large
+     upload, and the plugin can move it faster by itself.  */
+  const bool queued
+      = m_route == route::queued || (m_queue && m_env.settings.target_defer);
+  for (const gomp_offload_copy &c : uploads.copies ())
+    if (!(queued && (m_deferred || c.size <= large_upload)
+              ? calls.extension->upload (m_queue, c)
+              : calls.host2dev (ord, c.dst, c.src, c.size)))
+      return copy_failure (c, "host", "dev");
+  for (const gomp_offload_copy &c : downloads.copies ())
+    if (!(queued ? calls.extension->download (m_queue, c)
+                 : calls.dev2host (ord, c.dst, c.src, c.size)))
+      return copy_failure (c, "dev", "host");
+
+  if (m_route == route::queued)
+    {
+      if (!calls.openacc_async_synchronize (m_queue))
+        return reported_failure ();
+      return_queue ();
+    }
+  else if (queued && m_enlisted && !no_copies)
+    {
+      m_ticket = calls.extension->mark (m_queue);
+      if (!m_ticket)
+        return reported_failure ();
+    }
+  downloads.deliver ();
+  return {};
+}
+
+status
+transfer::copy_and_tell ()
+{
+  GOMP_CHECK (copy ());
+  if (m_enlisted)
+    {
+      std::lock_guard guard (m_env.lock);
+      m_state = state::sent;
+      m_env.progress.notify_all ();
+    }
+  return {};
+}
+
+status
+transfer::send ()
+{
+  if (m_offered)
+    {
+      std::unique_lock guard (m_env.lock);
+      m_env.progress.wait (guard, [&] { return m_state != state::busy; });
+      if (m_state == state::sent)
+        return {};
+      m_state = state::busy;
+    }
+  return copy_and_tell ();
+}
+
+} // namespace gomp::target

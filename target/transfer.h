@@ -1,0 +1,147 @@
+/* One step of a construct: what it asks of the device once it has edited the
+   map table and released the lock.
+
+   Three rules make it look as if the copies had happened under the lock.
+   - Found means arrived: a step awaits the one that last wrote a mapping.
+   - Gone means delivered: it awaits the copy-back of the host memory it names.
+   - It keeps alive the blocks that it copies to and from.
+   A step awaits only earlier ones, and only their copies, never their kernels.
+   If one of those is still queued for a worker, the waiter sends it itself, so
+   no number of waiting workers can stall the rest.
+   A step that fails never ends: its owner ends the process, and waiters sleep.
+
+   Threads: one owner at a time, and such a waiter.  The state is guarded by the
+   environment's lock; each group of members says whether that must be held.  */
+
+#ifndef GOMP_TARGET_TRANSFER_H
+#define GOMP_TARGET_TRANSFER_H
+
+#include "target/copy-list.h"
+#include "target/data-environment.h"
+#include "target/map-kinds.h"
+
+namespace gomp::target
+{
+
+/* A failure for which the plugin has printed the message.  */
+status reported_failure ();
+
+/* How a step's copies reach the device.  */
+enum class route
+{
+  /* As the driver's synchronous copies do.  */
+  direct,
+  /* On a queue of its own, so that they overlap other work.  */
+  queued,
+  /* On the queue that will run a kernel, without a wait.  */
+  before_launch
+};
+
+class transfer
+{
+public:
+  transfer (data_environment &, route, std::pmr::memory_resource *arena);
+  transfer (const transfer &) = delete;
+
+  /* Without the lock.  Lets waiters go, and frees what is no longer used.  */
+  ~transfer ();
+
+  /* With the lock.  */
+
+  /* Starts the step.  */
+  void open ();
+  serial
+  step () const
+  {
+    return m_step;
+  }
+
+  /* Record that the step relies on the contents of FOUND, or changes them.  */
+  void read (const mapping &found);
+  void write (mapping &found);
+
+  /* Gives the device address of HOST, which the program is going to see.  */
+  uintptr_t reveal (const mapping &found, uintptr_t host);
+
+  /* Records that the step names HOST, or must copy back to it although it is no
+     longer mapped.  */
+  void name (range host);
+  void depart (range host);
+
+  /* Add copies between HOST and its counterpart, sparing attached pointers.  */
+  void upload (mapping &, range host);
+  void download (mapping &, range host);
+
+  /* Takes over one use of STORAGE, until the end.  */
+  void keep (block *storage);
+
+  /* Ends the step at once, if all its copies are known to be done.  */
+  void close ();
+
+  /* Whether there is nothing to copy, and nothing to wait for.  */
+  bool
+  idle () const
+  {
+    return uploads.empty () && downloads.empty () && m_earlier.empty ();
+  }
+
+  std::pmr::memory_resource *
+  arena () const
+  {
+    return m_earlier.get_allocator ().resource ();
+  }
+
+  copy_list uploads, downloads;
+
+  /* Without the lock.  */
+
+  /* Reads the small sources now, if that is safe, and lets a waiter send the
+     rest.  For a step that a worker will go on with.  */
+  void offer ();
+
+  /* Awaits earlier steps and does the copies.  By route::before_launch they
+     have only been started, on queue ().  */
+  status send ();
+  goacc_asyncqueue *
+  queue () const
+  {
+    return m_queue;
+  }
+
+  /* Once the queue is idle again.  */
+  void return_queue ();
+
+private:
+  enum class state
+  {
+    /* Its owner, or a waiter, is working on it.  */
+    busy,
+    offered,
+    /* All is on the queue, before the ticket if there is one.  */
+    sent
+  };
+
+  void follow (serial);
+  void enlist ();
+  void hold (block *);
+  void copy_with (mapping &);
+  transfer *find_in_flight (serial) const;
+  status await (serial);
+  status copy ();
+  status copy_and_tell ();
+
+  data_environment &m_env;
+  const route m_route;
+  serial m_step = 0;
+  std::pmr::vector<serial> m_earlier;
+  std::pmr::vector<block *> m_blocks, m_unused;
+  goacc_asyncqueue *m_queue = nullptr;
+  uint64_t m_ticket = 0;
+  state m_state = state::busy;
+  bool m_enlisted = false, m_offered = false, m_closed = false;
+  bool m_deferred = false, m_prepared = false, m_host_pending = false;
+};
+
+} // namespace gomp::target
+
+#endif
