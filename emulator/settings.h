@@ -44,7 +44,7 @@ struct settings
 
   unsigned gpus = 1;
   processor isa = processor::gfx900;
-  unsigned compute_units = 2;
+  unsigned compute_units = 4;
   unsigned memory_mib = 4096;
   peering peers = peering::all;
   bool xgmi = false;

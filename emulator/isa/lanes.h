@@ -59,11 +59,11 @@ struct vector_form<function>
   using result = result_traits<R>;
 
   template <size_t... n>
-  static void
-  visit (wave &w, const instruction &i, std::index_sequence<n...>)
+  [[gnu::always_inline]] static void
+  visit (wave &w, const instruction &i, u64 lanes, std::index_sequence<n...>)
   {
     u64 flags_in = w.pair (i.flag_in), flags_out = 0;
-    for (unsigned lane : lanes_of{ w.exec () })
+    for (unsigned lane : lanes_of{ lanes })
       {
         auto [value, flag] = result::split (
             function (argument<A, n> (w, i, lane, flags_in)...));
@@ -101,17 +101,19 @@ struct vector_form<function>
     compute (w, i, argument_row<A, n> (w, i)...);
   }
 
-  static void
+  [[gnu::noinline]] static void
   run_active (wave &w, const instruction &i)
   {
-    visit (w, i, std::index_sequence_for<A...> ());
+    visit (w, i, w.exec (), std::index_sequence_for<A...> ());
   }
 
   static void
   run_either (wave &w, const instruction &i)
   {
-    if (w.exec () < 1 << 8)
-      visit (w, i, std::index_sequence_for<A...> ());
+    if (w.exec () == 1)
+      visit (w, i, 1, std::index_sequence_for<A...> ());
+    else if (w.exec () < few_lanes)
+      run_active (w, i);
     else
       sweep (w, i, std::index_sequence_for<A...> ());
   }

@@ -44,7 +44,7 @@ struct scalar_unit
     return read<u64> (w, i.sources[2]) + i.immediate;
   }
 
-  static std::byte *
+  [[gnu::always_inline]] static std::byte *
   locate (wave &w, u64 address, u64 size, access how)
   {
     return w.memory->reach (address & ~u64 (3), size, how);
@@ -61,7 +61,7 @@ struct flat_unit : scalar_unit
     return w.exec ();
   }
 
-  static std::byte *
+  [[gnu::always_inline]] static std::byte *
   locate (wave &w, u64 address, u64 size, access how)
   {
     if (address - lds_aperture < aperture_size) [[unlikely]]
@@ -72,7 +72,7 @@ struct flat_unit : scalar_unit
 
 struct global_unit : flat_unit
 {
-  static std::byte *
+  [[gnu::always_inline]] static std::byte *
   locate (wave &w, u64 address, u64 size, access how)
   {
     return w.memory->reach (address, size, how);
@@ -89,12 +89,27 @@ struct lds_unit : flat_unit
     return i.immediate;
   }
 
-  static std::byte *
+  [[gnu::always_inline]] static std::byte *
   locate (wave &w, u32 address, u64 size, access)
   {
     return in_lds (w, address, size);
   }
 };
+
+/* Whether the ADDRESS of each lane is SIZE more than that of the one before. */
+bool
+is_consecutive (const wave &w, const operand &address, u32 size)
+{
+  const u32 *low = w.file + address.at, *high = low + wave_size;
+  u32 low_errors = 0, high_errors = 0;
+  for (unsigned lane = 0; lane < wave_size; lane++)
+    {
+      low_errors |= low[lane] ^ (low[0] + lane * size);
+      high_errors |= high[lane] ^ high[0];
+    }
+  return !low_errors && !(high_errors & address.keep >> 32)
+         && low[0] < low[wave_size - 1];
+}
 
 /* Calls ACTION with each lane of I, and the SIZE bytes that it addresses.  */
 template <typename Unit, typename Action>
@@ -103,13 +118,26 @@ for_each_access (wave &w, const instruction &i, u64 size, access how,
                  Action action)
 {
   w.memory->refresh ();
-  u64 base = Unit::base (w, i);
+  u64 base = Unit::base (w, i), lanes = Unit::lanes (w);
   const operand address = i.sources[0];
-  for (unsigned lane : lanes_of{ Unit::lanes (w) })
+  auto at = [&] (unsigned lane) {
+    return base + read<typename Unit::address_type> (w, address, lane);
+  };
+
+  if (lanes == 1)
+    action (0, Unit::locate (w, at (0), size, how));
+  else if (lanes >= few_lanes && !(lanes & (lanes + 1))
+           && is_consecutive (w, address, size))
     {
-      u64 at = base + read<typename Unit::address_type> (w, address, lane);
-      action (lane, Unit::locate (w, at, size, how));
+      /* An array in the first so many lanes needs just one check.  */
+      unsigned count = std::countr_one (lanes);
+      std::byte *bytes = Unit::locate (w, at (0), count * size, how);
+      for (unsigned lane = 0; lane < count; lane++)
+        action (lane, bytes + lane * size);
     }
+  else
+    for (unsigned lane : lanes_of{ lanes })
+      action (lane, Unit::locate (w, at (lane), size, how));
 }
 
 /* Loads COUNT values of type T, each into a register.  Another thread may be

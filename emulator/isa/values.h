@@ -168,6 +168,9 @@ struct half_form<function>
 /* FUNCTION, with half precision in place of double.  */
 template <auto function> constexpr auto in_half = half_form<function>::apply;
 
+/* Below this, a mask has too few lanes to be worth treating as a whole.  */
+constexpr u64 few_lanes = 1 << 8;
+
 /* The lanes of a mask, for use in a range-based for.  */
 struct lanes_of
 {

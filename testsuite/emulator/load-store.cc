@@ -35,6 +35,9 @@ flat_store_dword v[22:23], v0 offset:8; flat_load_dword v1, v[22:23] | v0=5 l0=6
 global_load_dword v0, v[20:21], off offset:8 | m8=5 | v0=5
 global_load_dword v0, v1, s[20:21] offset:-8 | m8=5 v1=16 | v0=5
 v_lshlrev_b32 v0, 2, v30; global_store_dword v0, v30, s[20:21] | exec=0x8000000000000005 | m4=0 m8=2 m252=63
+v_lshlrev_b32 v0, 2, v30; s_mov_b64 exec, 0x3ff; global_store_dword v0, v30, s[20:21] offset:4 | exec=-1 | m8=1 m40=9 m44=0
+v_lshlrev_b32 v0, 3, v30; global_load_dwordx2 v[0:1], v0, s[20:21] | exec=-1 M8=-2 M504=7 | V0.1=-2 V0.63=7
+v_lshlrev_b32 v0, 3, v30; global_load_dword v0, v0, s[20:21] | exec=-1 m4=1 m8=2 | v0.1=2
 ds_read_u8 v0, v2; ds_read_i8 v1, v2 | v2=1 l0=0x18000 | v0=0x80 v1=-128
 ds_read_u16 v0, v2; ds_read_i16 v1, v2 | v2=0 l0=0x18000 | v0=0x8000 v1=-32768
 ds_read_b32 v0, v2 offset:4; ds_read_b64 v[4:5], v2 | v2=8 L8=-2 | v0=-1 V4=-2
