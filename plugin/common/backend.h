@@ -15,6 +15,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace gomp::plugin
@@ -167,6 +168,16 @@ public:
 
   /* Lets the kernels call the host, and tells whether any of them can.  */
   virtual result<bool> allow_host_calls () = 0;
+
+  /* The device now has, at COPY, the LIST of (host, device) addresses of the
+     indirect functions.  Its table of them must be complete before any kernel
+     with several teams runs; this or a constructor sees to that.  */
+  virtual status
+  index_indirect_functions (std::span<const uint64_t> /* list */,
+                            void * /* copy */)
+  {
+    return {};
+  }
 
   /* In the order of the host's tables.  */
   std::vector<std::unique_ptr<kernel>> kernels;

@@ -82,8 +82,10 @@ image_set::map_indirect_functions (image &loaded,
   loaded.indirect_map = GOMP_TRY (m_device.memory ().allocate (size));
   GOMP_CHECK (native.copy (copy_request{
       direction::to_device, loaded.indirect_map, list.data (), size }));
-  return native.copy (copy_request{ direction::to_device, list_pointer,
-                                    &loaded.indirect_map, sizeof (void *) });
+  GOMP_CHECK (
+      native.copy (copy_request{ direction::to_device, list_pointer,
+                                 &loaded.indirect_map, sizeof (void *) }));
+  return loaded.native->index_indirect_functions (list, loaded.indirect_map);
 }
 
 status

@@ -15,6 +15,7 @@ namespace gomp::plugin
 
 /* Nothing here has a destructor, since exit handlers still need it all.  */
 static constinit std::atomic<bool> forked, exit_begun, fatal_error, device_lost;
+static constinit std::atomic<int> exit_status = EXIT_FAILURE;
 static constinit std::mutex report_lock;
 static void (*exit_hook) ();
 static thread_local bool this_thread_is_dying;
@@ -51,7 +52,7 @@ in_forked_child ()
 exit_at_once ()
 {
   fflush (nullptr);
-  _exit (EXIT_FAILURE);
+  _exit (exit_status);
 }
 
 static void
@@ -89,6 +90,15 @@ dying ()
   return fatal_error || device_lost;
 }
 
+/* libgomp answers any failure with its own status.  The C library lets a
+   handler call exit again, and the last status counts.  */
+static void
+insist_on_exit_status ()
+{
+  if (!this_thread_is_dying && !in_forked_child ())
+    exit (exit_status);
+}
+
 void
 report (const status &failure)
 {
@@ -97,7 +107,14 @@ report (const status &failure)
   if (!in_forked_child ())
     guard.lock ();
 
-  if (!failure.is (cause::device_lost) || !device_lost.exchange (true))
+  if (failure.is (cause::device_lost) && device_lost.exchange (true))
+    return;
+  if (std::optional<int> code = failure.exit_code ())
+    {
+      exit_status = *code;
+      atexit (insist_on_exit_status);
+    }
+  else
     GOMP_PLUGIN_error ("%s", failure.message ());
 }
 
@@ -110,7 +127,7 @@ die ()
   if (first || in_forked_child ())
     {
       this_thread_is_dying = true;
-      exit (EXIT_FAILURE);
+      exit (exit_status);
     }
 
   /* Two threads must not run the exit handlers.  But these may be waiting for

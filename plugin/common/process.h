@@ -28,7 +28,7 @@ bool exiting ();
 bool dying ();
 
 /* Prints FAILURE.  Every thread meets a lost device, so only the first says so.
- */
+   One with an exit code is not printed, but decides the process's status.  */
 void report (const status &failure);
 
 /* Ends the process with a failure status.  The caller has reported why, and

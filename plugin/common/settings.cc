@@ -55,6 +55,16 @@ size_form::parse (std::string_view text)
   return number << shift;
 }
 
+std::optional<unsigned>
+count_form::parse (std::string_view text)
+{
+  unsigned number = 0;
+  auto [end, error] = std::from_chars (text.begin (), text.end (), number);
+  if (error != std::errc{} || end != text.end ())
+    return std::nullopt;
+  return number;
+}
+
 /* As on a command line, there may be several, and the last one counts.  */
 std::optional<unsigned>
 level_form::parse (std::string_view text)

@@ -30,6 +30,13 @@ struct size_form
   static std::optional<size_t> parse (std::string_view);
 };
 
+struct count_form
+{
+  using type = unsigned;
+  static constexpr const char *allowed = "a whole number";
+  static std::optional<unsigned> parse (std::string_view);
+};
+
 struct level_form
 {
   using type = std::optional<unsigned>;

@@ -7,10 +7,21 @@
 namespace gomp::plugin
 {
 
-status::status (cause why, std::string message)
-    : m_failure (
-          std::make_shared<const detail> (detail{ why, std::move (message) }))
+status::status (detail what)
+    : m_failure (std::make_shared<const detail> (std::move (what)))
 {
+}
+
+status::status (cause why, std::string message)
+    : status (detail{ why, std::move (message) })
+{
+}
+
+status
+status::exited (int code)
+{
+  return status (
+      { cause::device_lost, format ("a kernel called exit (%d)", code), code });
 }
 
 const char *
@@ -22,7 +33,11 @@ status::message () const
 status
 status::adding (const std::string &text) const
 {
-  return ok () ? *this : status (m_failure->why, m_failure->message + text);
+  if (ok ())
+    return *this;
+  detail longer = *m_failure;
+  longer.message += text;
+  return status (std::move (longer));
 }
 
 static std::string

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -31,6 +32,10 @@ public:
   status () = default;
   status (cause why, std::string message);
 
+  /* Device code has called exit with CODE.  That loses the device, and ends
+     the process with CODE and no message.  */
+  static status exited (int code);
+
   bool
   ok () const
   {
@@ -42,6 +47,11 @@ public:
     return m_failure && m_failure->why == why;
   }
   const char *message () const;
+  std::optional<int>
+  exit_code () const
+  {
+    return m_failure ? m_failure->exit_code : std::nullopt;
+  }
 
   /* The same failure, with TEXT at the end of its message.  */
   status adding (const std::string &text) const;
@@ -51,7 +61,10 @@ private:
   {
     cause why;
     std::string message;
+    std::optional<int> exit_code = {};
   };
+  explicit status (detail);
+
   std::shared_ptr<const detail> m_failure;
 };
 
