@@ -27,6 +27,7 @@ EXTRA_DIST = README.md dev scripts docs
 include testsuite/host/local.mk
 include emulator/local.mk
 include plugin/local.mk
+include plugin/gcn/local.mk
 include target/local.mk
 include tools/local.mk
 include bench/local.mk

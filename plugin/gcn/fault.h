@@ -1,0 +1,39 @@
+/* The end of the GPUs: a trap, a bad address, or a call of abort or exit.
+
+   After a memory fault the driver stops every queue of the process, and no
+   signal changes again.  The others end the program by definition.  So there is
+   one record for all devices, which every wait consults.  Any thread may call
+   anything here, the runtime's own included; there is no lock.  */
+
+#ifndef GOMP_PLUGIN_GCN_FAULT_H
+#define GOMP_PLUGIN_GCN_FAULT_H
+
+#include "plugin/gcn/runtime.h"
+
+namespace gomp::plugin::gcn
+{
+
+/* Fails once there has been a fault.  */
+status check_for_fault ();
+
+/* Records FAULT unless another came first, and gives the one that counts.  */
+status raise_fault (const status &fault);
+
+/* Has memory faults reported to us, rather than abort the process.  */
+status watch_for_memory_faults ();
+
+/* The callback for hsa_queue_create.  */
+void on_queue_error (hsa_status_t, hsa_queue_t *, void *);
+
+/* These bracket work that is polled for.  A memory fault at any other time is
+   some other library's, and is left to the runtime.  */
+void begin_watched_work ();
+void end_watched_work ();
+
+/* hsa_memory_copy.  It cannot be interrupted, so a memory fault during it is
+   left to the runtime too.  */
+status blocking_copy (void *dst, const void *src, size_t size);
+
+} // namespace gomp::plugin::gcn
+
+#endif

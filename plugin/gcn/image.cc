@@ -1,0 +1,268 @@
+#include "plugin/gcn/image.h"
+
+#include "plugin/gcn/code-object.h"
+#include "plugin/gcn/device.h"
+#include "plugin/gcn/indirect.h"
+#include "plugin/gcn/kernel.h"
+
+namespace gomp::plugin::gcn
+{
+
+namespace
+{
+
+constexpr unsigned device_format = 3;
+constexpr unsigned first_lib_format_with_indirect_count = 3;
+constexpr size_t default_heap_size = 100 << 20;
+
+struct image_header
+{
+  struct entry
+  {
+    const char *name;
+    std::array<int, GOMP_DIM_MAX> dims;
+    int scalar_registers, vector_registers;
+  };
+
+  const code_object *code;
+  unsigned kernel_count;
+  const entry *kernels;
+  /* Of indirect functions and of variables.  GCC 13 has only the latter.  */
+  unsigned counts[2];
+};
+
+template <typename T>
+result<T>
+symbol_info (hsa_executable_symbol_t symbol,
+             hsa_executable_symbol_info_t attribute)
+{
+  return HSA_GET (T, hsa_executable_symbol_get_info, symbol, attribute);
+}
+
+class hsa_image final : public native_image
+{
+public:
+  hsa_image (hsa_device &device, code_object code)
+      : m_device (device), m_code (code)
+  {
+    function_table = ".offload_func_table";
+    indirect_table = ".offload_ind_func_table";
+  }
+
+  ~hsa_image () override
+  {
+    if (m_executable.handle)
+      runtime.hsa_executable_destroy (m_executable);
+    if (m_reader.handle)
+      runtime.hsa_code_object_reader_destroy (m_reader);
+  }
+
+  status load_code ();
+  status make_heap ();
+  status add_kernel (const image_header::entry &);
+  status add_variables (unsigned count);
+
+  result<addr_pair> find (const char *name) override;
+  status index_indirect_functions (std::span<const uint64_t> list,
+                                   void *copy) override;
+
+  /* Every launch has a console to call through.  */
+  result<bool>
+  allow_host_calls () override
+  {
+    return m_has_host_regions;
+  }
+
+private:
+  result<hsa_executable_symbol_t> symbol (const char *name);
+
+  status
+  upload (void *dst, const void *src, size_t size)
+  {
+    return m_device.copy (copy_request{ direction::to_device, dst, src, size });
+  }
+
+  hsa_device &m_device;
+  const code_object m_code;
+  hsa_code_object_reader_t m_reader = {};
+  hsa_executable_t m_executable = {};
+  pool_block m_heap, m_indirect_index;
+  bool m_has_host_regions = false;
+};
+
+status
+hsa_image::load_code ()
+{
+  const gpu &target = m_device.hardware ();
+  std::optional<Elf64_Ehdr> header = m_code.header ();
+  if (!header)
+    return failure ("the offload image is damaged: it holds no AMD GPU code");
+  GOMP_CHECK (check_compatible (*header, *target.model, target.target));
+
+  GOMP_CHECK (HSA (hsa_code_object_reader_create_from_memory, m_code.bytes,
+                   m_code.size, &m_reader));
+  GOMP_CHECK (HSA (hsa_executable_create_alt, target.profile,
+                   HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr,
+                   &m_executable));
+  GOMP_CHECK (HSA (hsa_executable_load_agent_code_object, m_executable,
+                   target.agent, m_reader, nullptr, nullptr));
+  return HSA (hsa_executable_freeze, m_executable, nullptr);
+}
+
+/* Its first word is its size.  */
+status
+hsa_image::make_heap ()
+{
+  uint64_t size = m_device.config ().gcn_heap.value_or (0);
+  size = size ? std::max<uint64_t> (size, sizeof size) : default_heap_size;
+  result<void *> heap = m_device.allocate (size);
+  if (!heap.ok ())
+    return heap.adding (
+        format (" (%zu bytes wanted for the heap; see GCN_HEAP_SIZE)", size));
+  m_heap.reset (*heap);
+  return upload (*heap, &size, sizeof size);
+}
+
+/* Its handle is zero if there is none.  */
+result<hsa_executable_symbol_t>
+hsa_image::symbol (const char *name)
+{
+  hsa_executable_symbol_t found = {};
+  hsa_status_t code = runtime.hsa_executable_get_symbol_by_name (
+      m_executable, name, &m_device.hardware ().agent, &found);
+  if (code != HSA_STATUS_ERROR_INVALID_SYMBOL_NAME)
+    GOMP_CHECK (to_status ("hsa_executable_get_symbol_by_name", code));
+  return found;
+}
+
+result<addr_pair>
+hsa_image::find (const char *name)
+{
+  hsa_executable_symbol_t found = GOMP_TRY (symbol (name));
+  if (!found.handle)
+    return addr_pair{ 0, 0 };
+  auto start = GOMP_TRY (symbol_info<uint64_t> (
+      found, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS));
+  auto size = GOMP_TRY (
+      symbol_info<uint32_t> (found, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE));
+
+  /* GCC gives its tables no size, so all we know is where the image ends.  */
+  if (size == 0)
+    return addr_pair{
+      start,
+      GOMP_TRY (m_device.foreign_range (reinterpret_cast<void *> (start))).end
+    };
+  return addr_pair{ start, start + size };
+}
+
+status
+hsa_image::add_kernel (const image_header::entry &entry)
+{
+  auto found = GOMP_TRY (symbol (format ("%s.kd", entry.name).c_str ()));
+  auto code = std::make_unique<hsa_kernel> (m_device.plan (), entry.name);
+  std::string_view name = entry.name;
+  if (!found.handle)
+    {
+      /* A region that runs on the host is listed for its address alone.  */
+      if (name.find ("nohost") == name.npos)
+        return failure ("the offload image is damaged: it lacks the kernel %s",
+                        entry.name);
+      m_has_host_regions = true;
+      kernels.push_back (std::move (code));
+      return {};
+    }
+
+  code->object = GOMP_TRY (
+      symbol_info<uint64_t> (found, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT));
+  code->private_bytes = GOMP_TRY (symbol_info<uint32_t> (
+      found, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE));
+  code->needs.lds_bytes = GOMP_TRY (symbol_info<uint32_t> (
+      found, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE));
+  code->needs.vector_registers = std::max (entry.vector_registers, 0);
+  code->built_in = entry.dims;
+  code->heap = m_heap.get ();
+
+  auto &list = name == "_init_array"   ? constructors
+               : name == "_fini_array" ? destructors
+                                       : kernels;
+  code->runs_alone = &list != &kernels;
+  list.push_back (std::move (code));
+  return {};
+}
+
+status
+hsa_image::add_variables (unsigned count)
+{
+  if (count == 0)
+    return {};
+
+  /* The table gives each one's address and size.  */
+  size_t size = count * sizeof (addr_pair);
+  addr_pair table = GOMP_TRY (find (".offload_var_table"));
+  if (table.end - table.start < size)
+    return failure ("the offload image is damaged: it should list %u variables",
+                    count);
+  variables.resize (count);
+  GOMP_CHECK (m_device.copy (
+      copy_request{ direction::to_host, variables.data (),
+                    reinterpret_cast<void *> (table.start), size }));
+  for (addr_pair &each : variables)
+    each.end += each.start;
+  return {};
+}
+
+/* The device's pointer to the table is local, so it is found by its distance
+   from a global.  Without it, the device is left to build the table.  */
+status
+hsa_image::index_indirect_functions (std::span<const uint64_t> list, void *copy)
+{
+  constexpr const char *anchor_name = "__gomp_indirect_addr_map";
+  std::optional<Elf64_Sym> anchor = m_code.variable (anchor_name),
+                           pointer = m_code.variable ("indirect_htab");
+
+  /* GCC 16 added this name, and changed the slots.  */
+  if (!anchor || !pointer || pointer->st_size != sizeof (void *)
+      || m_code.variable ("__gomp_indirect_addr_hmap"))
+    {
+      trace ("leaving the table of indirect functions to the first kernel");
+      return {};
+    }
+
+  std::vector<uint64_t> table
+      = make_indirect_table (list, reinterpret_cast<uintptr_t> (copy));
+  size_t size = table.size () * sizeof table[0];
+  void *block = GOMP_TRY (m_device.allocate (size));
+  m_indirect_index.reset (block);
+  GOMP_CHECK (upload (block, table.data (), size));
+
+  trace ("built the table of %zu indirect functions", list.size () / 2);
+  uintptr_t base = GOMP_TRY (find (anchor_name)).start - anchor->st_value;
+  return upload (reinterpret_cast<void *> (base + pointer->st_value), &block,
+                 sizeof block);
+}
+
+} // namespace
+
+result<std::unique_ptr<native_image>>
+load_image (hsa_device &device, unsigned version, const void *data)
+{
+  if (gomp_version_dev (version) != device_format)
+    return failure ("the program's GCN code is in format %u, but this plugin "
+                    "reads only format %u, that of GCC 13 and later",
+                    gomp_version_dev (version), device_format);
+
+  const auto &header = *static_cast<const image_header *> (data);
+  auto image = std::make_unique<hsa_image> (device, *header.code);
+  const unsigned *count = header.counts;
+  if (gomp_version_lib (version) >= first_lib_format_with_indirect_count)
+    image->indirect_count = *count++;
+
+  GOMP_CHECK (image->load_code ());
+  GOMP_CHECK (image->make_heap ());
+  for (const auto &entry : std::span (header.kernels, header.kernel_count))
+    GOMP_CHECK (image->add_kernel (entry));
+  GOMP_CHECK (image->add_variables (*count));
+  return image;
+}
+
+} // namespace gomp::plugin::gcn

@@ -1,0 +1,56 @@
+/* A loaded kernel.  */
+
+#ifndef GOMP_PLUGIN_GCN_KERNEL_H
+#define GOMP_PLUGIN_GCN_KERNEL_H
+
+#include "plugin/gcn/geometry.h"
+
+namespace gomp::plugin::gcn
+{
+
+/* It does not change once its image is loaded.  */
+struct hsa_kernel final : kernel
+{
+  hsa_kernel (const planner &plan, const char *symbol)
+      : plan (plan), symbol (symbol)
+  {
+  }
+
+  const char *
+  name () const override
+  {
+    return symbol;
+  }
+
+  result<geometry>
+  plan_openmp (int teams, int threads) override
+  {
+    return runs_alone ? plan.alone () : plan.openmp (teams, threads, needs);
+  }
+
+  result<geometry>
+  plan_openacc (openacc_dims dims) override
+  {
+    for (unsigned i = 0; i < GOMP_DIM_MAX; i++)
+      if (built_in[i] > 0)
+        dims[i] = built_in[i];
+    return plan.openacc (dims, needs);
+  }
+
+  const planner &plan;
+  const char *const symbol;
+  /* The address of its descriptor, or zero for a reverse-offload region.  */
+  uint64_t object = 0;
+  uint32_t private_bytes = 0;
+  kernel_needs needs = {};
+  /* The OpenACC dimensions that the compiler has fixed, where positive.  */
+  std::array<int, GOMP_DIM_MAX> built_in = {};
+  /* Whether it runs the constructors or the destructors.  */
+  bool runs_alone = false;
+  /* Its image's, for malloc.  */
+  void *heap = nullptr;
+};
+
+} // namespace gomp::plugin::gcn
+
+#endif

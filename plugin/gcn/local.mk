@@ -1,0 +1,52 @@
+# The GCN plugin.
+
+plugin_gcn_sources = \
+  plugin/gcn/backend.cc \
+  plugin/gcn/backlog.cc \
+  plugin/gcn/backlog.h \
+  plugin/gcn/code-object.cc \
+  plugin/gcn/code-object.h \
+  plugin/gcn/completion.cc \
+  plugin/gcn/completion.h \
+  plugin/gcn/console.cc \
+  plugin/gcn/console.h \
+  plugin/gcn/device.cc \
+  plugin/gcn/device.h \
+  plugin/gcn/dispatch.cc \
+  plugin/gcn/dispatch.h \
+  plugin/gcn/fault.cc \
+  plugin/gcn/fault.h \
+  plugin/gcn/geometry.cc \
+  plugin/gcn/geometry.h \
+  plugin/gcn/host-ranges.cc \
+  plugin/gcn/host-ranges.h \
+  plugin/gcn/hsa.def \
+  plugin/gcn/image.cc \
+  plugin/gcn/image.h \
+  plugin/gcn/indirect.cc \
+  plugin/gcn/indirect.h \
+  plugin/gcn/isa.cc \
+  plugin/gcn/isa.h \
+  plugin/gcn/kernel.h \
+  plugin/gcn/memory.cc \
+  plugin/gcn/memory.h \
+  plugin/gcn/operation.h \
+  plugin/gcn/pin.cc \
+  plugin/gcn/pin.h \
+  plugin/gcn/rectangle.cc \
+  plugin/gcn/runtime.cc \
+  plugin/gcn/runtime.h \
+  plugin/gcn/spares.h \
+  plugin/gcn/stream.cc \
+  plugin/gcn/stream.h \
+  plugin/gcn/topology.cc \
+  plugin/gcn/topology.h \
+  plugin/gcn/transfer.cc \
+  plugin/gcn/transfer.h
+
+if HAVE_HSA
+runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-plugin-gcn.so.1
+endif
+lib_gomp_offload_libgomp_plugin_gcn_so_1_SOURCES = \
+  $(plugin_common_sources) $(plugin_gcn_sources)
+lib_gomp_offload_libgomp_plugin_gcn_so_1_LDFLAGS = $(link_plugin)

@@ -1,0 +1,96 @@
+#include "plugin/gcn/runtime.h"
+
+#include "libgomp-plugin.h"
+#include "plugin/common/process.h"
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <dlfcn.h>
+
+namespace gomp::plugin::gcn
+{
+
+constinit runtime_functions runtime = {};
+
+static bool debugging;
+
+void
+trace (const char *pattern, ...)
+{
+  char line[256];
+  va_list arguments;
+  va_start (arguments, pattern);
+  vsnprintf (line, sizeof line, pattern, arguments);
+  va_end (arguments);
+
+  if (debugging)
+    fprintf (stderr, "GCN debug: %s\n", line);
+  else
+    GOMP_PLUGIN_debug (0, "  gcn: %s\n", line);
+}
+
+static bool
+no_runtime (const char *why)
+{
+  if (secure_getenv ("GCN_SUPPRESS_HOST_FALLBACK"))
+    die (failure ("GCN_SUPPRESS_HOST_FALLBACK is set, but the HSA runtime is "
+                  "not usable: %s",
+                  why));
+  trace ("no devices: %s", why);
+  return false;
+}
+
+template <typename Function>
+static status
+resolve (void *library, const char *file, const char *symbol,
+         Function *&function)
+{
+  function = reinterpret_cast<Function *> (dlsym (library, symbol));
+  if (!function)
+    return failure ("%s lacks %s; ROCm 5 or later is needed", file, symbol);
+  return {};
+}
+
+result<bool>
+start_runtime ()
+{
+  debugging = secure_getenv ("GCN_DEBUG");
+  const char *file = secure_getenv ("HSA_RUNTIME_LIB");
+  if (!file || !*file)
+    file = "libhsa-runtime64.so.1";
+
+  void *library = dlopen (file, RTLD_LAZY);
+  if (!library)
+    return no_runtime (dlerror ());
+#define HSA_FUNCTION(NAME)                                                     \
+  GOMP_CHECK (resolve (library, file, #NAME, runtime.NAME));
+#include "plugin/gcn/hsa.def"
+#undef HSA_FUNCTION
+
+  /* ROCr has no better answer for a machine without /dev/kfd.  */
+  hsa_status_t code = runtime.hsa_init ();
+  if (code == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
+    return no_runtime ("hsa_init cannot open the amdgpu driver");
+  GOMP_CHECK (to_status ("hsa_init", code));
+  return true;
+}
+
+std::string
+status_text (hsa_status_t code)
+{
+  const char *text = nullptr;
+  if (runtime.hsa_status_string (code, &text) == HSA_STATUS_SUCCESS && text)
+    return text;
+  return format ("code %#x", code);
+}
+
+status
+runtime_failure (const char *call, hsa_status_t code)
+{
+  return { code == HSA_STATUS_ERROR_NOT_INITIALIZED ? cause::driver_gone
+                                                    : cause::other,
+           format ("%s error: %s", call, status_text (code).c_str ()) };
+}
+
+} // namespace gomp::plugin::gcn

@@ -1,0 +1,114 @@
+#include "plugin/gcn/stream.h"
+
+#include "plugin/common/backoff.h"
+#include "plugin/gcn/device.h"
+#include "plugin/gcn/transfer.h"
+
+namespace gomp::plugin::gcn
+{
+
+namespace
+{
+
+/* Waits for the present contents of another backlog.  That has an attendant, or
+   a thread that waits for it.  */
+class junction final : public operation
+{
+public:
+  explicit junction (std::shared_ptr<backlog> first)
+      : m_first (std::move (first)), m_count (m_first->pushed ())
+  {
+  }
+
+  result<headway>
+  step () override
+  {
+    if (m_first->finished () >= m_count)
+      return headway::finished;
+    GOMP_CHECK (m_first->health ());
+    return headway::none;
+  }
+
+private:
+  const std::shared_ptr<backlog> m_first;
+  const uint64_t m_count;
+};
+
+} // namespace
+
+status
+hsa_stream::submit (std::unique_ptr<operation> work)
+{
+  m_backlog->push (std::move (work));
+  GOMP_CHECK (m_backlog->advance ());
+  if (m_kind == stream_kind::user && !m_backlog->empty ())
+    return m_device.unattended_work ().attend (m_backlog);
+  return {};
+}
+
+status
+hsa_stream::launch (const launch_request &request)
+{
+  return submit (std::make_unique<dispatch> (m_device.hardware (),
+                                             m_device.launchers (), request));
+}
+
+status
+hsa_stream::copy (const copy_request &request)
+{
+  auto work = std::make_unique<transfer> (m_device, request);
+  GOMP_CHECK (work->defer ());
+  return submit (std::move (work));
+}
+
+status
+hsa_stream::follow (stream &first)
+{
+  return submit (
+      std::make_unique<junction> (static_cast<hsa_stream &> (first).m_backlog));
+}
+
+status
+hsa_stream::mark (ticket point)
+{
+  m_backlog->mark (point);
+  return {};
+}
+
+result<ticket>
+hsa_stream::progress ()
+{
+  GOMP_CHECK (m_backlog->advance ());
+  return m_backlog->reached ();
+}
+
+result<bool>
+hsa_stream::idle ()
+{
+  GOMP_CHECK (m_backlog->advance ());
+  return m_backlog->empty ();
+}
+
+status
+hsa_stream::drain ()
+{
+  uint64_t all = m_backlog->pushed ();
+  for (backoff pace (m_device.config ().spin);;)
+    {
+      bool moved = GOMP_TRY (m_backlog->advance ());
+      if (m_backlog->finished () >= all)
+        return {};
+      if (moved)
+        pace.restart ();
+      pace.pause ();
+    }
+}
+
+result<bool>
+hsa_stream::serve ()
+{
+  bool moved = GOMP_TRY (m_backlog->advance ());
+  return GOMP_TRY (m_backlog->serve ()) || moved;
+}
+
+} // namespace gomp::plugin::gcn

@@ -1,0 +1,44 @@
+/* A stream over HSA, which has no such thing.  */
+
+#ifndef GOMP_PLUGIN_GCN_STREAM_H
+#define GOMP_PLUGIN_GCN_STREAM_H
+
+#include "plugin/gcn/backlog.h"
+
+namespace gomp::plugin::gcn
+{
+
+class hsa_device;
+
+/* It holds nothing of the runtime's while it is idle, and has no order with any
+   other stream but what follow gives it.  Any thread may call any member; the
+   backlog does the locking.  */
+class hsa_stream final : public stream
+{
+public:
+  hsa_stream (hsa_device &device, stream_kind kind)
+      : m_device (device), m_kind (kind)
+  {
+  }
+
+  status launch (const launch_request &) override;
+  status copy (const copy_request &) override;
+  status follow (stream &first) override;
+  status mark (ticket point) override;
+  result<ticket> progress () override;
+  result<bool> idle () override;
+  status drain () override;
+  result<bool> serve () override;
+
+private:
+  status submit (std::unique_ptr<operation>);
+
+  hsa_device &m_device;
+  const stream_kind m_kind;
+  /* Streams that follow this one may outlive it.  */
+  const std::shared_ptr<backlog> m_backlog = std::make_shared<backlog> ();
+};
+
+} // namespace gomp::plugin::gcn
+
+#endif

@@ -1,0 +1,81 @@
+/* Copies.  A copy engine reaches only memory that its GPU has been granted, so
+   each copy takes one of three routes:
+
+   Direct, if both ends are such memory.
+   Pinned, if one end is a large range of ordinary host memory.
+   Staged, a chunk at a time, if it is a small one or cannot be pinned; and
+   between two GPUs that cannot reach each other.  */
+
+#ifndef GOMP_PLUGIN_GCN_TRANSFER_H
+#define GOMP_PLUGIN_GCN_TRANSFER_H
+
+#include "plugin/gcn/completion.h"
+#include "plugin/gcn/operation.h"
+#include "plugin/gcn/pin.h"
+#include "plugin/gcn/spares.h"
+
+namespace gomp::plugin::gcn
+{
+
+class hsa_device;
+
+class transfer final : public operation
+{
+public:
+  /* OWNER's stream carries it, and lends the signal and the chunk.  */
+  transfer (hsa_device &owner, const copy_request &);
+  ~transfer () override;
+
+  /* For a copy that may start after its caller has returned.  libgomp queues
+     uploads of firstprivate values straight from its caller's stack, so a small
+     upload takes its data now, unless a queued download has yet to write it. */
+  status defer ();
+
+  result<headway> step () override;
+
+private:
+  enum class route
+  {
+    undecided,
+    direct,
+    staged
+  };
+
+  /* One end of the copy.  OWNER is null for the host.  */
+  struct end
+  {
+    char *address;
+    const gpu *owner;
+  };
+
+  status classify_host_end ();
+  result<bool> mutually_reachable () const;
+  result<route> choose_route ();
+  result<headway> step_staged ();
+  status send (end to, end from, size_t size);
+
+  hsa_device &m_device;
+  end m_dst, m_src;
+  const size_t m_size;
+  /* Whether a kernel that is still running reads or wrote the data.  */
+  const bool m_mid_kernel;
+
+  /* Whether the GPU reaches the host's end as it is, once that is known.  */
+  std::optional<bool> m_host_end_open;
+  std::vector<char> m_snapshot;
+  std::optional<range_set::claim> m_will_write;
+
+  route m_route = route::undecided;
+  spares<completion>::lease m_done;
+  std::unique_ptr<pin> m_pin;
+  char *m_chunk = nullptr;
+  /* The bytes that have been sent on, and those after them in the chunk.  */
+  size_t m_sent = 0, m_staged = 0;
+};
+
+/* Copies a box and waits.  Gives false if the copy engine cannot do it.  */
+result<bool> copy_rectangle (hsa_device &, const rect_request &);
+
+} // namespace gomp::plugin::gcn
+
+#endif
