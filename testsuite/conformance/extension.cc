@@ -81,9 +81,7 @@ CONFORMANCE_CASE ("a leased queue touches host memory in order")
         bytes host (128 * kib, 5);
         host[0] = 9;
 
-        /* This upload orders the queue after the synchronous ones.  */
-        CHECK (extension ().upload (q, { to, &host[1], 1 }));
-        gpu.download (q, host.data (), from, down);
+        CHECK (extension ().download (q, { host.data (), from, down }));
         gpu.upload (q, to, host.data (), up);
         gpu.synchronize (q);
         CHECK (gpu.holds (to, up, 5));
@@ -201,4 +199,41 @@ CONFORMANCE_CASE ("an unknown version of the extension is refused")
 {
   session gpu;
   CHECK (PLUGIN (extension) (GOMP_OFFLOAD_EXTENSION_VERSION + 1) == nullptr);
+}
+
+CONFORMANCE_CASE ("a client hears of tasks, of OpenACC and of its own blocks")
+{
+  static char own_block;
+  static bool supplying;
+  static int openacc_threads;
+  static const gomp_offload_client client = {
+    .start_task
+    = [] (void **, void *token) { GOMP_PLUGIN_target_task_completion (token); },
+    .before_openacc = [] { openacc_threads++; },
+    .supply_block
+    = [] () -> void * { return supplying ? &own_block : nullptr; },
+    .reclaim_block = [] (void *block) { return block == &own_block; },
+  };
+  session gpu;
+
+  /* The session has begun to use OpenACC.  */
+  CHECK (!extension ().attach (&client));
+  CHECK (gpu.shut_down ());
+  gpu.restart ();
+  CHECK (openacc_threads == 1);
+
+  CHECK (gpu.holds (gpu.filled (kib, 1), kib, 1));
+  supplying = true;
+  CHECK (gpu.alloc (kib) == &own_block);
+  gpu.free (&own_block);
+
+  addr_pair *table = nullptr;
+  REQUIRE (PLUGIN (load_image) (0, GOMP_OFFLOAD_TASK_IMAGE, &client, &table,
+                                nullptr, nullptr)
+           == 1);
+  task token;
+  PLUGIN (async_run) (0, reinterpret_cast<void *> (table->start), nullptr,
+                      nullptr, &token);
+  CHECK (token.completions == 1);
+  free (table);
 }

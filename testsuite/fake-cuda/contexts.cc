@@ -185,6 +185,25 @@ cuCtxGetDevice (CUdevice *device)
 }
 
 CUresult
+cuCtxSetLimit (CUlimit limit, size_t value)
+{
+  ENTER (context);
+  REFUSE_IF (limit != CU_LIMIT_STACK_SIZE || value > 512 << 10,
+             CUDA_ERROR_INVALID_VALUE);
+  this_call.current->stack_size = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetLimit (size_t *value, CUlimit limit)
+{
+  ENTER (context);
+  REFUSE_IF (limit != CU_LIMIT_STACK_SIZE, CUDA_ERROR_INVALID_VALUE);
+  *value = this_call.current->stack_size;
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuCtxSynchronize ()
 {
   ENTER (context);

@@ -32,6 +32,7 @@ struct context
   /* The fault that every later call reports.  */
   CUresult error;
   stream *default_stream;
+  size_t stack_size = 1024;
 };
 
 /* The moment at which a stream has finished COUNT operations.  */

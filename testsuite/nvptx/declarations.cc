@@ -81,6 +81,11 @@ TEST_CASE ("driver constants have the values of cuda.h")
     {
       CASE (CU_JIT_INPUT_PTX);
     }
+  CHECK (sizeof (ours::CUlimit) == sizeof (CUlimit));
+  switch (ours::CUlimit{})
+    {
+      CASE (CU_LIMIT_STACK_SIZE);
+    }
   CHECK (sizeof (ours::CUmemorytype) == sizeof (CUmemorytype));
   switch (ours::CUmemorytype{})
     {

@@ -116,6 +116,7 @@ carry_on_if (bool succeeded)
 static void
 use_whole_driver ()
 {
+  setenv ("GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE", "4K", 1);
   machine ().devices = 2;
   CUcontext own;
   carry_on_if (open_plugin ("nvptx") > 0);

@@ -71,6 +71,37 @@ TEST_CASE ("GOMP_NVPTX_LOWLAT_POOL sets the pool, whatever errno was")
   CHECK (gpu.openmp_shape ().shared_bytes == 1024);
 }
 
+TEST_CASE ("the native stack size is the driver's unless the user sets it")
+{
+  probing gpu;
+  CHECK (calls ("cuCtxSetLimit") == 0);
+  CHECK (gpu.shut_down ());
+
+  setenv ("GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE", "1G", 1);
+  CHECK (!PLUGIN (init_device) (0));
+  CHECK (take_errors ()
+         == containing{ "GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE" });
+
+  setenv ("GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE", "64K", 1);
+  gpu.initialize ();
+  size_t size = 0;
+  CHECK_CUDA (cuCtxGetLimit (&size, CU_LIMIT_STACK_SIZE));
+  CHECK (size == 64 * kib);
+}
+
+TEST_CASE ("a region with one team does not see the team count of the last")
+{
+  probing gpu;
+  auto last_team
+      = [] { return static_cast<unsigned *> (symbol ("gomp_num_teams_var")); };
+  for (int round = 0; round < 2; round++)
+    {
+      gpu.run ([&] (char *, size_t) { *last_team () = 3; },
+               launch_arguments (4, 1));
+      gpu.run ([&] (char *, size_t) { CHECK (*last_team () == 0); });
+    }
+}
+
 TEST_CASE ("OpenACC dimensions come from the image, the call, then the user")
 {
   program source = probe_program ();

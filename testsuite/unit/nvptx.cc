@@ -1,6 +1,7 @@
 /* The parts of plugin/nvptx that know no driver.  */
 
 #include "plugin/nvptx/geometry.h"
+#include "plugin/nvptx/team-exit.h"
 #include "plugin/nvptx/team-heap.h"
 #include "testsuite/host/testing.h"
 #include "testsuite/nvptx/device-library.h"
@@ -135,4 +136,28 @@ TEST_CASE ("an allocator that is not as expected is left untouched")
   CHECK (untouched ([] (auto &p) {
     p[test::free_piece] = renamed (p[test::free_piece], "u64", "u32");
   }));
+}
+
+TEST_CASE ("only the two fences around a team's last update are removed")
+{
+  std::string head = "// BEGIN GLOBAL FUNCTION DEF: gomp_free_thread\n{\n";
+  std::string next = "}\n// BEGIN GLOBAL FUNCTION DEF: other\n{\n";
+  std::string fence = "@%r71 membar.sys;\n",
+              store = "@%r71 st.u64 [%r2],%r3;\n";
+  std::string update
+      = "@%r71 atom.global.add.u64 _,[gomp_managed_threads],%r5;\n";
+  auto rewritten = [] (const std::string &piece) {
+    ptx_program program ({ piece });
+    bool changed = unfence_team_exit (program);
+    CHECK (changed == (program.pieces ()[0] != piece));
+    return std::string (program.pieces ()[0]);
+  };
+
+  CHECK (rewritten (head + fence + fence + update + fence + next + fence
+                    + update + fence)
+         == head + fence + update + next + fence + update + fence);
+  for (const std::string &other :
+       { head + fence + store + update + fence, head + fence + update,
+         head + next + fence + update + fence, next + fence + update + fence })
+    CHECK (rewritten (other) == other);
 }
