@@ -23,7 +23,7 @@ canonical = $(subst /,_,$(subst -,_,$(subst .,_,$(1))))
 
 # $(1) is the sanitizer and $(2) a part.
 define sanitized_part
-$(1)/$(2).o: $(filter %.cc,$($(2))) Makefile
+$(1)/$(2).o: $(filter %.cc,$($(2)))
 	@$$(MKDIR_P) $(1)
 	$$(AM_V_CXX)$$(CXX) $$(DEFS) $$(DEFAULT_INCLUDES) $$(AM_CPPFLAGS) \
 	  $$(CPPFLAGS) $$(AM_CXXFLAGS) -w -O0 -g1 $$($(1)_flags) -MMD -MP -c -o $$@ \

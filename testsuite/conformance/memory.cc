@@ -107,14 +107,14 @@ CONFORMANCE_CASE ("a block freed by a callback waits for the other queues")
 CONFORMANCE_CASE ("a block freed under an OpenMP region is not reused")
 {
   session gpu;
-  char *freed = gpu.alloc (4 * kib);
-  work writer;
-  writer.fills (freed, 4 * kib, 1).held ();
-  background region ([&] { gpu.run (writer); });
-  CHECK (writer.starts ());
-  gpu.free (freed);
-  CHECK (gpu.alloc (4 * kib) != freed);
-  writer.release ();
+  char *freed = gpu.alloc (4 * kib), *counter = gpu.filled (sizeof (long), 0);
+  gpu.on_host_call = [&] {
+    gpu.free (freed);
+    CHECK (gpu.alloc (4 * kib) != freed);
+  };
+  gpu.run (work ().calls_host (1, counter));
+  CHECK (gpu.host_calls == 1);
+  CHECK (gpu.alloc (4 * kib) == freed);
 }
 
 CONFORMANCE_CASE ("copies are checked against the size that was asked for")
@@ -205,6 +205,26 @@ CONFORMANCE_CASE ("a steady loop of allocations does not reach the driver")
 {
   session gpu;
   CHECK (allocations_in_ten_rounds (gpu) == 0);
+}
+
+CONFORMANCE_CASE ("a device that is never idle still reuses its blocks")
+{
+  session gpu;
+  queue q = gpu.make_queue ();
+  constexpr size_t rounds = 400;
+  work kernels[rounds];
+  size_t before = fixture::driver_allocations ();
+  for (size_t i = 0; i < rounds; i++)
+    {
+      char *block = gpu.alloc (kib);
+      gpu.enqueue (q, kernels[i].fills (block, kib, 1).held ());
+      gpu.then (q, [block] { CHECK (PLUGIN (free) (0, block)); });
+      if (i > 0)
+        kernels[i - 1].release ();
+      REQUIRE (kernels[i].starts ());
+      CHECK (!gpu.is_idle (q));
+    }
+  CHECK (fixture::driver_allocations () - before < rounds / 2);
 }
 
 CONFORMANCE_CASE ("with the cache off, every allocation reaches the driver")

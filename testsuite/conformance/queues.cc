@@ -277,3 +277,30 @@ CONFORMANCE_CASE ("threads can share queues, and the cache beneath them")
       }
   });
 }
+
+CONFORMANCE_CASE ("queues can come and go while other threads work and trim")
+{
+  session gpu;
+  std::atomic<int> callbacks = 0;
+  in_threads (4, [&] (int thread) {
+    for (int round = 0; round < 20; round++)
+      {
+        char *block = gpu.alloc (kib);
+        work kernel;
+        kernel.fills (block, kib, 20 * thread + round);
+        if (thread % 2)
+          gpu.run (kernel);
+        else
+          {
+            queue q = gpu.make_queue ();
+            gpu.enqueue (q, kernel);
+            gpu.then (q, [&] { callbacks++; });
+            gpu.destroy (q);
+          }
+        CHECK (gpu.holds (block, kib, 20 * thread + round));
+        gpu.free (block);
+        CHECK (extension ().trim (0));
+      }
+  });
+  CHECK (callbacks == 40);
+}

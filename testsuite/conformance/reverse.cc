@@ -170,3 +170,27 @@ CONFORMANCE_CASE ("a function that the device calls can end the process")
       CHECK (child.status == 42);
     }
 }
+
+CONFORMANCE_CASE (
+    "shutdown and unload refuse to wait for a kernel that needs their lock")
+{
+  for (bool whole_device : { false, true })
+    {
+      outcome child = in_child ([whole_device] {
+        session gpu;
+        work kernel;
+        kernel.calls_host (1, gpu.filled (sizeof (long), 0)).held ();
+        background region ([&] { gpu.run (kernel); });
+        CHECK (kernel.starts ());
+
+        const image &code = gpu.openmp.code;
+        std::lock_guard guard (gpu.lock);
+        kernel.release ();
+        _Exit (whole_device
+                   ? PLUGIN (fini_device) (0)
+                   : PLUGIN (unload_image) (0, code.version, code.data));
+      });
+      CHECK (child.status == 0);
+      CHECK (child.output == containing{ "a region that calls the host" });
+    }
+}

@@ -9,6 +9,7 @@ nvptx_test_sources = \
   testsuite/nvptx/fixture.cc \
   testsuite/nvptx/images.cc \
   testsuite/nvptx/launches.cc \
+  testsuite/nvptx/polling.cc \
   testsuite/nvptx/program.cc \
   testsuite/nvptx/program.h \
   testsuite/nvptx/streams.cc

@@ -113,6 +113,31 @@ TEST_CASE ("a nowait region follows an upload that has yet to land")
   CHECK (gpu.holds (result, kib, 3));
 }
 
+TEST_CASE ("a thread that awaits another's stalled upload then sees its data")
+{
+  probing gpu;
+  char *block = gpu.alloc (kib);
+  bytes data (kib, 8);
+  start_held_fill (nullptr, block);
+  queue q = extension ().lease_queue (0);
+  CHECK (extension ().upload (q, { block, data.data (), kib }));
+  uint64_t ticket = extension ().mark (q);
+  {
+    background finder ([&] {
+      CHECK (extension ().wait (q, ticket));
+      bytes seen (kib);
+      CHECK_CUDA (cuMemcpyDtoHAsync_v2 (seen.data (), device_address (block),
+                                        kib,
+                                        new_stream (CU_STREAM_NON_BLOCKING)));
+      CHECK (seen == data);
+    });
+    CHECK (finder.is_blocked ());
+    release (nullptr);
+  }
+  gpu.synchronize (q);
+  extension ().return_queue (q);
+}
+
 TEST_CASE (
     "a queue whose stream the program has is busy with the program's work")
 {
@@ -311,28 +336,4 @@ TEST_CASE ("a kernel that calls the host, and its copies, have streams apart")
   };
   gpu.run (work ().calls_host (1, counter));
   CHECK (gpu.host_calls == 1);
-}
-
-TEST_CASE ("nothing is polled while no kernel runs")
-{
-  session gpu;
-  char *counter = gpu.filled (sizeof (long), 0);
-  work caller;
-  task token;
-  launch_arguments size;
-  PLUGIN (async_run) (0, gpu.openmp.kernel,
-                      caller.calls_host (1, counter).record, size.words,
-                      &token);
-  queue q = gpu.make_queue ();
-  gpu.enqueue (q, work ());
-  gpu.then (q, [] {});
-  gpu.synchronize (q);
-  CHECK (eventually ([&] { return token.completions == 1; }));
-
-  /* A thread that polls either runs or keeps falling asleep.  */
-  CHECK (eventually ([] {
-    std::string before = plugin_threads ().activity;
-    return stays_false ([&] { return plugin_threads ().activity != before; })
-           && plugin_threads ().running == 0;
-  }));
 }
