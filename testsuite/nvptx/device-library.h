@@ -37,7 +37,6 @@ device_library ()
 .visible .global .align 8 .u64 __gomp_rev_offload_var[1];
 .visible .global .align 8 .u64 __gomp_indirect_addr_map[1];
 .visible .global .align 8 .u64 __nvptx_clocktick[1];
-.visible .global .align 4 .u32 gomp_num_teams_var[1];
 // BEGIN GLOBAL FUNCTION DEF: build_indirect_map
 .visible .func build_indirect_map
 {
