@@ -70,9 +70,7 @@ GOMP_OFFLOAD_openacc_exec (void (*fn) (void *), size_t, void **,
 {
   succeed_or_die (with_device (
       reinterpret_cast<function *> (fn)->home.ord, [&] (device &dev) {
-        goacc_asyncqueue &queue = dev.queues ().standard ();
-        GOMP_CHECK (launch (dev, queue, fn, devaddrs, dims));
-        return queue.synchronize ();
+        return launch (dev, dev.queues ().standard (), fn, devaddrs, dims);
       }));
 }
 

@@ -123,8 +123,13 @@ image_set::open (const load_request &request)
 
   auto loaded = std::make_shared<image> ();
   loaded->ord = m_device.queues ().ord ();
-  loaded->native
-      = GOMP_TRY (m_device.native ().load (request.version, request.data));
+  auto native = m_device.native ().load (request.version, request.data);
+  if (native.is (cause::out_of_memory))
+    {
+      GOMP_CHECK (m_device.memory ().trim ());
+      native = m_device.native ().load (request.version, request.data);
+    }
+  loaded->native = GOMP_TRY (std::move (native));
   if (status started = start (*loaded, request); !started.ok ())
     {
       discard (std::move (loaded));

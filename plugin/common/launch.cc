@@ -99,31 +99,26 @@ run_region (device &dev, const region &what)
   return run_region (dev, *GOMP_TRY (dev.queues ().lend ()), what, {});
 }
 
-/* Launches on a queue that may not be waited for.  */
-static status
-launch_unattended (device &dev, goacc_asyncqueue &queue, launch_request request)
-{
-  if (request.size.scratch_bytes == 0)
-    return queue.launch (request);
-
-  auto scratch = GOMP_TRY (
-      dev.memory ().share_scratch (request.size.scratch_bytes, queue));
-  request.scratch = scratch->address ();
-  GOMP_CHECK (queue.launch (request));
-  queue.then ([scratch] {});
-  return {};
-}
-
 status
 launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
                 void *arguments, openacc_dims dims)
 {
   geometry size = GOMP_TRY (code.plan_openacc (dims));
   launch_profile profile (code, size);
-  GOMP_CHECK (launch_unattended (
-      dev, queue, { code, model::openacc, size, arguments, nullptr, nullptr }));
+  std::shared_ptr<device_memory::scratch> scratch;
+  if (size.scratch_bytes > 0)
+    scratch
+        = GOMP_TRY (dev.memory ().share_scratch (size.scratch_bytes, queue));
+  GOMP_CHECK (
+      queue.launch ({ code, model::openacc, size, arguments,
+                      scratch ? scratch->address () : nullptr, nullptr }));
+
+  /* Either an action keeps the scratch until the kernel ends, or we do.  */
+  bool synchronous = queue.kind () == stream_kind::standard;
+  if (scratch && !synchronous)
+    queue.then ([scratch = std::move (scratch)] {});
   profile.enqueued ();
-  return {};
+  return synchronous ? queue.synchronize () : status ();
 }
 
 status

@@ -28,7 +28,7 @@ status run_region (device &, goacc_asyncqueue &queue, const region &,
 /* Likewise, on a queue of its own and with nothing to download.  */
 status run_region (device &, const region &);
 
-/* Starts an OpenACC kernel on QUEUE.  */
+/* Starts an OpenACC kernel on QUEUE, and waits if that is the standard one.  */
 status launch_openacc (device &, goacc_asyncqueue &queue, kernel &,
                        void *arguments, openacc_dims);
 
