@@ -34,6 +34,7 @@ include bench/local.mk
 include examples/local.mk
 include testsuite/conformance/local.mk
 include testsuite/fake-cuda/local.mk
+include testsuite/gcn/local.mk
 include testsuite/nvptx/local.mk
 include testsuite/unit/local.mk
 include testsuite/local.mk
