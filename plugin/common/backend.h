@@ -247,6 +247,8 @@ struct backend
   unsigned requirements;
   /* Its acc_device_api in profiling events.  */
   int profiling_api;
+  /* The size that they give for a freed block, which GCC's tests expect.  */
+  size_t profiling_freed_size = SIZE_MAX;
 
   /* Starts the driver and counts devices.  Called once.  A missing driver or
      GPU gives zero; a failure is printed and also means no devices.  */

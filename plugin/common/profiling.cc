@@ -68,7 +68,8 @@ profile_alloc (const void *block, size_t size)
 void
 profile_free (const void *block)
 {
-  data_event event = { {}, nullptr, SIZE_MAX, nullptr, block };
+  data_event event
+      = { {}, nullptr, this_backend.profiling_freed_size, nullptr, block };
   raise (acc_ev_free, event);
 }
 

@@ -36,6 +36,7 @@ constinit const gomp::plugin::backend gomp::plugin::this_backend = {
   .type = OFFLOAD_TARGET_TYPE_GCN,
   .requirements = GOMP_REQUIRES_UNIFIED_ADDRESS | GOMP_REQUIRES_REVERSE_OFFLOAD,
   .profiling_api = acc_device_api_other,
+  .profiling_freed_size = 0,
   .discover = gcn::discover,
   .open = gcn::open,
 };

@@ -84,8 +84,11 @@ planner::openmp (int teams, int threads, kernel_needs needs) const
       = { m_compute_units, m_processor.default_threads, wavefront_lanes, 0 };
   if (teams > 0)
     size.teams = std::min<unsigned> (teams, 2 * m_compute_units);
-  if (threads > 0)
-    size.threads = threads;
+
+  /* A limit that only the device knows is taken there for the threads that it
+     has, so there must be as many as it could ask for.  */
+  if (threads != 0)
+    size.threads = threads > 0 ? threads : most_threads;
   return fit (model::openmp, size, needs);
 }
 
@@ -99,8 +102,7 @@ planner::openacc (openacc_dims dims, kernel_needs needs) const
                     : default_workers;
   if (gangs == 0)
     gangs = m_compute_units * (workers_per_unit / workers);
-  return fit (model::openacc, { gangs, workers, dims[GOMP_DIM_VECTOR], 0 },
-              needs);
+  return fit (model::openacc, { gangs, workers, wavefront_lanes, 0 }, needs);
 }
 
 result<geometry>

@@ -27,7 +27,7 @@ class planner
 public:
   planner (const processor &, unsigned compute_units, const settings &);
 
-  /* A count that is not positive is left to us.  */
+  /* Zero leaves a count to us, and -1 means that only the device knows it.  */
   result<geometry> openmp (int teams, int threads, kernel_needs) const;
   result<geometry> openacc (openacc_dims, kernel_needs) const;
 

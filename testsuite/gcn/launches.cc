@@ -116,6 +116,7 @@ TEST_CASE ("a launch is sized to the GPU")
   CHECK (dispatched (gpu, 1000, 1)
          == containing{ ": 4 x 1 wavefronts, 32768 bytes of LDS" });
   CHECK (dispatched (gpu, 1, 1000) == containing{ ": 1 x 16 wavefronts" });
+  CHECK (dispatched (gpu, -1, -1) == containing{ ": 2 x 16 wavefronts" });
 }
 
 TEST_CASE ("stock's variables size a launch, but not the constructors")
