@@ -65,6 +65,8 @@ struct reading
     if (!name.empty ())
       return name == text;
     u64 theirs = std::strtoull (text.c_str (), nullptr, 0);
+    if (text == "src_shared_base")
+      return value == lds_aperture;
     if (contains (text, "."))
       {
         double x = std::strtod (text.c_str (), nullptr);
