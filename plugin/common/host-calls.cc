@@ -29,8 +29,7 @@ serve_host_call (const host_call &call, goacc_asyncqueue &service)
 void
 host_callers::enter ()
 {
-  std::unique_lock guard (m_lock);
-  m_left.wait (guard, [this] { return m_running < most_at_once; });
+  std::lock_guard guard (m_lock);
   m_running++;
 }
 
@@ -41,7 +40,6 @@ host_callers::leave ()
   if (--m_running == 0)
     for (auto &work : std::exchange (m_postponed, {}))
       work ();
-  m_left.notify_one ();
 }
 
 std::unique_lock<std::mutex>

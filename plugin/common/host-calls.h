@@ -4,7 +4,6 @@
 #define GOMP_PLUGIN_HOST_CALLS_H
 
 #include <atomic>
-#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <vector>
@@ -43,12 +42,7 @@ public:
   bool when_none (std::function<void ()> work);
 
 private:
-  /* Streams share a few hardware queues, and a copy that lands behind its own
-     kernel never starts.  Leave some of those queues free.  */
-  static constexpr unsigned most_at_once = 4;
-
   std::mutex m_lock;
-  std::condition_variable m_left;
   std::atomic<unsigned> m_running = 0;
   std::vector<std::function<void ()>> m_postponed;
 };

@@ -6,8 +6,8 @@
    Freed is not idle.  libgomp frees memory that queued work still uses, and
    counts on the driver's free to wait.  Ours does not wait; it holds the block
    back until all work submitted during the block's life is known to be done.
-   That includes the program's own work on the standard stream, on the streams
-   ordered with it, and on those that it shares with us.
+   That includes the program's own work on the standard stream, and on the
+   streams ordered with it.
 
    Invisible.  Bounds and frees are checked against the sizes asked for.
 

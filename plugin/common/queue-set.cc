@@ -126,7 +126,7 @@ queue_set::settle ()
 {
   for (const auto &queue : all ())
     if (queue->kind () != stream_kind::leased)
-      GOMP_CHECK (queue->settle ());
+      GOMP_CHECK (queue->glance ());
   return {};
 }
 
@@ -134,7 +134,7 @@ status
 queue_set::drain ()
 {
   for (const auto &queue : all ())
-    GOMP_CHECK (queue->drain ());
+    GOMP_CHECK (queue->outlast ());
   return {};
 }
 

@@ -45,7 +45,7 @@ goacc_asyncqueue::submitted (status outcome, const char *kernel)
     }
 
   /* So that finish need not touch the stream.  */
-  if (m_exposed && m_kind == stream_kind::user)
+  if (programs_stream ())
     return mark_locked ();
   return {};
 }
@@ -225,10 +225,26 @@ goacc_asyncqueue::drain ()
   return {};
 }
 
+status
+goacc_asyncqueue::glance ()
+{
+  return programs_stream () ? poll_marks () : settle ();
+}
+
+status
+goacc_asyncqueue::outlast ()
+{
+  ticket last = m_submitted;
+  return programs_stream () && (m_passed >= last || m_marked >= last)
+             ? wait (last)
+             : drain ();
+}
+
+/* The standard stream answers for the program's work on its other streams.  */
 std::optional<period>
 goacc_asyncqueue::unfinished () const
 {
-  if (m_exposed)
+  if (m_exposed && !programs_stream ())
     return period{ m_passed, never };
   ticket oldest = m_oldest, newest = m_submitted;
   if (m_passed >= newest)
@@ -350,8 +366,7 @@ goacc_asyncqueue::synchronize (wait_style style)
 status
 goacc_asyncqueue::finish ()
 {
-  ticket last = m_submitted;
-  if (m_passed < last)
-    GOMP_CHECK (m_exposed && m_marked >= last ? wait (last) : drain ());
+  if (!passed_all ())
+    GOMP_CHECK (outlast ());
   return retire ();
 }

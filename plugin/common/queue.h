@@ -99,8 +99,8 @@ struct goacc_asyncqueue
   status synchronize (gomp::plugin::wait_style
                       = gomp::plugin::wait_style::driver);
 
-  /* Like synchronize, but only for what we submitted.  It does not touch an
-     exposed stream, which the program may have destroyed.  */
+  /* Like synchronize, but only for what we submitted.  It does not touch a
+     stream of the program's, which may have been destroyed.  */
   status finish ();
 
   /* These ask the driver about progress, and run no action.  */
@@ -109,6 +109,10 @@ struct goacc_asyncqueue
 
   /* Keeps OUTCOME if it is the queue's first failure, and returns it.  */
   status fail (const status &outcome);
+
+  /* Likewise, on the cache's behalf and so with the same care as finish.  */
+  status glance ();
+  status outlast ();
 
   /* Runs the actions that are due, and tells whether any are left.  */
   bool advance ();
@@ -133,6 +137,11 @@ private:
     action what;
   };
 
+  bool
+  programs_stream () const
+  {
+    return m_exposed && m_kind == gomp::plugin::stream_kind::user;
+  }
   status copy_through (void *chunk, const gomp::plugin::copy_request &);
   status submitted (status outcome, const char *kernel = nullptr);
   status mark_locked ();

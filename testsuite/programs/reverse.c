@@ -125,3 +125,13 @@ CASE (from_nowait)
 #pragma omp taskwait
   CHECK (host_calls[0] == 20);
 }
+
+/* More kernels than a GPU has hardware queues, with copies for each.  */
+CASE (twelve_kernels)
+{
+#pragma omp parallel for num_threads(12)
+  for (int slot = 0; slot < 12; slot++)
+    call_host (slot, 5 + slot);
+  for (int slot = 0; slot < 12; slot++)
+    CHECK (host_calls[slot] == 5 + slot);
+}
