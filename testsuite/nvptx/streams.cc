@@ -187,7 +187,7 @@ TEST_CASE ("a stream that the program supplies is used, but only borrowed")
   CHECK (leaks () == "1 contexts; 2 streams; ");
 }
 
-TEST_CASE ("shutdown does not touch a supplied stream, which may be gone")
+TEST_CASE ("only its queue touches a supplied stream, which may be gone")
 {
   probing gpu;
   queue q = gpu.make_queue ();
@@ -195,6 +195,8 @@ TEST_CASE ("shutdown does not touch a supplied stream, which may be gone")
   CHECK (PLUGIN (openacc_cuda_set_stream) (q, own) == 1);
   gpu.openacc_shape ({ 1, 1, 32 }, q);
   CHECK_CUDA (cuStreamDestroy_v2 (own));
+  gpu.free (gpu.alloc (kib));
+  CHECK (gpu.alloc (kib));
   CHECK (gpu.shut_down ());
 }
 
@@ -202,7 +204,7 @@ TEST_CASE ("a block freed under the program's own work is held back")
 {
   probing gpu;
   queue q = gpu.make_queue ();
-  CUstream shared = new_stream (CU_STREAM_NON_BLOCKING);
+  CUstream shared = new_stream (CU_STREAM_DEFAULT);
   CHECK (PLUGIN (openacc_cuda_set_stream) (q, shared) == 1);
 
   size_t size = kib;
