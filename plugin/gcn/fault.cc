@@ -80,13 +80,13 @@ end_watched_work ()
 }
 
 status
-blocking_copy (void *dst, const void *src, size_t size)
+call_blocking (const std::function<status ()> &call)
 {
   /* Either we see the fault, or its handler sees us.  */
   blocked++;
   status outcome = check_for_fault ();
   if (outcome.ok ())
-    outcome = HSA (hsa_memory_copy, dst, src, size);
+    outcome = call ();
   blocked--;
   return outcome;
 }

@@ -10,6 +10,8 @@
 
 #include "plugin/gcn/runtime.h"
 
+#include <functional>
+
 namespace gomp::plugin::gcn
 {
 
@@ -30,9 +32,10 @@ void on_queue_error (hsa_status_t, hsa_queue_t *, void *);
 void begin_watched_work ();
 void end_watched_work ();
 
-/* hsa_memory_copy.  It cannot be interrupted, so a memory fault during it is
-   left to the runtime too.  */
-status blocking_copy (void *dst, const void *src, size_t size);
+/* Makes a CALL in which the runtime waits for the GPU.  After a memory fault it
+   would never return, so one that happens meanwhile is left to the runtime too.
+ */
+status call_blocking (const std::function<status ()> &call);
 
 } // namespace gomp::plugin::gcn
 

@@ -2,6 +2,7 @@
 
 #include "plugin/gcn/code-object.h"
 #include "plugin/gcn/device.h"
+#include "plugin/gcn/fault.h"
 #include "plugin/gcn/indirect.h"
 #include "plugin/gcn/kernel.h"
 
@@ -106,7 +107,8 @@ hsa_image::load_code ()
                    &m_executable));
   GOMP_CHECK (HSA (hsa_executable_load_agent_code_object, m_executable,
                    target.agent, m_reader, nullptr, nullptr));
-  return HSA (hsa_executable_freeze, m_executable, nullptr);
+  return call_blocking (
+      [this] { return HSA (hsa_executable_freeze, m_executable, nullptr); });
 }
 
 /* Its first word is its size.  */

@@ -130,8 +130,8 @@ topology::find_pool (hsa_agent_t owner, pool_kind kind) const
   return found == pools.end () ? nullptr : &*found;
 }
 
-/* Runtimes before ROCm 5.7 do not say which CPU is nearest, and the nearest may
-   have no memory.  */
+/* An old runtime does not say which CPU is nearest, and the nearest may have no
+   memory.  */
 static const pool *
 host_pool (const topology &machine, const gpu &user, pool_kind kind)
 {

@@ -124,7 +124,8 @@ status
 transfer::send (end to, end from, size_t size)
 {
   if (m_mid_kernel)
-    return blocking_copy (to.address, from.address, size);
+    return call_blocking (
+        [&] { return HSA (hsa_memory_copy, to.address, from.address, size); });
 
   hsa_agent_t cpu = m_device.hardware ().staging->owner;
   status sent = HSA (hsa_amd_memory_async_copy, to.address,

@@ -44,6 +44,26 @@ TEST_CASE ("a steady loop makes no allocation, signal, queue, pin or grant")
   CHECK (hsa_spy::calls ("hsa_queue_create") == 1);
 }
 
+TEST_CASE ("sixteen nowait regions run at once")
+{
+  /* Without reverse offload, which admits fewer.  */
+  fixture::prepare ();
+  device gpu (fixture::plugin_name);
+  fixture::job_image source = fixture::make_image (fixture::model::openmp);
+  void *code = gpu.load (source.code).function (source.kernel);
+
+  work kernels[16];
+  task all;
+  launch_arguments size;
+  for (work &each : kernels)
+    PLUGIN (async_run) (0, code, each.held ().record, size.words, &all);
+  for (work &each : kernels)
+    CHECK (each.starts ());
+  for (work &each : kernels)
+    each.release ();
+  CHECK (eventually ([&] { return all.completions == 16; }));
+}
+
 TEST_CASE ("more queues than the GPU is given all finish")
 {
   session gpu;
