@@ -43,7 +43,7 @@ check-gcc: all
 # has no doctest program at all.
 KIT_DOCTESTS = yes
 kit_pick = $(if $(filter yes,$(KIT_DOCTESTS)),$(foreach name,\
-  $(filter-out testsuite/emulator/%,$(1)),$(if $(findstring san,$(name)),,$(name))))
+  $(filter-out testsuite/emulator/% testsuite/gcn/%,$(1)),$(if $(findstring san,$(name)),,$(name))))
 kit_files = $(bin_PROGRAMS) $(runtimeexec_PROGRAMS) $(bench_programs) \
   $(call kit_pick,$(check_PROGRAMS))
 
