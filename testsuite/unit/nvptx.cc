@@ -156,8 +156,9 @@ TEST_CASE ("only the two fences around a team's last update are removed")
   CHECK (rewritten (head + fence + fence + update + fence + next + fence
                     + update + fence)
          == head + fence + update + next + fence + update + fence);
-  for (const std::string &other :
-       { head + fence + store + update + fence, head + fence + update,
-         head + next + fence + update + fence, next + fence + update + fence })
+  const std::string others[]
+      = { head + fence + store + update + fence, head + fence + update,
+          head + next + fence + update + fence, next + fence + update + fence };
+  for (const std::string &other : others)
     CHECK (rewritten (other) == other);
 }
