@@ -1,5 +1,6 @@
 #include "target/constructs.h"
 #include "target/handover.h"
+#include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
 #include "target/tasks.h"
@@ -110,6 +111,10 @@ device *
 place (int clause, construct &what, void **args)
 {
   device *dev = device_for_construct (clause);
+  /* The host's data would be stale.  */
+  if (this_thread_is_dying () && what.kind == construct_kind::region
+      && clause != host_device_clause)
+    fatal (reported_failure ());
   if (!dev || what.kind != construct_kind::region)
     return dev;
 
@@ -198,7 +203,7 @@ close_data_region ()
     return;
   else if (claim ours; !ours)
     end_in_stock (*region->dev, region->items);
-  else if (region->dev->prepare ())
+  else if (device_for_routine (region->dev->number))
     end_data_region (*region->dev, region->items);
 }
 

@@ -73,11 +73,11 @@ copy_list::buffer (std::span<piece> run, range device)
 }
 
 void
-copy_list::prepare_uploads (bool merge)
+copy_list::prepare_uploads (bool merge, bool buffer_all)
 {
   for_each_run (merge, [&] (std::span<piece> run, range device, bool small) {
     const void *source = as_pointer (run[0].host);
-    if (small)
+    if (small && (buffer_all || run.size () > 1 || run[0].is_word))
       {
         source = buffer (run, device);
         std::ranges::sort (run, {}, [] (const piece &p) {

@@ -40,12 +40,10 @@ public:
     return m_pieces.empty ();
   }
 
-  /* Reads the small sources into buffers, joining neighbours if MERGE is set,
-     and makes the uploads.  They must be done in order.  */
-  void prepare_uploads (bool merge);
-
-  /* Makes the downloads.  Small pieces land in buffers if BUFFER_ALL is set or
-     they were merged, and reach the host by deliver.  */
+  /* These make the copies, which must be done in order.  Neighbours are joined
+     if MERGE is set.  Small pieces go through buffers if they were joined or
+     BUFFER_ALL is set; uploads are then read now, and downloads delivered.  */
+  void prepare_uploads (bool merge, bool buffer_all);
   void prepare_downloads (bool merge, bool buffer_all);
   void deliver () const;
 

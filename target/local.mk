@@ -1,8 +1,7 @@
 # libgomp-target, the OpenMP device runtime.
 
 # The parts, which the unit tests link too.
-noinst_LIBRARIES += target/libparts.a
-target_libparts_a_SOURCES = \
+target_sources = \
   plugin/common/settings.cc \
   plugin/common/status.cc \
   target/blocks.cc \
@@ -52,6 +51,9 @@ target_libparts_a_SOURCES = \
   target/tasks.h \
   target/transfer.cc \
   target/transfer.h
+
+noinst_LIBRARIES += target/libparts.a
+target_libparts_a_SOURCES = $(target_sources)
 
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1

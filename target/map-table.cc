@@ -38,6 +38,11 @@ map_table::pointed_to (uintptr_t host)
 mapping *
 map_table::find_on_device (range device)
 {
+  if (!std::exchange (m_indexed, true))
+    for (const mapping &each : m_by_host)
+      if (!each.host.empty ())
+        m_by_device.insert (editable (each));
+
   auto above = m_by_device.upper_bound (device.start);
   if (above != m_by_device.begin ())
     if (mapping *below = *std::prev (above);
@@ -51,7 +56,7 @@ mapping &
 map_table::insert (const mapping &entry)
 {
   mapping *added = editable (*m_by_host.insert (entry).first);
-  if (!added->host.empty ())
+  if (m_indexed && !added->host.empty ())
     m_by_device.insert (added);
   m_version++;
   return *added;
@@ -65,7 +70,7 @@ map_table::erase (mapping &head)
     if (!m_attached.empty ())
       m_attached.erase (m_attached.lower_bound (host.start),
                         m_attached.lower_bound (host.end));
-    if (!host.empty ())
+    if (m_indexed && !host.empty ())
       m_by_device.erase (editable (*place));
     return m_by_host.erase (place);
   };

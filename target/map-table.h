@@ -9,6 +9,7 @@
 #include <map>
 #include <memory_resource>
 #include <set>
+#include <utility>
 
 namespace gomp::target
 {
@@ -95,7 +96,7 @@ public:
   mapping *pointed_to (uintptr_t host);
 
   /* The mapping that holds the start of DEVICE, or else the lowest to meet it.
-   */
+     Few programs ask this, so its index is kept only from the first call on. */
   mapping *find_on_device (range device);
 
   /* ENTRY must meet no mapping.  Its host and device ranges never change.  */
@@ -190,6 +191,7 @@ private:
   std::pmr::set<mapping *, device_order> m_by_device{ &m_nodes };
   std::pmr::map<uintptr_t, size_t> m_attached{ &m_nodes };
   uint64_t m_version = 0;
+  bool m_indexed = false;
 
 public:
   const auto &

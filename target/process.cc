@@ -46,6 +46,12 @@ dying ()
   return failed.load (std::memory_order_relaxed);
 }
 
+bool
+this_thread_is_dying ()
+{
+  return this_thread_failed;
+}
+
 void
 watch_for_fork ()
 {

@@ -20,6 +20,9 @@ void warn (const char *text);
 /* After a fatal error, nothing may be waited for or cleaned up.  */
 bool dying ();
 
+/* Whether the caller had such an error, and so is running the exit handlers. */
+bool this_thread_is_dying ();
+
 /* From now on, a forked child knows that it is one.  */
 void watch_for_fork ();
 bool in_forked_child ();

@@ -224,15 +224,18 @@ allow_fallback (const char *reason)
 device *
 device_for_routine (int number)
 {
-  if (is_host (number))
+  /* After a fatal error the tables are in doubt.  Other threads stop here, and
+     exit handlers find nothing to free.  */
+  if (is_host (number) || this_thread_is_dying ())
     return nullptr;
+  if (dying ())
+    fatal (reported_failure ());
+
   if (number >= 0 && number < std::ssize (devices ()))
     {
       device *chosen = devices ()[number];
-      if (!dying () && chosen->prepare ())
+      if (chosen->prepare ())
         return chosen;
-      if (dying ())
-        fatal (reported_failure ());
       allow_fallback ("device is finalized");
       return nullptr;
     }

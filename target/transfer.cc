@@ -181,7 +181,7 @@ transfer::offer ()
   m_deferred = true;
   if (!m_host_pending)
     {
-      uploads.prepare_uploads (m_env.settings.target_merge);
+      uploads.prepare_uploads (m_env.settings.target_merge, true);
       m_prepared = true;
     }
   if (m_enlisted)
@@ -241,7 +241,7 @@ transfer::copy ()
   if (no_copies && m_route != route::before_launch)
     return {};
   if (!m_prepared)
-    uploads.prepare_uploads (m_env.settings.target_merge);
+    uploads.prepare_uploads (m_env.settings.target_merge, false);
   downloads.prepare_downloads (m_env.settings.target_merge, false);
 
   const plugin_calls &calls = m_env.calls;
