@@ -1,11 +1,11 @@
 # The benchmarks, which need an NVIDIA GPU to run.
 
-EXTRA_DIST += $(addprefix bench/,acc-overheads.c cuda-floor.cu omp-overheads.c \
-  probe.h reverse-overheads.c run soak.c table.awk targets.txt)
+EXTRA_DIST += $(addprefix bench/,acc-overheads.c cuda-floor.cu map-overheads.c \
+  omp-overheads.c probe.h reverse-overheads.c run soak.c table.awk targets.txt)
 
 NVCC = $(or $(wildcard $(CUDA_HOME)/bin/nvcc),$(shell command -v nvcc))
 bench_programs = $(addprefix bench/,omp-overheads acc-overheads \
-  reverse-overheads soak $(if $(NVCC),cuda-floor))
+  reverse-overheads map-overheads soak $(if $(NVCC),cuda-floor))
 CLEANFILES += $(bench_programs)
 
 $(filter-out %/cuda-floor,$(bench_programs)): bench/%: bench/%.c bench/probe.h
