@@ -36,6 +36,7 @@ include testsuite/conformance/local.mk
 include testsuite/fake-cuda/local.mk
 include testsuite/gcn/local.mk
 include testsuite/nvptx/local.mk
+include testsuite/target/local.mk
 include testsuite/unit/local.mk
 include testsuite/local.mk
 include testsuite/emulator/local.mk

@@ -1,0 +1,164 @@
+/* The library as programs get it, above libgomp and the nvptx plugin, on the
+   stand-in driver.  */
+
+#include "target/entry-points.h"
+#include "testsuite/fake-cuda/fake-cuda.h"
+#include "testsuite/host/testing.h"
+#include "testsuite/nvptx/device-library.h"
+#include "testsuite/programs/support/spy.h"
+
+#include <cstring>
+#include <numeric>
+
+using namespace test;
+
+extern "C" void GOMP_taskwait ();
+
+namespace
+{
+
+constexpr int host = -1;
+
+/* Copies some numbers from device FROM to device TO by COPY, and checks them.
+ */
+void
+check_copy (int to, int from,
+            const std::function<void (void *, void *, size_t)> &copy)
+{
+  std::vector<int> sent (4096), received (sent.size ());
+  std::iota (sent.begin (), sent.end (), from + 1);
+  const size_t size = sent.size () * sizeof (int);
+  void *dst = omp_target_alloc (size, to), *src = omp_target_alloc (size, from);
+  REQUIRE (omp_target_memcpy (src, sent.data (), size, 0, 0, from, host) == 0);
+  copy (dst, src, size);
+  REQUIRE (omp_target_memcpy (received.data (), dst, size, 0, 0, host, to)
+           == 0);
+  CHECK ((received == sent));
+  omp_target_free (dst, to);
+  omp_target_free (src, from);
+}
+
+/* Each of the four routines.  */
+void
+check_copies (int to, int from)
+{
+  static constexpr size_t dims[] = { 4, 4096 }, origin[] = { 0, 0 };
+  check_copy (to, from, [=] (void *dst, void *src, size_t size) {
+    CHECK (omp_target_memcpy (dst, src, size, 0, 0, to, from) == 0);
+  });
+  check_copy (from, to, [=] (void *dst, void *src, size_t size) {
+    CHECK (omp_target_memcpy_async (dst, src, size, 0, 0, from, to, 0, nullptr)
+           == 0);
+    GOMP_taskwait ();
+  });
+  check_copy (to, from, [=] (void *dst, void *src, size_t) {
+    CHECK (omp_target_memcpy_rect (dst, src, 1, 2, dims, origin, origin, dims,
+                                   dims, to, from)
+           == 0);
+  });
+  check_copy (from, to, [=] (void *dst, void *src, size_t) {
+    CHECK (omp_target_memcpy_rect_async (dst, src, 1, 2, dims, origin, origin,
+                                         dims, dims, from, to, 0, nullptr)
+           == 0);
+    GOMP_taskwait ();
+  });
+}
+
+void
+outer_region (void *)
+{
+  FAIL ("the region ran on the host");
+}
+
+void
+ancestor_region (void *arguments)
+{
+  spy_note ('F');
+  long **items = static_cast<long **> (arguments);
+  *items[0] += *items[1];
+}
+
+/* Adds 5 to its result by a call to the host.  */
+void
+outer_kernel (long **arguments, char *stacks, size_t)
+{
+  struct frame
+  {
+    long sum, step, *addresses[2];
+    size_t sizes[2];
+    unsigned short kinds[2];
+  };
+  auto *local = reinterpret_cast<frame *> (stacks);
+  *local = {
+    *arguments[0], 5, { &local->sum, &local->step }, { 8, 8 }, { 0x303, 0x301 }
+  };
+  fake_cuda::call_host (
+      reinterpret_cast<uint64_t> (fake_cuda::symbol ("ancestor$nohost")), 2,
+      local->addresses, local->sizes, local->kinds);
+  *arguments[0] = local->sum;
+}
+
+/* Registers those as GCC's constructor would.  */
+void
+register_image ()
+{
+  fake_cuda::define_kernel ("outer", outer_kernel);
+  auto &pieces = *new auto(device_library ());
+  pieces.push_back (ptx_piece (R"(
+.visible .func ancestor$nohost (.param .u64 %in_ar0) {}
+.visible .entry outer (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz) {}
+.visible .global .align 8 .u64 $offload_func_table[] = { ancestor$nohost, 0 };
+)"));
+  auto &texts = *new std::vector<std::pair<const char *, size_t>>;
+  for (const std::string &piece : pieces)
+    texts.emplace_back (piece.c_str (), piece.size () + 1);
+
+  static const char *const names[]
+      = { "ancestor$nohost", nullptr, "outer", nullptr };
+  static void (*const functions[]) (void *) = { ancestor_region, outer_region };
+  static const void *const host_table[6] = { functions, functions + 2 };
+  static const uintptr_t data[]
+      = { GOMP_REQUIRES_REVERSE_OFFLOAD | GOMP_REQUIRES_TARGET_USED,
+          reinterpret_cast<uintptr_t> (texts.data ()),
+          texts.size (),
+          0,
+          0,
+          reinterpret_cast<uintptr_t> (names),
+          2 };
+  GOMP_offload_register_ver (GOMP_VERSION << 16 | 1, host_table,
+                             OFFLOAD_TARGET_TYPE_NVIDIA_PTX, data);
+}
+
+} // namespace
+
+TEST_CASE ("copies between two CUDA devices are peer copies")
+{
+  fake_cuda::machine ().devices = 2;
+  REQUIRE (omp_get_num_devices () >= 2);
+  check_copies (0, 1);
+  CHECK (fake_cuda::copies ().peer == 1 + 1 + 4 + 4);
+}
+
+TEST_CASE ("copies between vendors go through the host")
+{
+  setenv ("GOMP_EMULATOR_GPUS", "1", 1);
+  REQUIRE (
+      dlopen (build_path ("lib/gomp-offload/emulator/libhsakmt.so.1").c_str (),
+              RTLD_NOW));
+  REQUIRE (omp_get_num_devices () == 2);
+  check_copies (0, 1);
+  CHECK (fake_cuda::copies ().peer == 0);
+}
+
+TEST_CASE ("a CUDA kernel's call to the host awaits each copy, on one queue")
+{
+  register_image ();
+  long sum = 1;
+  void *address = &sum, *no_args = nullptr;
+  const size_t size = sizeof sum;
+  const unsigned short tofrom = 0x303;
+  GOMP_target_ext (0, outer_region, 1, &address, &size, &tofrom, 0, nullptr,
+                   &no_args);
+  CHECK (sum == 6);
+  CHECK (spy_trace == "<<<|<|<|F>|"s);
+}
