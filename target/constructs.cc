@@ -94,7 +94,8 @@ public:
   void
   finish () override
   {
-    m_execution->finish ();
+    if (m_execution)
+      m_execution->finish ();
   }
 
 private:

@@ -25,6 +25,7 @@ namespace gomp::target
 
 struct plugin_calls
 {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define DECLARE(NAME) decltype (&GOMP_OFFLOAD_##NAME) NAME = nullptr;
   GOMP_PLUGIN_ENTRIES (DECLARE)
 #undef DECLARE

@@ -64,10 +64,10 @@ reverse_call::copy (direction way, range device, uintptr_t host)
 
 /* Attached pointers keep their values on both sides.  */
 status
-reverse_call::copy_item (direction way, size_t index)
+reverse_call::copy_item (direction way, const map_item &item,
+                         const counterpart &place)
 {
-  const counterpart &place = *m_places[index];
-  const range device = m_items[index].where.within (place.device);
+  const range device = item.where.within (place.device);
   const range host = range::of (place.to_host (device.start), device.size ());
   if (place.temporary)
     return copy (way, device, host.start);
@@ -134,7 +134,7 @@ reverse_call::place_data (size_t index, std::optional<counterpart> found)
     }
   m_places[index] = found;
   m_arguments[index] = found->to_host (item.where.start);
-  return due && item.has (map_to) ? copy_item (direction::to_host, index)
+  return due && item.has (map_to) ? copy_item (direction::to_host, item, *found)
                                   : status ();
 }
 
@@ -267,9 +267,10 @@ reverse_call::leave ()
   for (const changed_pointer &each : m_changed | std::views::reverse)
     store_pointer (each.host, each.value);
   for (size_t i = 0; i < m_items.size (); i++)
-    if (m_places[i] && m_items[i].has (map_from)
-        && (m_places[i]->temporary || m_items[i].has (map_always)))
-      GOMP_CHECK (copy_item (direction::to_device, i));
+    if (const std::optional<counterpart> &place = m_places[i];
+        place && m_items[i].has (map_from)
+        && (place->temporary || m_items[i].has (map_always)))
+      GOMP_CHECK (copy_item (direction::to_device, m_items[i], *place));
   return {};
 }
 

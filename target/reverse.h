@@ -79,7 +79,7 @@ private:
   status translate (size_t index);
   status translate_pointer (const map_item &, const counterpart &holder);
   status copy (direction, range device, uintptr_t host);
-  status copy_item (direction, size_t index);
+  status copy_item (direction, const map_item &, const counterpart &);
 
   data_environment &m_env;
   goacc_asyncqueue *const m_queue;

@@ -101,22 +101,22 @@ find_devices (std::vector<device *> &all)
   /* In libgomp's order, which decides the devices' numbers.  */
   for (const char *name : { "nvptx", "gcn" })
     {
-      auto calls = std::make_unique<plugin_calls> ();
+      plugin_calls calls;
       const int count
-          = open_plugin (name, *calls) ? calls->get_num_devices (mask) : 0;
+          = open_plugin (name, calls) ? calls.get_num_devices (mask) : 0;
       if (count < 0)
-        explain_unmet (name, *calls, mask);
+        explain_unmet (name, calls, mask);
       if (count <= 0)
         continue;
-      if (!calls->extension)
+      if (!calls.extension)
         return decline (plugin::format (
             "its own %s plugin is loaded in place of ours; use gomp-run",
             name));
-      if (!calls->extension->attach (&client))
+      if (!calls.extension->attach (&client))
         return false;
+      const plugin_calls &kept = *new plugin_calls (calls);
       for (int ord = 0; ord < count; ord++)
-        all.push_back (new device (*calls, ord, all.size (), settings));
-      (void)calls.release ();
+        all.push_back (new device (kept, ord, all.size (), settings));
     }
   return true;
 }

@@ -22,6 +22,7 @@ namespace gomp::target
 /* libgomp's own versions of our entry points, and the others that we call.  */
 struct stock_calls
 {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define ENTRY(NODE, NAME) decltype (&::NAME) NAME;
 #include "target/stock.def"
 #undef ENTRY

@@ -219,26 +219,40 @@ CASE (error_among_threads)
 }
 
 #define ENTRY_POINTS(X)                                                        \
-  X (GOMP_offload_register)                                                    \
-  X (GOMP_offload_unregister)                                                  \
-  X (GOMP_offload_register_ver) X (GOMP_offload_unregister_ver)                \
-      X (GOMP_target) X (GOMP_target_data) X (GOMP_target_update) X (          \
-          GOMP_target_ext) X (GOMP_target_data_ext) X (GOMP_target_end_data)   \
-          X (GOMP_target_update_ext) X (GOMP_target_enter_exit_data)           \
-              X (GOMP_PLUGIN_target_rev) X (omp_get_num_devices) X (           \
-                  omp_get_num_devices_) X (omp_get_default_device)             \
-                  X (omp_get_default_device_) X (omp_get_initial_device) X (   \
-                      omp_get_initial_device_) X (omp_get_device_num)          \
-                      X (omp_get_device_num_) X (omp_pause_resource) X (       \
-                          omp_pause_resource_) X (omp_target_alloc)            \
-                          X (omp_target_free) X (omp_target_is_present) X (    \
-                              omp_target_is_accessible) X (omp_get_mapped_ptr) \
-                              X (omp_target_associate_ptr)                     \
-                                  X (omp_target_disassociate_ptr)              \
-                                      X (omp_target_memcpy)                    \
-                                          X (omp_target_memcpy_async) X (      \
-                                              omp_target_memcpy_rect)          \
-                                              X (omp_target_memcpy_rect_async)
+  X (GOMP_offload_register);                                                   \
+  X (GOMP_offload_unregister);                                                 \
+  X (GOMP_offload_register_ver);                                               \
+  X (GOMP_offload_unregister_ver);                                             \
+  X (GOMP_target);                                                             \
+  X (GOMP_target_data);                                                        \
+  X (GOMP_target_update);                                                      \
+  X (GOMP_target_ext);                                                         \
+  X (GOMP_target_data_ext);                                                    \
+  X (GOMP_target_end_data);                                                    \
+  X (GOMP_target_update_ext);                                                  \
+  X (GOMP_target_enter_exit_data);                                             \
+  X (GOMP_PLUGIN_target_rev);                                                  \
+  X (omp_get_num_devices);                                                     \
+  X (omp_get_num_devices_);                                                    \
+  X (omp_get_default_device);                                                  \
+  X (omp_get_default_device_);                                                 \
+  X (omp_get_initial_device);                                                  \
+  X (omp_get_initial_device_);                                                 \
+  X (omp_get_device_num);                                                      \
+  X (omp_get_device_num_);                                                     \
+  X (omp_pause_resource);                                                      \
+  X (omp_pause_resource_);                                                     \
+  X (omp_target_alloc);                                                        \
+  X (omp_target_free);                                                         \
+  X (omp_target_is_present);                                                   \
+  X (omp_target_is_accessible);                                                \
+  X (omp_get_mapped_ptr);                                                      \
+  X (omp_target_associate_ptr);                                                \
+  X (omp_target_disassociate_ptr);                                             \
+  X (omp_target_memcpy);                                                       \
+  X (omp_target_memcpy_async);                                                 \
+  X (omp_target_memcpy_rect);                                                  \
+  X (omp_target_memcpy_rect_async);
 
 /* The linker has given each reference libgomp's version node.  */
 CASE (every_entry_point_is_ours)
@@ -248,7 +262,7 @@ CASE (every_entry_point_is_ours)
 #define CHECK_OURS(NAME)                                                       \
   __asm__ ("movq " #NAME "@GOTPCREL(%%rip), %0" : "=r"(address));              \
   CHECK (dladdr (address, &holder)                                             \
-         && strstr (holder.dli_fname, "libgomp-target"));
+         && strstr (holder.dli_fname, "libgomp-target"))
   ENTRY_POINTS (CHECK_OURS)
   CHECK (increment (0) == 1);
 }
