@@ -99,7 +99,8 @@ read_one (const char *name, typename Form::type &field)
   auto parsed = Form::parse (text);
   if (!parsed)
     return failure ("%s is '%s', but must be %s", name, value, Form::allowed);
-  field = *parsed;
+  const auto &value_read = *parsed;
+  field = value_read;
   return {};
 }
 
