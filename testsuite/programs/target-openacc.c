@@ -106,7 +106,7 @@ CASE (while_offloading)
 #pragma omp target map(tofrom : chained) nowait depend(inout : chained)
           chained += on_device ();
         }
-      */ acc_set_device_type (acc_device_not_host);
+      acc_set_device_type (acc_device_not_host);
       acc_copyin (&other, sizeof other);
     }
 #pragma omp target exit data map(from : counted)
