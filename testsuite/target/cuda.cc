@@ -1,6 +1,7 @@
 /* The library as programs get it, above libgomp and the nvptx plugin, on the
    stand-in driver.  */
 
+#include "plugin/common/launch-args.h"
 #include "target/entry-points.h"
 #include "testsuite/fake-cuda/fake-cuda.h"
 #include "testsuite/host/testing.h"
@@ -98,25 +99,46 @@ outer_kernel (long **arguments, char *stacks, size_t)
   *arguments[0] = local->sum;
 }
 
+void
+meeting_region (void *)
+{
+  FAIL ("the region ran on the host");
+}
+
+constexpr int meeting_size = 16;
+std::atomic<int> arrived;
+
+/* Sets its result once all the others are running too.  */
+void
+meeting_kernel (long **arguments, char *, size_t)
+{
+  arrived++;
+  if (eventually ([] { return arrived == meeting_size; }))
+    *arguments[0] = *arguments[1];
+}
+
 /* Registers those as GCC's constructor would.  */
 void
 register_image ()
 {
   fake_cuda::define_kernel ("outer", outer_kernel);
+  fake_cuda::define_kernel ("meeting", meeting_kernel);
   auto &pieces = *new auto(device_library ());
   pieces.push_back (ptx_piece (R"(
 .visible .func ancestor$nohost (.param .u64 %in_ar0) {}
 .visible .entry outer (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz) {}
-.visible .global .align 8 .u64 $offload_func_table[] = { ancestor$nohost, 0 };
+.visible .entry meeting (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz) {}
+.visible .global .align 8 .u64 $offload_func_table[] = { ancestor$nohost, 0, 0 };
 )"));
   auto &texts = *new std::vector<std::pair<const char *, size_t>>;
   for (const std::string &piece : pieces)
     texts.emplace_back (piece.c_str (), piece.size () + 1);
 
   static const char *const names[]
-      = { "ancestor$nohost", nullptr, "outer", nullptr };
-  static void (*const functions[]) (void *) = { ancestor_region, outer_region };
-  static const void *const host_table[6] = { functions, functions + 2 };
+      = { "ancestor$nohost", nullptr, "outer", nullptr, "meeting", nullptr };
+  static void (*const functions[]) (void *)
+      = { ancestor_region, outer_region, meeting_region };
+  static const void *const host_table[6] = { functions, functions + 3 };
   static const uintptr_t data[]
       = { GOMP_REQUIRES_REVERSE_OFFLOAD | GOMP_REQUIRES_TARGET_USED,
           reinterpret_cast<uintptr_t> (texts.data ()),
@@ -124,7 +146,7 @@ register_image ()
           0,
           0,
           reinterpret_cast<uintptr_t> (names),
-          2 };
+          3 };
   GOMP_offload_register_ver (GOMP_VERSION << 16 | 1, host_table,
                              OFFLOAD_TARGET_TYPE_NVIDIA_PTX, data);
 }
@@ -161,4 +183,24 @@ TEST_CASE ("a CUDA kernel's call to the host awaits each copy, on one queue")
                    &no_args);
   CHECK (sum == 6);
   CHECK (spy_trace == "<<<|<|<|F>|"s);
+}
+
+TEST_CASE ("independent nowait regions that share an input all run at once")
+{
+  register_image ();
+  long input = 7, results[meeting_size] = {};
+  const size_t sizes[] = { sizeof (long), sizeof (long) };
+  const unsigned short from_and_to[] = { 0x302, 0x301 };
+  auto args
+      = gomp::plugin::launch_words ({ gomp::plugin::launch_args::no_teams, 0 });
+  for (long &result : results)
+    {
+      void *addresses[] = { &result, &input };
+      GOMP_target_ext (0, meeting_region, 2, addresses, sizes, from_and_to,
+                       gomp::target::flag_nowait, nullptr, args.data ());
+    }
+  GOMP_taskwait ();
+  for (long result : results)
+    CHECK (result == input);
+  CHECK (!omp_target_is_present (&input, 0));
 }
