@@ -5,6 +5,7 @@
 #include "support/cases.h"
 #include "support/openmp.h"
 #include "support/spy.h"
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -127,6 +128,64 @@ CASE (many_regions_share_a_table)
   CHECK (!omp_target_is_present (table, omp_get_default_device ()));
 }
 
+/* Had libgomp made a team for the first region, it would free the others too
+   early, and their threads would hang.  */
+CASE (parallel_regions_after_nowait)
+{
+  /* { dg-set-target-env-var OMP_WAIT_POLICY "passive" } */
+  int x = 0, entered = 0;
+#pragma omp target map(from : x) nowait
+  x = on_device ();
+  for (int k = 0; k < 2000; k++)
+    {
+#pragma omp parallel num_threads(2) reduction(+ : entered)
+      entered++;
+    }
+#pragma omp taskwait
+  CHECK (x == 1 && entered == 4000);
+}
+
+static int slow;
+
+static void *
+increment_slowly (void *unused)
+{
+#pragma omp target map(tofrom : slow) nowait depend(inout : slow)
+  linger (0.02), slow += on_device ();
+  return unused;
+}
+
+CASE (each_wait_outside_parallel)
+{
+  int seen = 0;
+  increment_slowly (NULL);
+#pragma omp task depend(in : slow) shared(seen)
+  seen = slow;
+#pragma omp taskwait
+  CHECK (seen == 1);
+  increment_slowly (NULL);
+#pragma omp taskwait depend(inout : omp_all_memory)
+  CHECK (slow == 2);
+#pragma omp taskgroup
+  increment_slowly (NULL);
+  CHECK (slow == 3);
+#pragma omp for schedule(dynamic)
+  for (int k = 0; k < 2; k++)
+    increment_slowly (NULL);
+  CHECK (slow == 5);
+  increment_slowly (NULL);
+#pragma omp barrier
+  CHECK (slow == 6);
+  increment_slowly (NULL);
+#pragma omp target if (0) map(tofrom : slow) depend(inout : slow)
+  slow *= 10;
+  CHECK (slow == 70);
+
+  pthread_t thread;
+  CHECK (!pthread_create (&thread, NULL, increment_slowly, NULL));
+  CHECK (!pthread_join (thread, NULL) && slow == 71);
+}
+
 /* Copies between GPUs.  */
 
 CASE (copies_between_gpus)
@@ -223,6 +282,17 @@ CASE (error_among_threads)
   X (GOMP_offload_unregister);                                                 \
   X (GOMP_offload_register_ver);                                               \
   X (GOMP_offload_unregister_ver);                                             \
+  X (GOMP_task);                                                               \
+  X (GOMP_taskwait);                                                           \
+  X (GOMP_taskwait_depend);                                                    \
+  X (GOMP_taskwait_depend_nowait);                                             \
+  X (GOMP_taskgroup_end);                                                      \
+  X (GOMP_barrier);                                                            \
+  X (GOMP_barrier_cancel);                                                     \
+  X (GOMP_loop_end);                                                           \
+  X (GOMP_loop_end_cancel);                                                    \
+  X (GOMP_sections_end);                                                       \
+  X (GOMP_sections_end_cancel);                                                \
   X (GOMP_target);                                                             \
   X (GOMP_target_data);                                                        \
   X (GOMP_target_update);                                                      \
