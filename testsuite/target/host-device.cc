@@ -132,7 +132,10 @@ run_kernel (goacc_asyncqueue *queue, void *code, void *arguments, void **,
   for (const gomp_offload_copy &copy : std::span (downloads, count))
     submit (false, copy, queue);
   note ('|');
-  reach (queue);
+  {
+    std::lock_guard guard (machine.owner->prefetching);
+    reach (queue);
+  }
   if (machine.owner->after_kernel)
     std::exchange (machine.owner->after_kernel, nullptr) ();
   return true;

@@ -113,6 +113,10 @@ public:
   /* Called once, when the next kernel and its downloads are done.  */
   std::function<void ()> after_kernel;
 
+  /* Held while a region's results are prefetched.  That may race with another
+     kernel, and is then discarded; such a kernel takes this for TSan's sake. */
+  std::mutex prefetching;
+
   const gomp::plugin::settings settings;
   device dev;
 };

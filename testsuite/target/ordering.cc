@@ -166,6 +166,7 @@ TEST_CASE ("threads that share an array each get their element back")
       {
         long own = i;
         kernel code = [&] (void **arguments) {
+          std::lock_guard guard (gpu.prefetching);
           CHECK (first_long (arguments + 1)++ == i);
           CHECK (static_cast<long *> (arguments[0])[self]++ == i);
         };
