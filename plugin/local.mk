@@ -44,6 +44,8 @@ plugin_common_sources = \
   plugin/common/staging.h \
   plugin/common/status.cc \
   plugin/common/status.h \
+  plugin/common/team-quarantine.cc \
+  plugin/common/team-quarantine.h \
   plugin/common/ticket.h \
   plugin/common/workers.cc \
   plugin/common/workers.h

@@ -6,6 +6,7 @@
 #include "plugin/common/copy.h"
 #include "plugin/common/launch.h"
 #include "plugin/common/profiling.h"
+#include "plugin/common/team-quarantine.h"
 
 using namespace gomp::plugin;
 
@@ -211,6 +212,7 @@ GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
 void
 GOMP_OFFLOAD_async_run (int ord, void *fn, void *vars, void **args, void *token)
 {
+  quarantine_teams_if_needed ();
   if (is_task (fn))
     return client ()->start_task (args, token);
 

@@ -10,6 +10,9 @@
 #include <system_error>
 #include <unistd.h>
 
+/* Weak, since it is not among what libgomp promises a plugin.  */
+extern "C" [[gnu::weak]] int omp_get_level ();
+
 namespace gomp::plugin
 {
 
@@ -34,6 +37,12 @@ start_thread (const char *name, std::function<void ()> body)
     {
       return failure ("cannot start thread %s: %s", name, error.what ());
     }
+}
+
+bool
+outside_parallel_regions ()
+{
+  return omp_get_level && omp_get_level () == 0;
 }
 
 void

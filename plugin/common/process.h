@@ -14,6 +14,9 @@ namespace gomp::plugin
 result<std::thread> start_thread (const char *name,
                                   std::function<void ()> body);
 
+/* Whether libgomp says that the calling thread is in no parallel region.  */
+bool outside_parallel_regions ();
+
 /* From now on, a forked child knows that the driver is not its own.  */
 void watch_for_fork ();
 bool in_forked_child ();

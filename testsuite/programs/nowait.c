@@ -2,6 +2,7 @@
 
 #include "support/cases.h"
 #include "support/openmp.h"
+#include <unistd.h>
 
 /* Each step depends on the order of all before it, and some run on the host. */
 static void
@@ -72,4 +73,25 @@ CASE (independent)
     }
   for (int k = 0; k < 32; k++)
     CHECK (results[k] == k + 1);
+}
+
+/* After this, libgomp frees each team while its threads sleep in its barrier.
+ */
+CASE (parallel_regions_afterwards)
+{
+  /* { dg-set-target-env-var OMP_WAIT_POLICY "passive" } */
+  int x = 0, arrivals = 0;
+#pragma omp target map(tofrom : x) nowait
+  x = on_device ();
+#pragma omp taskwait
+  CHECK (x == 1);
+
+  for (int round = 0; round < 300; round++)
+#pragma omp parallel num_threads(4) reduction(+ : arrivals)
+    {
+      if (omp_get_thread_num () == 0)
+        usleep (200);
+      arrivals++;
+    }
+  CHECK (arrivals == 1200);
 }
