@@ -73,6 +73,8 @@ plugin_nvptx_sources = \
   plugin/nvptx/mailbox.h \
   plugin/nvptx/ptx.cc \
   plugin/nvptx/ptx.h \
+  plugin/nvptx/solo-kernels.cc \
+  plugin/nvptx/solo-kernels.h \
   plugin/nvptx/stream.cc \
   plugin/nvptx/stream.h \
   plugin/nvptx/team-exit.cc \

@@ -4,6 +4,7 @@
 #include "plugin/nvptx/kernel.h"
 #include "plugin/nvptx/link.h"
 #include "plugin/nvptx/mailbox.h"
+#include "plugin/nvptx/solo-kernels.h"
 #include "plugin/nvptx/team-exit.h"
 
 #include <cstring>
@@ -143,16 +144,23 @@ cuda_image::link (const image_header &header)
     }
 
   ptx_program program (std::move (pieces));
-  bool with_heap = m_device.config ().nvptx_rewrite && link_team_heap (program);
+  size_t solo_kernels = 0;
+  bool with_heap = false;
   if (m_device.config ().nvptx_rewrite)
-    unfence_team_exit (program);
+    {
+      solo_kernels = shorten_solo_kernels (program);
+      with_heap = link_team_heap (program);
+      unfence_team_exit (program);
+    }
   bool with_builder = indirect_count > 0
                       && program.definer ("build_indirect_map")
                       && program.definer ("gomp_nvptx_main");
   if (with_builder)
     program.append (table_builder_code);
-  GOMP_PLUGIN_debug (0, "Linking %zu pieces of PTX, %s the team heap\n",
-                     program.pieces ().size (), with_heap ? "with" : "without");
+  GOMP_PLUGIN_debug (
+      0,
+      "Linking %zu pieces of PTX, %s the team heap; %zu kernels need no team\n",
+      program.pieces ().size (), with_heap ? "with" : "without", solo_kernels);
   m_module
       = GOMP_TRY (link_and_load (program, m_device.config ().nvptx_jit_level));
 

@@ -1,6 +1,7 @@
 /* The parts of plugin/nvptx that know no driver.  */
 
 #include "plugin/nvptx/geometry.h"
+#include "plugin/nvptx/solo-kernels.h"
 #include "plugin/nvptx/team-exit.h"
 #include "plugin/nvptx/team-heap.h"
 #include "testsuite/host/testing.h"
@@ -161,4 +162,56 @@ TEST_CASE ("only the two fences around a team's last update are removed")
           head + next + fence + update + fence, next + fence + update + fence };
   for (const std::string &other : others)
     CHECK (rewritten (other) == other);
+}
+
+TEST_CASE ("only a kernel that cannot reach its team skips setting one up")
+{
+  auto function = [] (const std::string &name, const std::string &body) {
+    return "// BEGIN GLOBAL FUNCTION DEF: " + name + "\n.func " + name
+           + " (.param .u64 %in_ar0)\n{\n" + body + "\nret;\n}\n";
+  };
+  const std::string entry = R"(.visible .entry k (.param .u64 %arg)
+{
+mov.u64 %R0,k$impl;
+ld.param.u64 %R1,[%arg];
+{
+.param .u64 %P<2>;
+st.param.u64 [%P0],%R0;
+st.param.u64 [%P1],%R1;
+call.uni gomp_nvptx_main,(%P0,%P1);
+}
+ret;
+}
+)";
+  const std::string library
+      = function ("gomp_nvptx_main", "st.shared.u64 [nvptx_thrs],%r1;")
+        + function ("thread_num", "ld.shared.u64 %r1,[nvptx_thrs];")
+        + function ("wrapper", "@%r1 call (%value_in),thread_num;")
+        + function ("recursive", "call recursive,(%out_arg1);")
+        + function ("print", "@%r2 call (%value_in),vprintf,(%a,%b);");
+
+  auto is_solo = [&] (const std::string &body) {
+    const std::string user
+        = function ("neighbour", "") + entry + function ("k$impl", body);
+    ptx_program program ({ user, library });
+    size_t count = shorten_solo_kernels (program);
+    std::string_view text = program.pieces ()[0];
+    CHECK (program.pieces ()[1] == library);
+    CHECK ((text != user) == (count == 1));
+    CHECK ((text.find ("call.uni k$impl,(%P0);\n}\nret;") != text.npos)
+           == (count == 1));
+    CHECK ((text.find ("gomp_nvptx_main") == text.npos) == (count == 1));
+    return count == 1;
+  };
+
+  for (const char *body :
+       { "", "call neighbour;", "call recursive,(%a);",
+         "call (%value_in),print,(%a);", "bar.warp.sync 0xffffffff;" })
+    CHECK (is_solo (body));
+  for (const char *body :
+       { "call (%value_in),thread_num;", "call print;\ncall wrapper;",
+         "call %r5,(%a),$LCT0;", "call.uni undefined;",
+         "\tcall\t(%r), wrapper ;", "call", "bar.sync 0;",
+         "mov.u64 %r1,gomp_global_icv;" })
+    CHECK (!is_solo (body));
 }
