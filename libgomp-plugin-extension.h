@@ -75,7 +75,8 @@ struct gomp_offload_extension
   bool (*download) (goacc_asyncqueue *, gomp_offload_copy);
 
   /* Gives a ticket for the queue's present contents, or zero on failure.  Any
-     thread may wait for it, and does not wait for later work.  */
+     thread may wait for it, and does not wait for later work, unless the caller
+     was until then the only one to use the device.  */
   uint64_t (*mark) (goacc_asyncqueue *);
   bool (*wait) (goacc_asyncqueue *, uint64_t ticket);
 

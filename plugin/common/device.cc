@@ -18,6 +18,20 @@ device::device (int ord, std::unique_ptr<native_device> native,
 }
 
 status
+device::bind ()
+{
+  if (!m_shared && std::this_thread::get_id () != m_opener)
+    m_shared = true;
+  return m_native->bind ();
+}
+
+bool
+device::solitary () const
+{
+  return m_settings.solitary && !m_shared && outside_parallel_regions ();
+}
+
+status
 device::explain (const status &failure)
 {
   std::string kernels

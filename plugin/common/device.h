@@ -59,11 +59,23 @@ public:
     return m_workers;
   }
 
+  /* Makes this the calling thread's device.  */
+  status bind ();
+
+  /* Whether the calling thread seems to have the device to itself: no other has
+     used it, and it is in no parallel region.  It can then save the few
+     microseconds that it costs to let others overtake its kernel.  A newcomer
+     may have to wait for that one kernel, as it would under GCC's own plugin.
+   */
+  bool solitary () const;
+
   /* Adds to FAILURE the kernel that may have caused it.  */
   status explain (const status &failure);
 
 private:
   const settings m_settings;
+  const std::thread::id m_opener = std::this_thread::get_id ();
+  std::atomic<bool> m_shared = false;
   const std::unique_ptr<native_device> m_native;
   queue_set m_queues;
   host_callers m_callers;

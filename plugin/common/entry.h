@@ -35,7 +35,7 @@ with_device (int ord, Body &&body)
 {
   return without_exceptions ([&] () -> status {
     device &dev = *GOMP_TRY (find_device (ord));
-    status outcome = dev.native ().bind ();
+    status outcome = dev.bind ();
     if (outcome.ok ())
       outcome = body (dev);
     return outcome.ok () ? outcome : dev.explain (outcome);

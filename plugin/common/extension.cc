@@ -95,8 +95,10 @@ static constexpr gomp_offload_extension extension = {
   .mark =
       [] (goacc_asyncqueue *queue) {
         ticket point = 0;
-        succeeded (with_device (queue, [&] (device &) {
-          point = GOMP_TRY (queue->mark ());
+        succeeded (with_device (queue, [&] (device &dev) {
+          point = dev.solitary () && !queue->passed_all ()
+                      ? queue->last_ticket ()
+                      : GOMP_TRY (queue->mark ());
           return status ();
         }));
         return point;

@@ -95,6 +95,13 @@ struct goacc_asyncqueue
   result<ticket> mark ();
   status wait (ticket);
 
+  /* Likewise, but a wait for this ends only when someone else's has.  */
+  ticket
+  last_ticket () const
+  {
+    return m_submitted;
+  }
+
   result<bool> test ();
   status synchronize (gomp::plugin::wait_style
                       = gomp::plugin::wait_style::driver);
