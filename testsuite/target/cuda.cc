@@ -13,6 +13,8 @@
 
 using namespace test;
 
+extern "C" void GOMP_taskwait ();
+
 namespace
 {
 
