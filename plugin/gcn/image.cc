@@ -76,6 +76,7 @@ public:
 
 private:
   result<hsa_executable_symbol_t> symbol (const char *name);
+  result<addr_pair> find_local (const char *name);
 
   status
   upload (void *dst, const void *src, size_t size)
@@ -137,12 +138,30 @@ hsa_image::symbol (const char *name)
   return found;
 }
 
+/* ROCr knows only the exported symbols.  The others lie at a known distance
+   from a kernel that every image has.  */
+result<addr_pair>
+hsa_image::find_local (const char *name)
+{
+  constexpr const char *anchor_name = "_init_array.kd";
+  std::optional<Elf64_Sym> wanted = m_code.variable (name),
+                           anchor = m_code.variable (anchor_name);
+  hsa_executable_symbol_t loaded = GOMP_TRY (symbol (anchor_name));
+  if (!wanted || !anchor || !loaded.handle)
+    return addr_pair{ 0, 0 };
+
+  uintptr_t start = GOMP_TRY (symbol_info<uint64_t> (
+                        loaded, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT))
+                    - anchor->st_value + wanted->st_value;
+  return addr_pair{ start, start + wanted->st_size };
+}
+
 result<addr_pair>
 hsa_image::find (const char *name)
 {
   hsa_executable_symbol_t found = GOMP_TRY (symbol (name));
   if (!found.handle)
-    return addr_pair{ 0, 0 };
+    return find_local (name);
   auto start = GOMP_TRY (symbol_info<uint64_t> (
       found, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS));
   auto size = GOMP_TRY (
@@ -218,12 +237,10 @@ hsa_image::add_variables (unsigned count)
 status
 hsa_image::index_indirect_functions (std::span<const uint64_t> list, void *copy)
 {
-  constexpr const char *anchor_name = "__gomp_indirect_addr_map";
-  std::optional<Elf64_Sym> anchor = m_code.variable (anchor_name),
-                           pointer = m_code.variable ("indirect_htab");
+  addr_pair pointer = GOMP_TRY (find_local ("indirect_htab"));
 
   /* GCC 16 added this name, and changed the slots.  */
-  if (!anchor || !pointer || pointer->st_size != sizeof (void *)
+  if (pointer.end - pointer.start != sizeof (void *)
       || m_code.variable ("__gomp_indirect_addr_hmap"))
     {
       trace ("leaving the table of indirect functions to the first kernel");
@@ -238,8 +255,7 @@ hsa_image::index_indirect_functions (std::span<const uint64_t> list, void *copy)
   GOMP_CHECK (upload (block, table.data (), size));
 
   trace ("built the table of %zu indirect functions", list.size () / 2);
-  uintptr_t base = GOMP_TRY (find (anchor_name)).start - anchor->st_value;
-  return upload (reinterpret_cast<void *> (base + pointer->st_value), &block,
+  return upload (reinterpret_cast<void *> (pointer.start), &block,
                  sizeof block);
 }
 

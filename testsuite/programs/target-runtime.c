@@ -40,7 +40,6 @@ CASE (default_device_when_mandatory)
 
 CASE (one_team_after_several)
 {
-  /* { dg-xfail-run-if "the count is a local symbol" { offload_target_amdgcn } } */
   int teams = 0;
 #pragma omp target teams num_teams(2) map(from : teams)
   teams = omp_get_num_teams ();
