@@ -101,5 +101,15 @@ main (int argc, char **argv)
         }
       report ("map_bytes_single", (resident_bytes () - before) / SINGLES, "B");
     }
+
+  /* That share alone.  Under stock, it is all the driver's.  */
+  if (wanted ("map_bytes_allocation"))
+    {
+      before = resident_bytes ();
+      for (int i = 0; i < SINGLES; i++)
+        REQUIRE (omp_target_alloc (sizeof *singles, omp_get_default_device ()));
+      report ("map_bytes_allocation", (resident_bytes () - before) / SINGLES,
+              "B");
+    }
   REQUIRE (omp_target_is_present (&cells[MANY - 1], omp_get_default_device ()));
 }

@@ -34,7 +34,7 @@ function judge(column, row, t,    part, base, other, value, text) {
     split(reference[t], part, ":")
     base = part[1] == "" ? column : part[1]
     other = part[2] == "" ? row : part[2]
-    if (!measured(base, other))
+    if (!measured(base, other) || unit[row] !~ /^(us|ms|GB\/s)$/)
       return ""
     value = ratio(column, row, base, other)
     if (reference[t] != "stock")
@@ -45,18 +45,19 @@ function judge(column, row, t,    part, base, other, value, text) {
   return text (value > limit[t] ? " **missed**" : " met")
 }
 
+function both(a, b) { return a (a != "" && b != "" ? "; " : "") b }
+
 # Judges ROW in COLUMN by the targets that are listed under NAME.
-function verdicts(column, row, name,    runtime, t, listed, text, one) {
+function verdicts(column, row, name,    runtime, t, listed, text) {
   runtime = column
   sub(/\+.*/, "", runtime)
   for (t = 1; t <= targets; t++)
     if (target_row[t] == name \
         && (target_runtime[t] == "*" || target_runtime[t] == runtime)) {
       listed = 1
-      one = judge(column, row, t)
-      text = text (text != "" && one != "" ? "; " : "") one
+      text = both(text, judge(column, row, t))
     }
-  return listed || name == "*" ? text : verdicts(column, row, "*")
+  return listed || name != row ? text : verdicts(column, row, "*")
 }
 
 function is_ours(column) { return column != "stock" && column != "cuda" }
@@ -101,7 +102,10 @@ END {
         continue
       compared = present && measured("stock", row)
       line = line " " (compared ? sprintf("%.3g", ratio(column, row, "stock", row)) : "") " |"
-      line = line " " (present ? verdicts(column, row, row) : "") " |"
+      verdict = ""
+      if (present)
+        verdict = both(verdicts(column, row, row), verdicts(column, row, "+"))
+      line = line " " verdict " |"
     }
     print line
   }
