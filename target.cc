@@ -3,6 +3,7 @@
 
 #include "target/constructs.h"
 #include "target/environment.h"
+#include "target/lone-tasks.h"
 #include "target/memcpy.h"
 #include "target/memory-routines.h"
 #include "target/process.h"
@@ -18,8 +19,11 @@ using namespace gomp::target;
 [[gnu::constructor]] static void
 on_load ()
 {
-  without_exceptions ([] { environment::initial (); });
   check_interposition ();
+  without_exceptions ([] {
+    environment::initial ();
+    find_stock_early ();
+  });
 }
 
 /* Calls OURS, or else THEIRS if libgomp is in charge of the devices.  */
@@ -256,6 +260,7 @@ omp_target_memcpy_async (void *dst, const void *src, size_t size,
             .run_as_task (dst_device, src_device, depend_count, depend_list);
       }))
     return *answer;
+  lone::await_all ();
   return stock ().omp_target_memcpy_async (dst, src, size, dst_offset,
                                            src_offset, dst_device, src_device,
                                            depend_count, depend_list);
@@ -300,6 +305,7 @@ omp_target_memcpy_rect_async (void *dst, const void *src, size_t element_size,
             .run_as_task (dst_device, src_device, depend_count, depend_list);
       }))
     return *answer;
+  lone::await_all ();
   return stock ().omp_target_memcpy_rect_async (
       dst, src, element_size, rank, volume, dst_offsets, src_offsets, dst_dims,
       src_dims, dst_device, src_device, depend_count, depend_list);

@@ -1,5 +1,6 @@
 #include "target/constructs.h"
 #include "target/handover.h"
+#include "target/lone-tasks.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
@@ -52,6 +53,7 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
 {
   const auto &[count, addresses, sizes, kinds] = what.maps;
   void *no_args[] = { nullptr };
+  lone::await (depend);
   if (what.kind == construct_kind::region)
     stock ().GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
                               flags, depend, args ? args : no_args);

@@ -34,6 +34,21 @@ extern "C"
                                     const unsigned short *kinds, unsigned flags,
                                     void **depend);
 
+  void GOMP_task (void (*fn) (void *), void *data,
+                  void (*copy) (void *, void *), long size, long alignment,
+                  bool deferrable, unsigned flags, void **depend, int priority,
+                  void *detach);
+  void GOMP_taskwait ();
+  void GOMP_taskwait_depend (void **depend);
+  void GOMP_taskwait_depend_nowait (void **depend);
+  void GOMP_taskgroup_end ();
+  void GOMP_barrier ();
+  void GOMP_loop_end ();
+  void GOMP_sections_end ();
+  bool GOMP_barrier_cancel ();
+  bool GOMP_loop_end_cancel ();
+  bool GOMP_sections_end_cancel ();
+
   int omp_get_num_devices ();
   int omp_get_default_device ();
   int omp_pause_resource (int kind, int device);
@@ -78,6 +93,9 @@ inline constexpr int initial_device = -1, invalid_device = -4;
 
 /* The flags of a construct.  */
 inline constexpr unsigned flag_nowait = 1, flag_exit_data = 2;
+
+/* A flag of GOMP_task.  */
+inline constexpr unsigned task_has_dependences = 8;
 
 } // namespace gomp::target
 

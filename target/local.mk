@@ -20,6 +20,8 @@ target_sources = \
   target/execution.h \
   target/handover.cc \
   target/handover.h \
+  target/lone-tasks.cc \
+  target/lone-tasks.h \
   target/map-enter.cc \
   target/map-exit.cc \
   target/map-kinds.cc \
@@ -57,7 +59,8 @@ target_libparts_a_SOURCES = $(target_sources)
 
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
-lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc
+lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc \
+  target/waits.cc
 lib_gomp_offload_libgomp_target_so_1_LDADD = target/libparts.a
 lib_gomp_offload_libgomp_target_so_1_LDFLAGS = $(link_shared) \
   -Wl,-z,defs,--version-script=$(srcdir)/target/exports.map

@@ -2,13 +2,13 @@
 #include "target/process.h"
 
 #include <atomic>
+#include <cstdlib>
 #include <dlfcn.h>
 
 namespace gomp::target
 {
 
-/* We do not link with libgomp, or every program that inherits LD_PRELOAD would
-   load it.  But the linker may have dropped it from one that calls only us.  */
+/* We do not link with libgomp; find_stock_early says why.  */
 static void *
 find_next (const char *name, const char *node)
 {
@@ -46,6 +46,20 @@ stock ()
 #undef ENTRY
   return known.compare_exchange_strong (calls, fresh.get ()) ? *fresh.release ()
                                                              : *calls;
+}
+
+/* A library with a private copy of libgomp, which dlopen brings in later, would
+   send some of its calls through us to the system's.  So that is loaded now, to
+   get them all.  But not if it would bind this process to a core: this may be a
+   shell that has inherited LD_PRELOAD, and its children would stay there.  */
+void
+find_stock_early ()
+{
+  const bool binds = getenv ("OMP_PROC_BIND") || getenv ("OMP_PLACES")
+                     || getenv ("GOMP_CPU_AFFINITY");
+  if ((!binds || dlsym (RTLD_NEXT, "GOMP_parallel"))
+      && find_next ("GOMP_add_alloc", "GOMP_5.1.2"))
+    stock ();
 }
 
 bool

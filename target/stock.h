@@ -8,11 +8,9 @@
 
 extern "C"
 {
-  void GOMP_task (void (*fn) (void *), void *data,
-                  void (*copy) (void *, void *), long size, long alignment,
-                  bool deferrable, unsigned flags, void **depend, int priority,
-                  void *detach);
   int omp_in_final ();
+  int omp_in_explicit_task ();
+  int omp_get_level ();
   int omp_get_cancellation ();
 }
 
@@ -30,6 +28,9 @@ struct stock_calls
 
 /* The first call takes the dynamic loader's lock, so hold none.  */
 const stock_calls &stock ();
+
+/* Makes that first call at start-up, when no thread can be in the loader.  */
+void find_stock_early ();
 
 /* Whether libgomp has device entry points that we do not know of.  */
 bool stock_is_newer ();

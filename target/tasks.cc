@@ -1,4 +1,5 @@
 #include "target/tasks.h"
+#include "target/lone-tasks.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
@@ -8,9 +9,6 @@ namespace gomp::target
 {
 namespace
 {
-
-/* A flag of GOMP_task.  */
-constexpr unsigned has_dependences = 8;
 
 /* Its address names the task image's one region.  */
 void
@@ -46,6 +44,8 @@ can_defer (device &dev)
 {
   if (!dev.env.settings.nowait || exiting () || stock ().omp_in_final ())
     return false;
+  if (stock ().omp_get_level () == 0)
+    return !stock ().omp_in_explicit_task ();
   static const bool registered = register_task_image ();
   return registered;
 }
@@ -53,8 +53,16 @@ can_defer (device &dev)
 void
 defer (std::unique_ptr<job> work, void **depend)
 {
+  if (stock ().omp_get_level () == 0)
+    {
+      /* Something else may have made a team, whose tasks can be pending.  */
+      if (depend)
+        stock ().GOMP_taskwait_depend (depend);
+      return lone::defer (std::move (work), depend);
+    }
+
   /* An argument for a type of device that does not exist.  */
-  const int number = work->m_device.number;
+  const int number = work->where ().number;
   void *args[] = { as_pointer (GOMP_TARGET_ARG_DEVICE_MASK
                                | GOMP_TARGET_ARG_SUBSEQUENT_PARAM),
                    work.release (), nullptr };
@@ -63,14 +71,15 @@ defer (std::unique_ptr<job> work, void **depend)
 }
 
 void
-start_task (void **args, void *token)
+job::launch (job *work, void *token, void (*done) (void *))
 {
   auto complete = [] (job *work) {
-    void *done = work->m_token;
+    void *token = work->m_token;
+    auto *done = work->m_done;
     /* At exit it may have been cut short, with others still relying on it.  */
     if (!exiting ())
       delete work;
-    stock ().GOMP_PLUGIN_target_task_completion (done);
+    done (token);
   };
   auto on_worker = [] (void *data) {
     auto *work = static_cast<job *> (data);
@@ -78,25 +87,33 @@ start_task (void **args, void *token)
     decltype (complete){}(work);
   };
 
-  auto *work = static_cast<job *> (args[1]);
   work->m_token = token;
+  work->m_done = done;
   device &dev = work->m_device;
-  if (!without_exceptions ([&] { return work->start (); }))
+  if (exiting () || !without_exceptions ([&] { return work->start (); }))
     complete (work);
   else if (!dev.env.calls.extension->post (dev.env.ord, on_worker, work))
     dev.fail (reported_failure ());
 }
 
 void
+start_task (void **args, void *token)
+{
+  job::launch (static_cast<job *> (args[1]), token,
+               stock ().GOMP_PLUGIN_target_task_completion);
+}
+
+void
 defer_on_host (std::function<void ()> work, void **depend)
 {
+  lone::await (depend);
   using action = std::function<void ()>;
   auto run = [] (void *data) {
     (*std::unique_ptr<action> (*static_cast<action **> (data))) ();
   };
   void *data = new action (std::move (work));
   stock ().GOMP_task (run, &data, nullptr, sizeof data, alignof (void *), true,
-                      depend ? has_dependences : 0, depend, 0, nullptr);
+                      depend ? task_has_dependences : 0, depend, 0, nullptr);
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled. */
@@ -105,10 +122,11 @@ await_dependences (void **depend)
 {
   if (!depend && !stock ().omp_get_cancellation ())
     return true;
+  lone::await (depend);
   bool ran = false;
   stock ().GOMP_task ([] (void *flag) { *static_cast<bool *> (flag) = true; },
                       &ran, nullptr, sizeof ran, alignof (bool), false,
-                      depend ? has_dependences : 0, depend, 0, nullptr);
+                      depend ? task_has_dependences : 0, depend, 0, nullptr);
   return ran;
 }
 

@@ -1,9 +1,10 @@
 /* Deferred work, as OpenMP tasks.
 
-   Only libgomp can order tasks, and the only kind that another thread can
-   complete safely is its own target task.  So we give it one: a region without
-   maps, of an image without code.  When its dependences are met, libgomp asks
-   the plugin to run it, and the plugin calls start_task.  */
+   In a parallel region only libgomp can order tasks, and the only kind that
+   another thread can complete safely is its own target task.  So we give it
+   one: a region without maps, of an image without code.  When its dependences
+   are met, libgomp asks the plugin to run it, and the plugin calls start_task.
+   Elsewhere, see lone-tasks.h.  */
 
 #ifndef GOMP_TARGET_TASKS_H
 #define GOMP_TARGET_TASKS_H
@@ -22,20 +23,28 @@ public:
   explicit job (device &where) : m_device (where) {}
   virtual ~job () = default;
 
-  /* Runs on a thread of the program, as soon as the dependences are met, and
+  /* Runs as soon as the dependences are met, and
      must not wait for the device.  Gives false if that was all there is.  */
   virtual bool start () = 0;
 
   /* Runs on a worker.  */
   virtual void finish () = 0;
 
+  device &
+  where () const
+  {
+    return m_device;
+  }
+
+  /* Starts WORK, and when it has finished deletes it and calls DONE (TOKEN). */
+  static void launch (job *work, void *token, void (*done) (void *));
+
 protected:
   device &m_device;
 
 private:
-  friend void defer (std::unique_ptr<job>, void **);
-  friend void start_task (void **, void *);
   void *m_token = nullptr;
+  void (*m_done) (void *) = nullptr;
 };
 
 /* Whether the calling task can defer work on DEV.  Hold no claim.  */

@@ -127,6 +127,23 @@ CASE (many_regions_share_a_table)
   CHECK (!omp_target_is_present (table, omp_get_default_device ()));
 }
 
+/* Had libgomp made a team for the first region, it would free the others too
+   early, and their threads would hang.  */
+CASE (parallel_regions_after_nowait)
+{
+  /* { dg-set-target-env-var OMP_WAIT_POLICY "passive" } */
+  int x = 0, entered = 0;
+#pragma omp target map(from : x) nowait
+  x = on_device ();
+  for (int k = 0; k < 2000; k++)
+    {
+#pragma omp parallel num_threads(2) reduction(+ : entered)
+      entered++;
+    }
+#pragma omp taskwait
+  CHECK (x == 1 && entered == 4000);
+}
+
 static int slow;
 
 static void *
@@ -264,6 +281,17 @@ CASE (error_among_threads)
   X (GOMP_offload_unregister);                                                 \
   X (GOMP_offload_register_ver);                                               \
   X (GOMP_offload_unregister_ver);                                             \
+  X (GOMP_task);                                                               \
+  X (GOMP_taskwait);                                                           \
+  X (GOMP_taskwait_depend);                                                    \
+  X (GOMP_taskwait_depend_nowait);                                             \
+  X (GOMP_taskgroup_end);                                                      \
+  X (GOMP_barrier);                                                            \
+  X (GOMP_barrier_cancel);                                                     \
+  X (GOMP_loop_end);                                                           \
+  X (GOMP_loop_end_cancel);                                                    \
+  X (GOMP_sections_end);                                                       \
+  X (GOMP_sections_end_cancel);                                                \
   X (GOMP_target);                                                             \
   X (GOMP_target_data);                                                        \
   X (GOMP_target_update);                                                      \

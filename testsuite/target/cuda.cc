@@ -13,8 +13,6 @@
 
 using namespace test;
 
-extern "C" void GOMP_taskwait ();
-
 namespace
 {
 
