@@ -14,7 +14,9 @@ namespace
 void
 task_region (void *)
 {
-  fatal (failure ("a deferred construct has outlived its device"));
+  /* At exit libgomp falls back to the host, and the construct is dropped.  */
+  if (!exiting ())
+    fatal (failure ("a deferred construct has outlived its device"));
 }
 
 /* Gives false if libgomp numbers the devices otherwise than we do.  */

@@ -81,9 +81,10 @@ static result<slot *>
 find_slot (int ord)
 {
   if (in_forked_child ())
-    return failure ("a forked child cannot use the %s devices of its parent; "
-                    "fork before the first use of a device, or call exec",
-                    this_backend.name);
+    return failure (
+        "a forked child cannot use the %s devices of its parent; fork before "
+        "any call that uses or counts devices, or call exec",
+        this_backend.name);
   if (ord < 0 || ord >= count_devices ())
     return failure ("there is no %s device %d", this_backend.name, ord);
   return &slots[ord];
