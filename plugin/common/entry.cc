@@ -209,30 +209,36 @@ GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
   }));
 }
 
-void
-GOMP_OFFLOAD_async_run (int ord, void *fn, void *vars, void **args, void *token)
+static void
+async_run (int ord, void *fn, void *vars, void **args, void *token)
 {
   quarantine_teams_if_needed ();
   if (is_task (fn))
     return client ()->start_task (args, token);
 
-  std::function<void ()> run_here;
   succeed_or_die (with_device (ord, [&] (device &dev) {
     region what = make_region (fn, vars, args);
-    auto job
-        = [ord, what, token,
-           waiting = std::make_shared<image::use> (what.fn.home)] () mutable {
-            status outcome = with_device (
-                ord, [&] (device &same) { return run_region (same, what); });
-            waiting = nullptr;
-            succeed_or_die (outcome);
-            GOMP_PLUGIN_target_task_completion (token);
-          };
-    if (dev.config ().nowait)
-      return dev.workers ().post (std::move (job));
-    run_here = std::move (job);
-    return status ();
+    return dev.workers ().post (
+        [ord, what, token,
+         waiting = std::make_shared<image::use> (what.fn.home)] () mutable {
+          status outcome = with_device (
+              ord, [&] (device &same) { return run_region (same, what); });
+          waiting = nullptr;
+          succeed_or_die (outcome);
+          GOMP_PLUGIN_target_task_completion (token);
+        });
   }));
-  if (run_here)
-    run_here ();
 }
+
+/* libgomp ignores "nowait" if it does not find this entry point, so the switch
+   decides what its dlsym gets.  A bad setting is reported when a device starts.
+ */
+extern "C" decltype (&async_run)
+gomp_choose_async_run ()
+{
+  result<settings> config = read_settings (this_backend.name);
+  return config.ok () && !config->nowait ? nullptr : async_run;
+}
+
+[[gnu::ifunc ("gomp_choose_async_run")]] void
+GOMP_OFFLOAD_async_run (int, void *, void *, void **, void *);

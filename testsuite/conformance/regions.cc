@@ -137,20 +137,3 @@ CONFORMANCE_CASE ("a flood of unequal nowait regions all complete")
   CHECK (eventually ([&] { return all.completions == count; }));
   CHECK (gpu.holds (marks, count, 6));
 }
-
-CONFORMANCE_CASE ("with nowait off, the region has ended when the call returns")
-{
-  setenv ("GOMP_OFFLOAD_NOWAIT", "off", 1);
-  session gpu;
-  work kernel;
-  task token;
-  launch_arguments size;
-  kernel.held ();
-  background caller ([&] {
-    PLUGIN (async_run) (0, gpu.openmp.kernel, kernel.record, size.words,
-                        &token);
-    CHECK (token.completions == 1);
-  });
-  CHECK (caller.is_blocked ());
-  kernel.release ();
-}

@@ -107,7 +107,7 @@ CONFORMANCE_CASE ("calls to the host go on with every optimisation off")
 {
   for (const char *name :
        { "GOMP_OFFLOAD_CACHE", "GOMP_OFFLOAD_STAGING", "GOMP_OFFLOAD_OVERLAP",
-         "GOMP_OFFLOAD_NOWAIT", "GOMP_OFFLOAD_SPIN" })
+         "GOMP_OFFLOAD_SOLITARY", "GOMP_OFFLOAD_SPIN" })
     setenv (name, "off", 1);
   check_calls_while_mapping ();
 }

@@ -93,7 +93,8 @@ la_symbind64 (Elf64_Sym *symbol, unsigned index, uintptr_t *user,
   for (struct watch *const *next = watches; *next; next++)
     {
       struct watch *watch = *next;
-      if (strcmp (name, watch->symbol) == 0 && strstr (path, watch->plugin))
+      if (symbol->st_value && strcmp (name, watch->symbol) == 0
+          && strstr (path, watch->plugin))
         {
           watch->original = (entry_point *)symbol->st_value;
           snprintf (watch->line, sizeof watch->line, "%s %s\n", watch->event,

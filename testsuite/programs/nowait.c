@@ -95,3 +95,45 @@ CASE (parallel_regions_afterwards)
     }
   CHECK (arrivals == 1200);
 }
+
+/* If libgomp makes a team for the first region, it forgets the rest of this
+   loop, which is in no parallel region.  */
+static void
+check_orphaned_loop (void)
+{
+  int done[4] = { 0 };
+#pragma omp for schedule(dynamic)
+  for (int k = 0; k < 4; k++)
+    {
+#pragma omp target map(from : done[k : 1]) nowait
+      done[k] = on_device ();
+    }
+  CHECK (done[0] + done[1] + done[2] + done[3] == 4);
+}
+
+CASE (in_orphaned_loop)
+{
+  /* { dg-runtimes full } */
+  check_orphaned_loop ();
+}
+
+CASE (in_task_outside_parallel)
+{
+  /* { dg-runtimes full } */
+  int x = 0;
+#pragma omp task shared(x)
+#pragma omp target map(from : x) nowait
+  x = on_device ();
+#pragma omp taskwait
+  CHECK (x == 1);
+}
+
+CASE (switched_off)
+{
+  /* { dg-set-target-env-var GOMP_OFFLOAD_NOWAIT "off" } */
+  int x = 0;
+#pragma omp target map(from : x) nowait
+  linger (0.02), x = on_device ();
+  CHECK (x == 1);
+  check_orphaned_loop ();
+}
