@@ -21,7 +21,7 @@ static constinit std::atomic<bool> forked, exit_begun, fatal_error, device_lost;
 static constinit std::atomic<int> exit_status = EXIT_FAILURE;
 static constinit std::mutex report_lock;
 static void (*exit_hook) ();
-static thread_local bool this_thread_is_dying;
+static thread_local bool this_thread_is_dying, this_thread_is_exiting;
 
 result<std::thread>
 start_thread (const char *name, std::function<void ()> body)
@@ -57,6 +57,16 @@ in_forked_child ()
   return forked.load (std::memory_order_relaxed);
 }
 
+/* Gives another thread the time to end the process.  Its exit handlers may be
+   waiting for this thread, so that time is limited.  */
+static void
+await_end_of_process ()
+{
+  constexpr unsigned patience_in_seconds = 10;
+  for (unsigned left = patience_in_seconds; left > 0;)
+    left = sleep (left);
+}
+
 [[noreturn]] static void
 exit_at_once ()
 {
@@ -67,6 +77,7 @@ exit_at_once ()
 static void
 handle_exit ()
 {
+  this_thread_is_exiting = true;
   exit_begun = true;
   if (in_forked_child ())
     return;
@@ -111,6 +122,11 @@ insist_on_exit_status ()
 void
 report (const status &failure)
 {
+  /* The driver shuts down at exit, beneath any thread that is still at work.
+     That is no error, and must not change the exit status.  */
+  if (failure.is (cause::driver_gone) && exiting () && !this_thread_is_exiting)
+    await_end_of_process ();
+
   /* A child must not take the lock, which a thread that it lacks may hold.  */
   std::unique_lock guard (report_lock, std::defer_lock);
   if (!in_forked_child ())
@@ -139,11 +155,8 @@ die ()
       exit (exit_status);
     }
 
-  /* Two threads must not run the exit handlers.  But these may be waiting for
-     this thread, so do not wait for them for ever.  */
-  constexpr unsigned patience_in_seconds = 10;
-  for (unsigned left = patience_in_seconds; left > 0;)
-    left = sleep (left);
+  /* Two threads must not run the exit handlers.  */
+  await_end_of_process ();
   exit_at_once ();
 }
 

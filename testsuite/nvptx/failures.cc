@@ -3,6 +3,7 @@
 #include "testsuite/nvptx/program.h"
 
 #include <cstdlib>
+#include <unistd.h>
 
 using namespace test;
 using namespace fake_cuda;
@@ -80,6 +81,22 @@ TEST_CASE ("exit tolerates a driver whose own exit handler has run")
     gpu.enqueue (q, work ());
     gpu.then (q, [] {});
     fake_cuda::shut_down ();
+    exit (0);
+  });
+  CHECK (child.output == "");
+  CHECK (child.status == 0);
+}
+
+TEST_CASE ("a thread that outlives the driver at exit keeps quiet")
+{
+  outcome child = in_child ([] {
+    /* This runs last, as the driver's own handler does.  */
+    atexit ([] {
+      fake_cuda::shut_down ();
+      auto *late = new background ([] { PLUGIN (alloc) (0, 1); });
+      _exit (late->is_blocked () ? 0 : 2);
+    });
+    session gpu;
     exit (0);
   });
   CHECK (child.output == "");
