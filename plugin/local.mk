@@ -44,6 +44,7 @@ plugin_common_sources = \
   plugin/common/staging.h \
   plugin/common/status.cc \
   plugin/common/status.h \
+  plugin/common/symbols.h \
   plugin/common/team-quarantine.cc \
   plugin/common/team-quarantine.h \
   plugin/common/ticket.h \

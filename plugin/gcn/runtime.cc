@@ -2,11 +2,11 @@
 
 #include "libgomp-plugin.h"
 #include "plugin/common/process.h"
+#include "plugin/common/symbols.h"
 
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
-#include <dlfcn.h>
 
 namespace gomp::plugin::gcn
 {
@@ -41,17 +41,6 @@ no_runtime (const char *why)
   return false;
 }
 
-template <typename Function>
-static status
-resolve (void *library, const char *file, const char *symbol,
-         Function *&function)
-{
-  function = reinterpret_cast<Function *> (dlsym (library, symbol));
-  if (!function)
-    return failure ("%s lacks %s; ROCm 5 or later is needed", file, symbol);
-  return {};
-}
-
 result<bool>
 start_runtime ()
 {
@@ -60,11 +49,10 @@ start_runtime ()
   if (!file || !*file)
     file = "libhsa-runtime64.so.1";
 
-  void *library = dlopen (file, RTLD_LAZY);
-  if (!library)
+  driver_library library = { dlopen (file, RTLD_LAZY), file, "ROCm 5" };
+  if (!library.handle)
     return no_runtime (dlerror ());
-#define HSA_FUNCTION(NAME)                                                     \
-  GOMP_CHECK (resolve (library, file, #NAME, runtime.NAME));
+#define HSA_FUNCTION(NAME) GOMP_CHECK (library.resolve (#NAME, runtime.NAME));
 #include "plugin/gcn/hsa.def"
 #undef HSA_FUNCTION
 

@@ -1,8 +1,7 @@
 #include "plugin/nvptx/driver.h"
 
 #include "libgomp-plugin.h"
-
-#include <dlfcn.h>
+#include "plugin/common/symbols.h"
 
 namespace gomp::plugin::nvptx
 {
@@ -11,28 +10,18 @@ constinit driver_functions driver = {};
 
 static constexpr const char *library_name = "libcuda.so.1";
 
-template <typename Function>
-static status
-resolve (void *library, const char *symbol, Function *&function)
-{
-  function = reinterpret_cast<Function *> (dlsym (library, symbol));
-  if (!function)
-    return failure ("%s lacks %s; a driver for CUDA 11 or later is needed",
-                    library_name, symbol);
-  return {};
-}
-
 result<bool>
 load_driver ()
 {
-  void *library = dlopen (library_name, RTLD_LAZY);
-  if (!library)
+  driver_library library = { dlopen (library_name, RTLD_LAZY), library_name,
+                             "a driver for CUDA 11" };
+  if (!library.handle)
     {
       GOMP_PLUGIN_debug (0, "No nvptx devices: %s\n", dlerror ());
       return false;
     }
 #define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS)                                \
-  GOMP_CHECK (resolve (library, #SYMBOL, driver.NAME));
+  GOMP_CHECK (library.resolve (#SYMBOL, driver.NAME));
 #include "plugin/nvptx/cuda.def"
 #undef CUDA_FUNCTION
   return true;
