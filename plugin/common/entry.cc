@@ -194,13 +194,6 @@ GOMP_OFFLOAD_memcpy2d (int dst_ord, int src_ord, size_t width, size_t rows,
 
 /* OpenMP regions.  */
 
-static region
-make_region (void *fn, void *vars, void **args)
-{
-  return { *static_cast<function *> (fn), vars,
-           parse_launch_args (args, this_backend.type) };
-}
-
 void
 GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
 {

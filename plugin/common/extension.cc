@@ -23,8 +23,7 @@ GOMP_OFFLOAD_run_queued (goacc_asyncqueue *queue, void *fn, void *vars,
                          void **args, const gomp_offload_copy *downloads,
                          size_t count)
 {
-  region what = { *static_cast<function *> (fn), vars,
-                  parse_launch_args (args, this_backend.type) };
+  region what = make_region (fn, vars, args);
   return succeeded (with_device (queue, [&] (device &dev) {
     return run_region (dev, *queue, what, { downloads, count });
   }));

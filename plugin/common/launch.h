@@ -20,6 +20,14 @@ struct region
   launch_args args;
 };
 
+/* From the arguments of GOMP_OFFLOAD_run.  */
+inline region
+make_region (void *fn, void *vars, void **args)
+{
+  return { *static_cast<function *> (fn), vars,
+           parse_launch_args (args, this_backend.type) };
+}
+
 /* Runs an OpenMP region on QUEUE and then DOWNLOADS, and waits for all.  The
    caller must not hold libgomp's device lock.  */
 status run_region (device &, goacc_asyncqueue &queue, const region &,
