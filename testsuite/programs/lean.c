@@ -128,7 +128,6 @@ CASE (nesting)
    round a ring between barriers.  */
 CASE (barriers)
 {
-
   int wrong = 1;
 #pragma omp target teams num_teams(4) reduction(+ : wrong)
   for (int round = 0; round < 24; round++)
@@ -230,6 +229,62 @@ CASE (loops_without_simd)
     threads = omp_get_num_threads ();
   }
   CHECK (count == 4 && threads == 4 && cells[0] == 0 && cells[CELLS - 1] == 3);
+}
+
+/* In these a thread can tell its iterations from another's.  */
+CASE (loops_with_private_state)
+{
+  enum
+  {
+    SIZE = 1000
+  };
+  static unsigned out[SIZE];
+  unsigned state = 1, count = 0, fresh = 0;
+  int n = SIZE * increment (0);
+#pragma omp target teams distribute parallel for num_teams(1) thread_limit(2)  \
+    firstprivate(state) map(from : out)
+  for (int i = 0; i < n; i++)
+    out[i] = state = state * 1664525 + 1013904223;
+  for (int i = 0; i < n; i++)
+    fresh += out[i] == out[0];
+  CHECK (fresh <= 2);
+
+#pragma omp target teams distribute parallel for num_teams(1) thread_limit(2)  \
+    firstprivate(count) map(from : out)
+  for (int i = 0; i < n; i++)
+    out[i] = i + count++;
+  CHECK (out[SIZE / 2 - 1] == SIZE - 2);
+
+  /* The program cuts this one itself, just as GCC would.  */
+  for (int i = 0; i < n; i++)
+    out[i] = 1;
+#pragma omp target parallel map(out)
+  {
+    int threads = omp_get_num_threads (), self = omp_get_thread_num ();
+    int length = n / threads, extra = n % threads;
+    if (self < extra)
+      length++, extra = 0;
+    int start = length * self + extra, end = start + length;
+    for (int i = start; i < end; i++)
+      if (i > start)
+        out[i] += out[i - 1];
+  }
+  CHECK (out[9] == 10);
+}
+
+CASE (shared_loop_within_a_serial_one)
+{
+  static int cells[3 * 10 * 10];
+  int planes = 3 * increment (0), side = 10 * increment (0), set = 0;
+#pragma omp target parallel map(cells)
+  for (int t = 0; t < planes; t++)
+#pragma omp for simd collapse(2) nowait
+    for (int i = 0; i < side - t; i++)
+      for (int j = 0; j < side; j++)
+        cells[(t * side + i) * side + j] = 1;
+  for (int i = 0; i < 3 * 10 * 10; i++)
+    set += cells[i];
+  CHECK (set == 270);
 }
 
 /* The last team to finish reads what all have written, relying on the flushes

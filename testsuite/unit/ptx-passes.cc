@@ -169,6 +169,8 @@ TEST_CASE ("lanes share a loop only if the program cannot tell")
   CHECK (shared ("", ""));
   CHECK (shared ("$loop:", "$loop:" + ptx_call ("pure")));
   CHECK (shared ("$loop:", "$loop: $inner: @%on bra $inner;"));
+  CHECK (shared ("$loop:",
+                 "mul.wide.s32 %array,%i,4; $loop: add.u64 %array,%array,4;"));
   CHECK (shared ("setp.ge.s32 %none,%start,%end;\n@",
                  "setp.gt.s32 %none,%end,%start;\n@!"));
 
@@ -189,6 +191,18 @@ TEST_CASE ("lanes share a loop only if the program cannot tell")
   CHECK (!shared ("$loop:", "$loop:" + ptx_call ("leaf")));
   CHECK (!shared ("$loop:", "$loop:" + ptx_call ("vprintf")));
   CHECK (!shared ("$loop:", "$loop:" + ptx_query ("omp_get_thread_num_")));
+
+  /* State that passes from one iteration to the next, even if seldom.  */
+  CHECK (!shared ("$loop:", "$loop: add.u64 %array,%array,4;"));
+  CHECK (!shared ("$loop:", "$loop: st.f64 [%a],%sum; add.f64 %sum,%sum,%b;"));
+  CHECK (!shared ("$loop:", "$loop: st.u32 [%a],%last; ld.u32 %last,[%i];"));
+  CHECK (!shared ("$loop:", "$loop: setp.ne.u32 %usual,%i,12345;"
+                            "@%usual bra $same; mov.u64 %array,8; $same:"));
+  CHECK (!shared ("$loop:", "$loop: setp.eq.u32 %first,%i,%start;"
+                            "@%first bra $same; st.u32 [%a],0; $same:"));
+  /* A cut within another loop, and an iteration that never ends.  */
+  CHECK (!shared ("@%more bra $loop;", "@%more bra $loop; @%again bra $top;"));
+  CHECK (!shared ("$loop:", "$loop: st.u32 [%a],0; $stuck: @!%on bra $stuck;"));
 }
 
 /* Atomic sums.  */

@@ -102,7 +102,8 @@ $done:
 inline const std::string ptx_static_loop
     = gomp::plugin::nvptx::ptx::renamed (ptx_query ("omp_get_num_threads"),
                                          "%r1", "%threads")
-      + ptx_query ("omp_get_thread_num") + R"(div.s32 %length,%count,%threads;
+      + ptx_query ("omp_get_thread_num") + R"($top:
+div.s32 %length,%count,%threads;
 rem.s32 %extra,%count,%threads;
 setp.lt.s32 %longer,%r1,%extra;
 @%longer bra $lengthen;

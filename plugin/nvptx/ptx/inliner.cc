@@ -95,10 +95,9 @@ adapted (const statement &step, const call &site, const std::string &end)
 {
   constexpr std::string_view parameter = "[%in_ar";
   auto move = [&] (std::string_view to, std::string_view from) {
-    return filled ("mov.TYPE TO,FROM;",
-                   { { ".TYPE", step.opcode.substr (step.opcode.rfind ('.')) },
-                     { "TO", to },
-                     { "FROM", from } });
+    return filled (
+        "mov.TYPE TO,FROM;",
+        { { ".TYPE", step.type () }, { "TO", to }, { "FROM", from } });
   };
 
   if (step.is ("ret"))

@@ -11,6 +11,7 @@
 
 #include "plugin/nvptx/ptx/inliner.h"
 #include "plugin/nvptx/ptx/lean-runtime.h"
+#include "plugin/nvptx/ptx/rehearsal.h"
 
 #include <algorithm>
 
@@ -58,6 +59,9 @@ public:
   /* For a branch that skips a loop or enters it, whether a thread with nothing
      to do takes it.  */
   std::optional<bool> taken_when_empty (const statement &branch) const;
+
+  /* Where the scheme starts, each time that it occurs.  */
+  std::vector<loop_cut> cuts;
 
 private:
   part
@@ -159,7 +163,12 @@ partition::read (std::span<const statement> body, std::span<const call> calls)
 
   for (size_t i = 0; i < body.size (); i++)
     if (is_whole_cut (body.subspan (i)))
-      i += cut_size - 1;
+      {
+        const size_t last = i + cut_size - 1;
+        cuts.push_back ({ i, last, body[i].operand (0), body[i + 1].operand (0),
+                          body[last - 1].operand (0), body[last].operand (0) });
+        i = last;
+      }
     else if (std::optional<part> made = result_of (body[i]);
              made == part::length || made == part::extra || made == part::start)
       return false;
@@ -216,10 +225,14 @@ public:
      for each one.  */
   bool loops_to_set_up () const;
 
+  /* Whether the statement AT can run twice.  */
+  bool repeats (size_t at) const;
+
 private:
   std::vector<size_t> after (size_t at, bool when_empty) const;
-  std::vector<bool> reached_from (std::vector<size_t> starts,
-                                  bool when_empty) const;
+  std::vector<size_t> reached_from (std::vector<size_t> starts,
+                                    bool when_empty) const;
+  std::vector<bool> after_effects () const;
 
   const std::span<const statement> m_body;
   const label_table &m_labels;
@@ -243,29 +256,51 @@ flow::after (size_t at, bool when_empty) const
   return next;
 }
 
-std::vector<bool>
+/* In the order in which a search finds them.  */
+std::vector<size_t>
 flow::reached_from (std::vector<size_t> starts, bool when_empty) const
 {
-  std::vector<bool> reached (m_body.size ());
+  std::vector<bool> seen (m_body.size ());
+  std::vector<size_t> reached;
   while (!starts.empty ())
     {
       const size_t at = starts.back ();
       starts.pop_back ();
-      if (!reached[at])
-        std::ranges::copy (after (at, when_empty), std::back_inserter (starts));
-      reached[at] = true;
+      if (seen[at])
+        continue;
+      seen[at] = true;
+      reached.push_back (at);
+      std::ranges::copy (after (at, when_empty), std::back_inserter (starts));
     }
   return reached;
+}
+
+/* Which statements an effect leads to.  */
+std::vector<bool>
+flow::after_effects () const
+{
+  std::vector<size_t> effects;
+  for (size_t i = 0; i < m_body.size (); i++)
+    if (has_effect (m_body[i]))
+      effects.push_back (i);
+  std::vector<bool> later (m_body.size ());
+  for (size_t at : reached_from (effects, false))
+    later[at] = true;
+  return later;
 }
 
 bool
 flow::idles_when_empty () const
 {
-  const std::vector<bool> reached = reached_from ({ 0 }, true);
-  for (size_t i = 0; i < m_body.size (); i++)
-    if (reached[i] && has_effect (m_body[i]))
-      return false;
-  return true;
+  return std::ranges::none_of (reached_from ({ 0 }, true), [this] (size_t at) {
+    return has_effect (m_body[at]);
+  });
+}
+
+bool
+flow::repeats (size_t at) const
+{
+  return std::ranges::count (reached_from (after (at, false), false), at) > 0;
 }
 
 /* Of the statements that no effect leads to, takes away those that nothing left
@@ -273,15 +308,11 @@ flow::idles_when_empty () const
 bool
 flow::loops_to_set_up () const
 {
-  std::vector<size_t> effects, ways_in (m_body.size ()), free;
+  std::vector<size_t> ways_in (m_body.size ()), free;
   for (size_t i = 0; i < m_body.size (); i++)
-    {
-      if (has_effect (m_body[i]))
-        effects.push_back (i);
-      for (size_t next : after (i, false))
-        ways_in[next]++;
-    }
-  const std::vector<bool> later = reached_from (effects, false);
+    for (size_t next : after (i, false))
+      ways_in[next]++;
+  const std::vector<bool> later = after_effects ();
 
   size_t left = std::ranges::count (later, false);
   for (size_t i = 0; i < m_body.size (); i++)
@@ -322,8 +353,7 @@ ret;
 })";
 
 constexpr std::string_view length_code = R"(cvt.WIDE.TYPE %gomp_count,COUNT;
-setp.lt.and.WIDE %gomp_mine,%gomp_after,%gomp_count,%gomp_shared;
-or.pred %gomp_more,%gomp_more,%gomp_mine;
+setp.lt.and.WIDE %gomp_more,%gomp_after,%gomp_count,%gomp_shared;
 setp.lt.WIDE %gomp_mine,%gomp_next,%gomp_count;
 @%gomp_shared selp.TYPE RESULT,1,0,%gomp_mine;
 @!%gomp_shared ORIGINAL)";
@@ -357,7 +387,7 @@ for_one_iteration (const statement &step, const partition &scheme)
     return renamed (renamed (step.text, ".uni", ""), "ret", "bra $gomp_end");
   if (code.empty ())
     return {};
-  const std::string_view type = step.opcode.substr (step.opcode.rfind ('.'));
+  const std::string_view type = step.type ();
   return filled (code, { { ".TYPE", type },
                          { ".WIDE", type.starts_with (".s") ? ".s64" : ".u64" },
                          { "RESULT", step.operand (0) },
@@ -386,17 +416,17 @@ shared_among_lanes (const item &body, call_graph &graph)
   const std::optional<label_table> labels = labels_of (statements);
   if (!labels || !scheme.read (statements, calls))
     return std::nullopt;
-  const auto cuts
-      = std::ranges::count_if (statements, [&] (const statement &step) {
-          return scheme.result_of (step) == part::start;
-        });
-  const bool has_rows
+  const flow paths (statements, *labels, scheme);
+  if (scheme.cuts.size () != 1 || !paths.idles_when_empty ()
+      || paths.loops_to_set_up () || paths.repeats (scheme.cuts[0].first))
+    return std::nullopt;
+
+  /* The program has promised as much of a SIMD loop.  */
+  const bool is_simd
       = std::ranges::any_of (statements, [&] (const statement &step) {
           return scheme.starts_row (step);
         });
-  const flow paths (statements, *labels, scheme);
-  if (cuts == 0 || (cuts > 1 && has_rows) || !paths.idles_when_empty ()
-      || paths.loops_to_set_up ())
+  if (!is_simd && !iterations_stand_alone (statements, *labels, scheme.cuts[0]))
     return std::nullopt;
 
   editor copy (body.text);

@@ -15,10 +15,11 @@ namespace gomp::plugin::nvptx::ptx
 {
 
 /* The text of BODY, which GRAPH has found not to be general, changed so; or
-   nothing, if the program could tell.  It cannot if these three hold:
+   nothing, if the program could tell.  It cannot if these four hold:
 
-   - The thread's number, and the number of threads, serve only to cut loops.
-   - A thread whose stretches are empty does nothing.
+   - The thread's number, and the number of threads, serve only to cut one loop.
+   - A thread whose stretch is empty does nothing.
+   - No iteration can tell where the stretch began.
    - Nothing uses the warp's soft stack, or meets another thread.  */
 std::optional<std::string> shared_among_lanes (const item &body,
                                                call_graph &graph);

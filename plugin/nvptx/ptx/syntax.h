@@ -75,6 +75,13 @@ struct statement
   /* Whether the opcode is NAME, with or without suffixes.  */
   bool is (std::string_view name) const;
 
+  /* The opcode's last suffix, as in ".f64", if it has one.  */
+  std::string_view
+  type () const
+  {
+    return opcode.substr (std::min (opcode.rfind ('.'), opcode.size ()));
+  }
+
   /* Empty if there are not that many.  */
   std::string_view
   operand (size_t index) const
