@@ -32,6 +32,7 @@ plugin_common_sources = \
   plugin/common/indirect.h \
   plugin/common/kernel-names.cc \
   plugin/common/kernel-names.h \
+  plugin/common/lane-use.h \
   plugin/common/launch-args.h \
   plugin/common/launch-gate.cc \
   plugin/common/launch-gate.h \

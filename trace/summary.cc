@@ -1,5 +1,6 @@
 #include "trace/summary.h"
 
+#include "libgomp-plugin.h"
 #include "plugin/common/kernel-names.h"
 #include "plugin/common/units.h"
 #include "trace/source.h"
@@ -174,9 +175,13 @@ summary::losses () const
         sum.one_lane && shown++ < most_of_a_kind)
       text += format (
           "  - The kernel %s%s uses one lane of each warp, and took %s.\n"
-          "    Add 'simd' to its loop, and compile with -O1 or higher.\n",
+          "    Add 'simd' to its loop, and compile with %s.\n",
           plugin::readable_name (std::get<std::string> (key)).c_str (),
-          at (sum.source).c_str (), time_in_words (sum.time).c_str ());
+          at (sum.source).c_str (), time_in_words (sum.time).c_str (),
+          std::get<0> (key) == OFFLOAD_TARGET_TYPE_GCN
+              ? "-O2; -foffload-options=-fopt-info-vec-missed tells what "
+                "hinders it"
+              : "-O1 or higher");
   return text.empty () ? text : "\n  Likely losses\n" + text;
 }
 

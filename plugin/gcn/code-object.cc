@@ -24,10 +24,11 @@ code_object::header () const
   return found;
 }
 
-std::optional<Elf64_Sym>
-code_object::variable (std::string_view name) const
+std::vector<code_object::symbol>
+code_object::symbols (unsigned type) const
 {
-  Elf64_Ehdr file = header ().value_or (Elf64_Ehdr{});
+  std::vector<symbol> found;
+  const Elf64_Ehdr file = header ().value_or (Elf64_Ehdr{});
   for (unsigned i = 0; i < file.e_shnum; i++)
     {
       auto table = read<Elf64_Shdr> (file.e_shoff, i);
@@ -36,15 +37,37 @@ code_object::variable (std::string_view name) const
       auto names = read<Elf64_Shdr> (file.e_shoff, table->sh_link);
       for (size_t k = 0; names && k < table->sh_size / sizeof (Elf64_Sym); k++)
         {
-          auto symbol = read<Elf64_Sym> (table->sh_offset, k);
-          if (!symbol)
+          auto entry = read<Elf64_Sym> (table->sh_offset, k);
+          if (!entry)
             break;
-          if (ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT
-              && string_at (*this, names->sh_offset + symbol->st_name) == name)
-            return symbol;
+          if (ELF64_ST_TYPE (entry->st_info) == type)
+            found.push_back (
+                { string_at (*this, names->sh_offset + entry->st_name),
+                  entry->st_value, entry->st_size, entry->st_shndx });
         }
     }
+  return found;
+}
+
+std::optional<code_object::symbol>
+code_object::variable (std::string_view name) const
+{
+  for (const symbol &each : symbols (STT_OBJECT))
+    if (each.name == name)
+      return each;
   return std::nullopt;
+}
+
+code_object
+code_object::contents (const symbol &named) const
+{
+  const auto home = read<Elf64_Shdr> (header ().value_or (Elf64_Ehdr{}).e_shoff,
+                                      named.section)
+                        .value_or (Elf64_Shdr{});
+  const uint64_t start = home.sh_offset + (named.address - home.sh_addr);
+  if (home.sh_type != SHT_PROGBITS || start > size || named.size > size - start)
+    return {};
+  return { named.size, bytes + start };
 }
 
 } // namespace gomp::plugin::gcn

@@ -9,6 +9,7 @@
 #include <elf.h>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace gomp::plugin::gcn
 {
@@ -37,8 +38,20 @@ struct code_object
   /* Nothing, unless it is a file for an AMD GPU.  */
   std::optional<Elf64_Ehdr> header () const;
 
-  /* The variable NAME, even if it is a local one, which the runtime ignores. */
-  std::optional<Elf64_Sym> variable (std::string_view name) const;
+  struct symbol
+  {
+    std::string_view name;
+    uint64_t address, size;
+    unsigned section;
+  };
+
+  /* Those of the ELF TYPE, and the local ones too, which the runtime ignores.
+   */
+  std::vector<symbol> symbols (unsigned type) const;
+  std::optional<symbol> variable (std::string_view name) const;
+
+  /* The bytes that it names, or none if they are not in the file.  */
+  code_object contents (const symbol &) const;
 };
 
 } // namespace gomp::plugin::gcn

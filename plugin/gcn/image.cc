@@ -2,10 +2,12 @@
 
 #include "plugin/common/indirect.h"
 #include "plugin/common/libgomp-version.h"
+#include "plugin/common/trace.h"
 #include "plugin/gcn/descriptor.h"
 #include "plugin/gcn/device.h"
 #include "plugin/gcn/fault.h"
 #include "plugin/gcn/kernel.h"
+#include "plugin/gcn/lanes.h"
 
 namespace gomp::plugin::gcn
 {
@@ -47,6 +49,7 @@ public:
   status make_heap ();
   status add_kernel (const image_header::entry &);
   status add_variables (unsigned count);
+  void note_idle_lanes ();
 
   result<addr_pair> find (const char *name) override;
   status index_indirect_functions (std::span<const uint64_t> list,
@@ -131,16 +134,16 @@ result<addr_pair>
 hsa_image::find_local (const char *name)
 {
   constexpr const char *anchor_name = "_init_array.kd";
-  std::optional<Elf64_Sym> wanted = m_code.variable (name),
-                           anchor = m_code.variable (anchor_name);
+  const auto wanted = m_code.variable (name),
+             anchor = m_code.variable (anchor_name);
   hsa_executable_symbol_t loaded = GOMP_TRY (symbol (anchor_name));
   if (!wanted || !anchor || !loaded.handle)
     return addr_pair{ 0, 0 };
 
   uintptr_t start = GOMP_TRY (symbol_info<uint64_t> (
                         loaded, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT))
-                    - anchor->st_value + wanted->st_value;
-  return addr_pair{ start, start + wanted->st_size };
+                    - anchor->address + wanted->address;
+  return addr_pair{ start, start + wanted->size };
 }
 
 result<addr_pair>
@@ -219,6 +222,17 @@ hsa_image::add_variables (unsigned count)
   return {};
 }
 
+void
+hsa_image::note_idle_lanes ()
+{
+  std::set<std::string_view> names;
+  for (const auto &each : kernels)
+    names.insert (each->name ());
+  names = one_lane_kernels (m_code, names);
+  for (const auto &each : kernels)
+    each->uses_one_lane = names.contains (each->name ());
+}
+
 /* The device's pointer to the table is local, so it is found by its distance
    from a global.  Without it, the device is left to build the table.  */
 status
@@ -262,6 +276,8 @@ load_image (hsa_device &device, unsigned version, const void *data)
   for (const auto &entry : std::span (header.kernels, header.kernel_count))
     GOMP_CHECK (image->add_kernel (entry));
   GOMP_CHECK (image->add_variables (*count));
+  if (trace::on () && trace::active ().wants_times ())
+    image->note_idle_lanes ();
   return image;
 }
 

@@ -5,48 +5,6 @@
 namespace gomp::plugin::gcn
 {
 
-static constexpr const char *gfx9 = "gfx9-generic", *gfx9_4 = "gfx9-4-generic",
-                            *gfx10_3 = "gfx10-3-generic",
-                            *gfx11 = "gfx11-generic";
-
-/* Vega 10 is known to misbehave with more than four threads to a team.  The
-   registers are counted for wavefronts of 64 lanes.  */
-static constexpr processor processors[] = {
-  { "gfx803", 0x2a, 256 },
-  { "gfx900", 0x2c, 256, gfx9, 4 },
-  { "gfx902", 0x2d, 256, gfx9 },
-  { "gfx904", 0x2e, 256, gfx9 },
-  { "gfx906", 0x2f, 256, gfx9 },
-  { "gfx908", 0x30, 256 },
-  { "gfx909", 0x31, 256, gfx9 },
-  { "gfx90a", 0x3f, 512 },
-  { "gfx90c", 0x32, 256, gfx9 },
-  { "gfx942", 0x4c, 512, gfx9_4 },
-  { "gfx950", 0x4f, 512, gfx9_4 },
-  { "gfx1030", 0x36, 512, gfx10_3 },
-  { "gfx1031", 0x37, 512, gfx10_3 },
-  { "gfx1032", 0x38, 512, gfx10_3 },
-  { "gfx1033", 0x39, 512, gfx10_3 },
-  { "gfx1034", 0x3e, 512, gfx10_3 },
-  { "gfx1035", 0x3d, 512, gfx10_3 },
-  { "gfx1036", 0x45, 512, gfx10_3 },
-  { "gfx1100", 0x41, 768, gfx11 },
-  { "gfx1101", 0x46, 768, gfx11 },
-  { "gfx1102", 0x47, 512, gfx11 },
-  { "gfx1103", 0x44, 512, gfx11 },
-  { "gfx1150", 0x43, 512, gfx11 },
-  { "gfx1151", 0x4a, 768, gfx11 },
-  { "gfx1152", 0x55, 512, gfx11 },
-  { "gfx1153", 0x58, 512, gfx11 },
-  /* No GPU has these names.  */
-  { gfx9, 0x51, 0 },
-  { gfx9_4, 0x5f, 0 },
-  { gfx10_3, 0x53, 0 },
-  { gfx11, 0x54, 0 },
-};
-
-static constexpr unsigned machine_mask = 0xff;
-
 /* From code object version 4, the flags have two bits for each of these.  */
 struct feature
 {
@@ -107,8 +65,7 @@ static bool
 is_generic_for (const Elf64_Ehdr &code, const processor &gpu)
 {
   return gpu.family
-         && find_processor (gpu.family)->machine
-                == (code.e_flags & machine_mask);
+         && find_processor (gpu.family) == processor_in (code.e_flags);
 }
 
 status
@@ -126,14 +83,12 @@ status
 check_compatible (const Elf64_Ehdr &code, const processor &gpu,
                   std::string_view target)
 {
-  if (unsigned machine = code.e_flags & machine_mask;
-      machine != gpu.machine && !is_generic_for (code, gpu))
+  if (const processor *meant = processor_in (code.e_flags);
+      meant != &gpu && !is_generic_for (code, gpu))
     {
-      const processor *meant
-          = std::ranges::find (processors, machine, &processor::machine);
-      std::string name = meant == std::end (processors)
-                             ? format ("processor %#x", machine)
-                             : meant->name;
+      std::string name
+          = meant ? meant->name
+                  : format ("processor %#x", code.e_flags & machine_mask);
       status mismatch
           = failure ("the program's GCN code is for %s, but the GPU is a %s; "
                      "compile with %s-march=%s",

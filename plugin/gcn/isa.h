@@ -1,29 +1,16 @@
-/* The processors that GCC compiles for, and which code each can run.  */
+/* Which code each processor can run.  */
 
 #ifndef GOMP_PLUGIN_GCN_ISA_H
 #define GOMP_PLUGIN_GCN_ISA_H
 
 #include "plugin/common/status.h"
+#include "plugin/gcn/processors.h"
 
 #include <elf.h>
 #include <string_view>
 
 namespace gomp::plugin::gcn
 {
-
-struct processor
-{
-  /* As HSA spells it.  */
-  const char *name;
-  /* Its number in an ELF header's flags.  */
-  unsigned machine;
-  /* The vector registers of one SIMD unit.  */
-  unsigned vector_registers;
-  /* The generic processor whose code it also runs, if any.  */
-  const char *family = nullptr;
-  /* The threads of an OpenMP team, unless the program says otherwise.  */
-  unsigned default_threads = 16;
-};
 
 /* Null if GCC has no code for it.  */
 const processor *find_processor (std::string_view name);

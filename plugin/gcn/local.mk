@@ -31,11 +31,14 @@ plugin_gcn_sources = \
   plugin/gcn/isa.cc \
   plugin/gcn/isa.h \
   plugin/gcn/kernel.h \
+  plugin/gcn/lanes.cc \
+  plugin/gcn/lanes.h \
   plugin/gcn/memory.cc \
   plugin/gcn/memory.h \
   plugin/gcn/operation.h \
   plugin/gcn/pin.cc \
   plugin/gcn/pin.h \
+  plugin/gcn/processors.h \
   plugin/gcn/rectangle.cc \
   plugin/gcn/runtime.cc \
   plugin/gcn/runtime.h \

@@ -2,6 +2,7 @@
 
 #include "plugin/gcn/code-object.h"
 #include "plugin/gcn/isa.h"
+#include "plugin/gcn/lanes.h"
 
 #include <cstdint>
 
@@ -13,6 +14,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   const code_object file = { size, reinterpret_cast<const char *> (data) };
   (void)file.check ();
   file.variable ("absent");
+  one_lane_kernels (file, { "main._omp_fn.0" });
   if (const auto header = file.header ())
     (void)check_compatible (*header, *find_processor ("gfx90a"),
                             "gfx90a:sramecc+:xnack-");

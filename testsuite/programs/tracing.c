@@ -120,8 +120,7 @@ CASE (summary)
   CHECK (matches (text, ":0 +1 +(([89]|[1-9][0-9])[0-9][.].. ms|[0-9.]+ s) .* "
                         "take_a_while._omp_fn")
          == 1);
-  CHECK (matches (text, "The kernel scalar_loop.* uses one lane")
-         == (matches (text, "nvptx:0") > 0));
+  CHECK (matches (text, "The kernel scalar_loop.* uses one lane") == 1);
   CHECK (matches (text, "The kernel (simd_loop|call_host)") == 0);
 }
 

@@ -1,5 +1,4 @@
-/* Which kernels leave most of the GPU idle.  An OpenMP thread is a warp, and
-   only a SIMD loop has its other 31 lanes do anything.  */
+/* Finding SIMD loops in PTX.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_PTX_LANES_H
 #define GOMP_PLUGIN_NVPTX_PTX_LANES_H
