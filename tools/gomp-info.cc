@@ -49,6 +49,9 @@ struct program_facts
   unsigned requirements = 0;
   /* Empty if it does not need one by name.  */
   std::string libgomp;
+  bool fits_our_plugins = true;
+  /* Why it could use no device at all, if that is so.  */
+  std::string obstacle;
 };
 
 void
@@ -66,7 +69,13 @@ report_program (const char *name, program_facts &program)
   std::printf ("Program\n");
   row ("file", path);
   program.given = true;
-  std::vector<std::string> paths = needed_libraries (path);
+  auto [paths, complaint] = needed_libraries (path);
+  if (!complaint.empty ())
+    {
+      row ("cannot start", complaint);
+      program.obstacle = "the program cannot start; load the modules that it "
+                         "was built with, or set LD_LIBRARY_PATH";
+    }
   paths.insert (paths.begin (), path);
   for (const std::string &file : paths)
     {
@@ -94,26 +103,18 @@ report_program (const char *name, program_facts &program)
   if (!program.files.front ().bytes ().starts_with (ELFMAG))
     row ("image",
          "none: this is not a compiled program; name the one that it runs");
-  else if (program.images.empty ())
+  else if (program.images.empty () && complaint.empty ())
     row ("image", "none in it or in the libraries that it needs");
-  else if (program.libgomp.empty ())
+  else if (program.libgomp.empty () && complaint.empty ())
     row ("libgomp",
          "it needs no libgomp.so.1; if it has a static copy, gomp-run "
-         "can change only the plugins");
+         "has no effect on it");
   std::printf ("\n");
-}
-
-std::string
-release_of (void *libgomp)
-{
-  const unsigned gcc = identify_libgomp (dlsym (libgomp, "GOMP_barrier"));
-  const status supported = check_libgomp (gcc);
-  return supported.ok () ? format ("GCC %u", gcc) : supported.message ();
 }
 
 /* Loads the libgomp that the plugins need.  Returns false if there is none.  */
 bool
-report_runtime (const program_facts &program)
+report_runtime (program_facts &program)
 {
   std::printf ("Runtime\n");
   void *libgomp = dlopen (program.libgomp.empty () ? "libgomp.so.1"
@@ -124,7 +125,12 @@ report_runtime (const program_facts &program)
       row ("libgomp", format ("none (%s); install GCC's", dlerror ()));
       return false;
     }
-  row ("libgomp", file_of (libgomp) + ", " + release_of (libgomp));
+  const unsigned gcc = identify_libgomp (dlsym (libgomp, "GOMP_barrier"));
+  const status supported = check_libgomp (gcc);
+  row ("libgomp",
+       file_of (libgomp) + ", "
+           + (supported.ok () ? format ("GCC %u", gcc) : supported.message ()));
+  program.fits_our_plugins = supported.ok ();
 
   /* It has the names of the plugins that it will load.  */
   const mapped_file file (file_of (libgomp));
@@ -137,7 +143,10 @@ report_runtime (const program_facts &program)
   row ("device layer", target ? file_of (target) : "libgomp's own");
   if (result<settings> config = read_settings ("target");
       target && !config.ok ())
-    row ("bad setting", config.message ());
+    {
+      row ("bad setting", config.message ());
+      program.obstacle = "the bad setting ends the program";
+    }
 
   for (char **entry = environ; *entry; entry++)
     if (const std::string_view name (*entry, std::strcspn (*entry, "="));
@@ -180,6 +189,10 @@ device_obstacle (const prospect &found, int ord, const program_facts &program)
 {
   const bool has_code
       = std::ranges::count (program.images, found.who.type, &image::type) > 0;
+  if (!program.obstacle.empty ())
+    return program.obstacle;
+  if (found.survey && !program.fits_our_plugins)
+    return "this libgomp is not supported; use --runtime=stock";
   std::string reason = found.obstacle (has_code || !program.given);
   if (reason.empty () && found.survey)
     reason = found.survey->bad_setting ().text;
@@ -268,6 +281,9 @@ main (int argc, char **argv)
     report_program (argv[1], program);
   if (!report_runtime (program))
     return EXIT_FAILURE;
+
+  /* Starting a driver would begin a new profile, in place of the last.  */
+  unsetenv ("GOMP_OFFLOAD_PROFILE_FILE");
 
   void *shared = mmap (nullptr, sizeof (numbering), PROT_READ | PROT_WRITE,
                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);

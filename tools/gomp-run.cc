@@ -264,11 +264,11 @@ void
 use_timeline (const std::string &file)
 {
   const size_t name = file.rfind ('/') + 1;
-  if (name == file.size ())
+  if (name == file.size () || exists (file + "/"))
     fail ("--profile= needs the name of a file, not '" + file + "'");
   char folder[PATH_MAX];
   if (!realpath (name ? file.substr (0, name).c_str () : ".", folder)
-      || (!exists (file) && access (folder, W_OK) != 0))
+      || access (exists (file) ? file.c_str () : folder, W_OK) != 0)
     fail ("cannot write the profile to " + file + ": " + std::strerror (errno));
   set_variable ("GOMP_OFFLOAD_PROFILE_FILE",
                 folder + ("/" + file.substr (name)));

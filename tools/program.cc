@@ -3,8 +3,10 @@
 
 #include "tools/program.h"
 
+#include "plugin/gcn/processors.h"
 #include "tools/bytes.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <elf.h>
@@ -21,29 +23,10 @@ namespace gomp_run
 amdgcn_isa
 isa_from_flags (unsigned flags)
 {
-  static constexpr struct
-  {
-    Elf64_Word machine;
-    amdgcn_isa isa;
-  } known[] = { { 0x2c, { "gfx900", true } },
-                { 0x2f, { "gfx906", true } },
-                { 0x30, { "gfx908", true } },
-                { 0x3f, { "gfx90a", true } },
-                { 0x2a, { "gfx803", false } },
-                { 0x32, { "gfx90c", false } },
-                { 0x36, { "gfx1030", false } },
-                { 0x45, { "gfx1036", false } },
-                { 0x41, { "gfx1100", false } },
-                { 0x44, { "gfx1103", false } },
-                { 0x4c, { "gfx942", false } },
-                { 0x4f, { "gfx950", false } },
-                { 0x51, { "gfx9-generic", false } },
-                { 0x5f, { "gfx9-4-generic", false } },
-                { 0x53, { "gfx10-3-generic", false } },
-                { 0x54, { "gfx11-generic", false } } };
-  for (const auto &entry : known)
-    if (entry.machine == (flags & 0xff))
-      return entry.isa;
+  static constexpr std::string_view emulated[]
+      = { "gfx900", "gfx906", "gfx908", "gfx90a" };
+  if (const auto *known = gomp::plugin::gcn::processor_in (flags))
+    return { known->name, std::ranges::count (emulated, known->name) > 0 };
   return { "an unknown AMD GPU", false };
 }
 
@@ -137,22 +120,26 @@ split (std::string_view text, const char *separators)
   return parts;
 }
 
-std::vector<std::string>
+libraries
 needed_libraries (const std::string &path)
 {
   const std::string loader = interpreter (mapped_file (path).bytes ());
   const std::string list = loader.empty () ? "" : list_libraries (loader, path);
 
   /* A line reads "\tNAME => PATH (ADDRESS)", or "\tPATH (ADDRESS)".  */
-  std::vector<std::string> paths;
+  libraries found;
   for (std::string_view line : split (list, "\n"))
-    {
-      line = line.substr (0, line.rfind (" ("));
-      const size_t arrow = line.find (" => ");
-      paths.emplace_back (
-          line.substr (arrow != line.npos ? arrow + 4 : line.rfind ('\t') + 1));
-    }
-  return paths;
+    if (line.starts_with ('\t'))
+      {
+        line = line.substr (0, line.rfind (" ("));
+        const size_t arrow = line.find (" => ");
+        found.paths.emplace_back (
+            line.substr (arrow != line.npos ? arrow + 4 : 1));
+      }
+    else if (line.find ("error while loading") != line.npos
+             || line.find ("' not found") != line.npos)
+      found.complaint = line;
+  return found;
 }
 
 std::optional<amdgcn_isa>
@@ -161,7 +148,7 @@ find_amdgcn_isa (const char *program)
   const std::string path = find_program (program);
   if (const auto isa = embedded_isa (mapped_file (path).bytes ()))
     return isa;
-  for (const std::string &library : needed_libraries (path))
+  for (const std::string &library : needed_libraries (path).paths)
     if (const auto isa = embedded_isa (mapped_file (library).bytes ()))
       return isa;
   return std::nullopt;

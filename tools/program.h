@@ -29,8 +29,15 @@ std::string interpreter (std::string_view bytes);
 /* Returns the file that execvp would run for NAME; empty if none.  */
 std::string find_program (const char *name);
 
-/* Returns the paths of the shared libraries of the program at PATH.  */
-std::vector<std::string> needed_libraries (const std::string &path);
+struct libraries
+{
+  std::vector<std::string> paths;
+  /* What the loader says if it cannot find them all.  */
+  std::string complaint;
+};
+
+/* Returns the shared libraries of the program at PATH.  */
+libraries needed_libraries (const std::string &path);
 
 /* Returns the ISA of the first amdgcn image in PROGRAM, which is looked for as
    a shell would, or else in the shared libraries that it needs.  */

@@ -49,7 +49,7 @@ ask_plugins (const std::string &folder)
 unsigned
 local_rank (const char *program)
 {
-  const std::string_view name = split (program, "/").back ();
+  const std::string_view name = split (program ? program : "", "/").back ();
   if (std::ranges::count (launchers, split (name, ".").front ()))
     fail ("--gpu-per-rank would give all the ranks of " + std::string (name)
           + " one GPU" + advice);

@@ -74,6 +74,14 @@ size_form::parse (std::string_view text)
   return whole * *unit + part * *unit / scale;
 }
 
+/* In OMP_STACKSIZE a bare number counts KiB.  As bytes it would overflow.  */
+std::optional<size_t>
+stack_form::parse (std::string_view text)
+{
+  const std::optional<size_t> size = size_form::parse (text);
+  return size > 0 && size < 1024 ? std::nullopt : size;
+}
+
 std::optional<unsigned>
 count_form::parse (std::string_view text)
 {

@@ -30,6 +30,13 @@ struct size_form
   static std::optional<size_t> parse (std::string_view);
 };
 
+struct stack_form : size_form
+{
+  static constexpr const char *allowed
+      = "a size of 1K or more, such as 64K or 1.5 MiB";
+  static std::optional<size_t> parse (std::string_view);
+};
+
 struct count_form
 {
   using type = unsigned;
