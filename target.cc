@@ -58,7 +58,8 @@ GOMP_offload_unregister_ver (unsigned version, const void *host_table, int type,
     return;
   without_exceptions ([&] {
     registry::remove (image);
-    if (!in_forked_child ())
+    /* At exit its code stays, for other threads and for later destructors.  */
+    if (!in_forked_child () && !exiting ())
       for (device *each : devices ())
         each->unload (image);
   });

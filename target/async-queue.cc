@@ -1,31 +1,12 @@
 #include "target/async-queue.h"
 #include "target/blocks.h"
+#include "target/stack.h"
 #include "target/transfer.h"
 
 #include <cstring>
-#include <pthread.h>
 
 namespace gomp::target
 {
-
-/* The part of the calling thread's stack that its callers use, if known.  */
-static range
-callers_frames ()
-{
-  static thread_local range stack;
-  if (pthread_attr_t attributes;
-      !stack.end && pthread_getattr_np (pthread_self (), &attributes) == 0)
-    {
-      void *bottom = nullptr;
-      size_t size = 0;
-      pthread_attr_getstack (&attributes, &bottom, &size);
-      pthread_attr_destroy (&attributes);
-      stack = range::of (as_address (bottom), size);
-    }
-  const range frames = { as_address (__builtin_frame_address (0)), stack.end };
-  return frames.start < frames.end && stack.contains (frames) ? frames
-                                                              : range{};
-}
 
 /* GCC passes firstprivate values as data to be copied in, from the stack.  Only
    our own downloads can be yet to write there.  Other memory may be pinned, and

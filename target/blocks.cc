@@ -19,17 +19,13 @@ spares_of (data_environment &env, async_queue *queue)
 }
 
 block *
-allocate_block (data_environment &env, size_t size, bool for_region,
+allocate_block (data_environment &env, size_t size, bool may_be_spare,
                 async_queue *queue)
 {
-  const bool reusable = for_region && can_be_spare (env, size);
+  const bool reusable = may_be_spare && can_be_spare (env, size);
   size = reusable ? spare_size : std::max<size_t> (size, 1);
   void *base = env.calls.alloc (env.ord, size);
-  return base ? new block{ .base = base,
-
-                           .queue = queue,
-                           .exposed = !reusable,
-                           .for_region = for_region }
+  return base ? new block{ .base = base, .queue = queue, .exposed = !reusable }
               : nullptr;
 }
 

@@ -16,8 +16,9 @@ namespace gomp::target
 inline constexpr size_t block_alignment = 256;
 
 /* Without the lock.  A new block has one user, and is null if the plugin fails.
-   One that is FOR_REGION can become a spare, of QUEUE's if that is given.  */
-block *allocate_block (data_environment &, size_t size, bool for_region,
+   QUEUE is that of the asynchronous region that it is for, whose spare it then
+   becomes if it MAY_BE_SPARE.  */
+block *allocate_block (data_environment &, size_t size, bool may_be_spare,
                        async_queue *queue = nullptr);
 void free_block (data_environment &, block *);
 void free_spares (data_environment &);

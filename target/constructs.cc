@@ -1,4 +1,5 @@
 #include "target/constructs.h"
+#include "target/capture.h"
 #include "target/fallback.h"
 #include "target/later-maps.h"
 #include "target/lone-tasks.h"
@@ -7,46 +8,12 @@
 #include "target/stock.h"
 #include "target/tasks.h"
 
-#include <cstring>
 #include <optional>
 
 namespace gomp::target
 {
 namespace
 {
-
-template <typename T>
-T *
-duplicate (std::pmr::memory_resource &memory, const T *array, size_t count,
-           size_t alignment = alignof (T))
-{
-  void *copy
-      = memory.allocate (std::max<size_t> (count, 1) * sizeof (T), alignment);
-  std::copy_n (array, count, static_cast<T *> (copy));
-  return static_cast<T *> (copy);
-}
-
-/* Copies MAPS into MEMORY, with the present values of firstprivate data.  */
-map_list
-capture (const device &dev, const map_list &maps,
-         std::pmr::memory_resource &memory)
-{
-  item_list items (&memory);
-  dev.require (classify (maps, as_address (maps.addresses), items));
-  const map_list copy
-      = { maps.count, duplicate (memory, maps.addresses, maps.count),
-          duplicate (memory, maps.sizes, maps.count),
-          duplicate (memory, maps.kinds, maps.count) };
-
-  for (size_t i = 0; i < maps.count; i++)
-    if (const map_item &item = items[i]; item.what == role::private_copy)
-      copy.addresses[i]
-          = duplicate (memory, static_cast<char *> (maps.addresses[i]),
-                       item.where.size (), item.alignment ());
-    else if (item.what == role::private_pointer)
-      copy.addresses[i] = &copy.addresses[item.parent];
-  return copy;
-}
 
 void
 pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
@@ -73,7 +40,11 @@ public:
   construct_job (device &dev, const construct &what)
       : job (dev), m_construct (what)
   {
-    m_construct.maps = capture (dev, what.maps, m_memory);
+    m_construct.maps = capture (dev, what.maps,
+                                what.kind == construct_kind::region
+                                    ? keeping::temporaries
+                                    : keeping::no_temporaries,
+                                m_memory);
   }
 
   bool
@@ -156,13 +127,18 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
   if (!dev)
     return pass_to_stock (clause, what, flags, depend, args);
 
-  if ((flags & flag_nowait) && can_defer (*dev))
-    return defer (std::make_unique<construct_job> (*dev, what), depend);
-
-  /* The tasks that run meanwhile may change the originals.  */
-  if (depend)
-    what.maps = capture (*dev, what.maps, memory);
-  if (await_dependences (depend))
+  const bool deferred = (flags & flag_nowait) && can_defer (*dev);
+  if (!deferred || (depend && may_capture_variable (*dev, what.maps)))
+    {
+      /* The tasks that run meanwhile may change the originals.  */
+      if (depend)
+        what.maps = capture (*dev, what.maps, keeping::private_data, memory);
+      if (!await_dependences (depend))
+        return;
+    }
+  if (deferred)
+    defer (std::make_unique<construct_job> (*dev, what), depend);
+  else
     execution (*dev, what, false).finish ();
 }
 

@@ -1,10 +1,10 @@
 /* One device's map table, with what is on its way to or from the device.
 
    Threads: any.  LOCK guards every member.  It is held only to consult and
-   edit the table, never while the plugin allocates, copies, launches or waits,
-   so reverse offload can always take it and no thread waits here for another's
-   kernel.  Since copies happen outside it, a mapping can be in the table before
-   its data has arrived, and gone before it has left; transfer.h orders that. */
+   edit the table, and for transfer::copy_now; never while the plugin allocates,
+   launches or waits for a queue, so reverse offload can always take it.  Since
+   copies happen outside it, a mapping can be in the table before its data has
+   arrived, and gone before it has left; transfer.h orders that. */
 
 #ifndef GOMP_TARGET_DATA_ENVIRONMENT_H
 #define GOMP_TARGET_DATA_ENVIRONMENT_H

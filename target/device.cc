@@ -199,7 +199,7 @@ device::load (const image_record &image)
       return reported_failure ();
 
   loaded_image &loaded = m_images.emplace_back (image);
-  std::lock_guard guard (env.lock);
+  std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)
     {
       m_kernels[functions[i]] = as_pointer (table[i].start);
@@ -223,7 +223,7 @@ device::drop (const loaded_image &image)
 
   std::pmr::monotonic_buffer_resource arena;
   transfer work (env, route::direct, &arena);
-  std::lock_guard guard (env.lock);
+  std::scoped_lock guard (env.lock, m_functions_lock);
   for (uintptr_t function : image.record.functions ())
     m_kernels.erase (function);
   for (uint64_t address : image.reverse_addresses)
@@ -264,7 +264,7 @@ device::unload (const image_record &image)
 void *
 device::kernel_for (host_function fn)
 {
-  std::lock_guard guard (env.lock);
+  std::lock_guard guard (m_functions_lock);
   auto found = m_kernels.find (reinterpret_cast<uintptr_t> (fn));
   return found == m_kernels.end () ? nullptr : found->second;
 }
@@ -272,7 +272,7 @@ device::kernel_for (host_function fn)
 host_function
 device::called_as (uint64_t address)
 {
-  std::lock_guard guard (env.lock);
+  std::lock_guard guard (m_functions_lock);
   auto found = m_reverse_functions.find (address);
   return reinterpret_cast<host_function> (
       found == m_reverse_functions.end () ? 0 : found->second);

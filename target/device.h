@@ -1,8 +1,9 @@
 /* One device: its life, its images and its ICVs.
 
    Threads: any.  M_LIFE is held to start and stop the device, and to load and
-   unload images.  Reverse offload never takes it.  The tables of functions are
-   guarded by the data environment's lock, which is taken second.  */
+   unload images.  Reverse offload never takes it.  The tables of functions have
+   a lock of their own, since a fault's report reads them, and a copy under the
+   data environment's lock can be what meets the fault.  */
 
 #ifndef GOMP_TARGET_DEVICE_H
 #define GOMP_TARGET_DEVICE_H
@@ -35,6 +36,8 @@ public:
   /* As OpenMP numbers it, among the devices of all plugins.  */
   const int number;
   const int type;
+  /* Its driver lasts until all of the program's exit handlers have run.  */
+  bool outlives_handlers = false;
 
   /* Starts the device and loads the images that it lacks.  Gives false if it
      has been stopped.  */
@@ -106,6 +109,7 @@ private:
   std::vector<loaded_image> m_images;
   std::string m_unique_id;
 
+  std::mutex m_functions_lock;
   std::unordered_map<uintptr_t, void *> m_kernels;
   std::unordered_map<uint64_t, uintptr_t> m_reverse_functions;
 

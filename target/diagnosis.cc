@@ -50,6 +50,14 @@ trace_unmap (const data_environment &env, const map_item &item,
                    item.where, found);
 }
 
+void
+trace_association (const data_environment &env, const mapping &found, bool made)
+{
+  if (trace::on ())
+    trace_reference (env, made ? trace::kind::map : trace::kind::unmap,
+                     made ? "associate,new" : "last", found.host, found);
+}
+
 /* Conflicts.  They are found under the table's lock, where no library may be
    loaded.  So a place first goes into a message as this mark and an address. */
 

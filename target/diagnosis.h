@@ -18,6 +18,10 @@ void trace_map (const data_environment &, const map_item &item,
 void trace_unmap (const data_environment &, const map_item &item,
                   const mapping &found, bool is_last);
 
+/* The program has made the association FOUND, or is about to undo it.  */
+void trace_association (const data_environment &, const mapping &found,
+                        bool made);
+
 /* Adds to FAILURE where the present call, which names ASKED, and the mapping
    FOUND were made.  */
 status conflict (const status &failure, range asked, const mapping &found);

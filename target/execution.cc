@@ -73,8 +73,15 @@ execution::finish_region ()
                                   m_entry.arguments, m_construct.launch,
                                   m_entry.prefetch.copies ()));
   m_first.return_queue ();
-  if (m_items.empty () || (m_deferred && exiting ()))
+  if (m_items.empty ())
     return;
+  if (m_deferred && exiting ())
+    for (map_item &item : m_items)
+      {
+        item.flags &= ~map_from;
+        if (item.what == role::detach)
+          item = {};
+      }
 
   transfer last (env, m_deferred ? route::queued : route::direct, &m_arena);
   m_device.require (map_exit (env, m_items, last, &m_entry, &m_first));

@@ -15,32 +15,37 @@ has_code_for (const plugin::vendor &who)
 }
 
 static std::string
-usable_devices (const plugin::vendor &who)
+how_to_choose (const plugin::vendor &who, model user)
 {
+  if (user == model::openacc)
+    return plugin::format ("set ACC_DEVICE_TYPE=%s",
+                           who.type == OFFLOAD_TARGET_TYPE_GCN ? "radeon"
+                                                               : "nvidia");
   std::string numbers;
   for (const device *each : devices ())
     if (each->type == who.type)
       numbers
           += (numbers.empty () ? "" : " or ") + std::to_string (each->number);
-  return "can run the program's images; choose device " + numbers
-         + " with OMP_DEFAULT_DEVICE or a 'device' clause, and build every "
-           "file "
-           "that has a region with -foffload="
-         + who.target;
+  return "choose device " + numbers
+         + " with OMP_DEFAULT_DEVICE or a 'device' clause";
 }
 
 std::string
-why_not_offloaded ()
+why_not_offloaded (model user)
 {
+  if (environment::initial ().policy () == offload_policy::disabled)
+    return "\n  OMP_TARGET_OFFLOAD is 'disabled', for OpenACC too; unset it";
   std::string lines;
   for (const plugin::vendor &who : plugin::vendors)
     {
-      const std::string obstacle
-          = plugin::prospect (who, registry::requirements ())
-                .obstacle (has_code_for (who));
-      lines += plugin::format (
-          "\n  %s: %s", who.name,
-          (obstacle.empty () ? usable_devices (who) : obstacle).c_str ());
+      std::string obstacle = plugin::prospect (who, registry::requirements ())
+                                 .obstacle (has_code_for (who));
+      if (obstacle.empty ())
+        obstacle
+            = plugin::format ("can run the program's images; %s, and build "
+                              "every file that has a region with -foffload=%s",
+                              how_to_choose (who, user).c_str (), who.target);
+      lines += plugin::format ("\n  %s: %s", who.name, obstacle.c_str ());
     }
   return lines;
 }
@@ -58,9 +63,8 @@ cause_of_fallback (int number)
     return plugin::format ("device %d has no code for the region", number)
            + why_not_offloaded ();
   return plugin::format (
-      "device %d has been shut down\n  an exit handler or a destructor can "
-      "offload only if it was registered after a call such as "
-      "omp_get_num_devices",
+      "device %d has been shut down, as the program is exiting\n  call "
+      "omp_get_num_devices before registering this exit handler or destructor",
       number);
 }
 

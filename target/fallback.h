@@ -3,6 +3,8 @@
 #ifndef GOMP_TARGET_FALLBACK_H
 #define GOMP_TARGET_FALLBACK_H
 
+#include "target/device.h"
+
 #include <string>
 
 namespace gomp::target
@@ -10,7 +12,7 @@ namespace gomp::target
 
 /* Lines to end a message with: what is in the way of each vendor's GPUs, or
    else their numbers.  */
-std::string why_not_offloaded ();
+std::string why_not_offloaded (model user = model::openmp);
 
 /* A region whose device clause is CLAUSE is about to run on the host.  The
    first time that the program has device code and has not asked for the host,

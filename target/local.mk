@@ -12,6 +12,8 @@ target_sources = \
   target/async-queue.h \
   target/blocks.cc \
   target/blocks.h \
+  target/capture.cc \
+  target/capture.h \
   target/constructs.cc \
   target/constructs.h \
   target/copy-list.cc \
@@ -30,6 +32,8 @@ target_sources = \
   target/fallback.h \
   target/interop.cc \
   target/interop.h \
+  target/late-exit.cc \
+  target/late-exit.h \
   target/later-maps.cc \
   target/later-maps.h \
   target/lone-tasks.cc \
@@ -80,6 +84,7 @@ target_sources = \
   target/reverse.h \
   target/runtime.cc \
   target/runtime.h \
+  target/stack.h \
   target/stock.cc \
   target/stock.def \
   target/stock.h \
@@ -97,7 +102,8 @@ target/%.o: CXXFLAGS += -fno-semantic-interposition
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
 lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc \
-  target/later-entries.cc target/waits.cc target/openacc/directives.cc target/openacc/fortran.cc \
+  target/exit-entries.cc target/later-entries.cc target/waits.cc \
+  target/openacc/directives.cc target/openacc/fortran.cc \
   target/openacc/routines.cc
 lib_gomp_offload_libgomp_target_so_1_LDADD = target/libparts.a
 lib_gomp_offload_libgomp_target_so_1_LDFLAGS = $(link_shared) \

@@ -52,7 +52,6 @@ private:
   result<uintptr_t> device_value (const map_item &pointer);
   status translate_descriptor_pointer (size_t index);
   status attach (size_t index);
-  void aim (const map_item &pointer, mapping &holder, map_table::attachment &);
 
   data_environment &m_env;
   map_table &m_table;
@@ -311,7 +310,8 @@ entering::translate_descriptor_pointer (size_t index)
   return {};
 }
 
-/* A pointer that is not itself mapped has nothing to attach.  */
+/* A pointer that is not itself mapped has nothing to attach.  Nor, in OpenACC,
+   has one whose target is not; otherwise each attachment sets it there.  */
 status
 entering::attach (size_t index)
 {
@@ -321,30 +321,22 @@ entering::attach (size_t index)
     return {};
 
   m_addresses[index] = holder->to_device (item.where.start);
+  if (item.from_openacc () && !device_value (item).ok ())
+    {
+      holder->attach_ignored = true;
+      return {};
+    }
   m_states[index].attached = true;
   m_work.read (*holder);
   holder->had_attachment = true;
   map_table::attachment &attached = m_table.attach (item.where.start);
-  if (item.from_openacc ())
-    aim (item, *holder, attached);
-  else if (attached.count == 1)
+  if (item.from_openacc () || attached.count == 1)
     {
       const uintptr_t value = GOMP_TRY (device_value (item));
-      attached.value = value;
-      set_pointer (*holder, item.where.start, value);
+      if (std::exchange (attached.value, value) != value)
+        set_pointer (*holder, item.where.start, value);
     }
   return {};
-}
-
-/* In OpenACC each attachment sets the POINTER, unless it is right already or
-   its target is not mapped.  */
-void
-entering::aim (const map_item &pointer, mapping &holder,
-               map_table::attachment &attached)
-{
-  result<uintptr_t> value = device_value (pointer);
-  if (value.ok () && std::exchange (attached.value, *value) != *value)
-    set_pointer (holder, pointer.where.start, *value);
 }
 
 status

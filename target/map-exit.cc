@@ -78,7 +78,8 @@ detach (map_table &table, const map_item &item, bool copied, transfer &work)
   mapping *holder = table.find (item.where);
   /* GCC's tests expect this, where OpenACC itself would do nothing.  */
   if (item.from_openacc () && !item.has (map_delete) && holder
-      && holder->had_attachment && !table.is_attached (pointer))
+      && holder->had_attachment && !holder->attach_ignored
+      && !table.is_attached (pointer))
     return failure ("attach count underflow");
 
   if (table.detach (pointer, item.has (map_delete))

@@ -135,7 +135,8 @@ map_plan::allocate ()
 {
   auto obtain = [&] (block *&storage, size_t size) -> status {
     size += m_options.observed ? pointer_size - 1 : 0;
-    storage = allocate_block (m_env, size, may_use_spare (), m_queue);
+    storage = allocate_block (m_env, size, may_use_spare (),
+                              m_purpose == purpose::region ? m_queue : nullptr);
     if (!storage)
       return failure ("device memory allocation fail (%zu bytes)", size);
     return {};

@@ -29,8 +29,6 @@ struct block
   uint32_t users = 1;
   /* Its address may be known outside the construct that allocated it.  */
   bool exposed = false;
-  /* A compute construct allocated it.  */
-  bool for_region = false;
 };
 
 enum class lifetime : uint8_t
@@ -69,6 +67,8 @@ struct mapping
   bool unallocated : 1 = false;
   /* A pointer in it is attached, or has been.  */
   bool had_attachment : 1 = false;
+  /* An attachment did nothing, and so its end may find nothing to do.  */
+  bool attach_ignored : 1 = false;
 
   mapping &
   head ()

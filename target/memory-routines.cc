@@ -1,5 +1,6 @@
 #include "target/memory-routines.h"
 #include "target/blocks.h"
+#include "target/diagnosis.h"
 #include "target/execution.h"
 #include "target/program-call.h"
 #include "target/runtime.h"
@@ -123,10 +124,12 @@ target_associate_ptr (const void *host, const void *on_device, size_t size,
                    && found->to_device (where.start) == address
                ? 0
                : EINVAL;
-  table.insert (mapping{ .host = where,
+  const mapping made = { .host = where,
                          .device = address,
                          .caller = program_call::caller (),
-                         .kind = lifetime::associated });
+                         .kind = lifetime::associated };
+  table.insert (made);
+  trace_association (dev->env, made, true);
   return 0;
 }
 
@@ -142,6 +145,7 @@ target_disassociate_ptr (const void *host, int number)
   if (!found || found->kind != lifetime::associated
       || found->host.start != as_address (host))
     return EINVAL;
+  trace_association (dev->env, *found, false);
   dev->env.table.erase (*found);
   return 0;
 }

@@ -3,6 +3,7 @@
 #include "target/diagnosis.h"
 #include "target/environment.h"
 #include "target/fallback.h"
+#include "target/late-exit.h"
 #include "target/openacc/devices.h"
 #include "target/process.h"
 #include "target/stock.h"
@@ -82,8 +83,11 @@ find_devices (std::vector<device *> &all)
   for (const char *name : { "nvptx", "gcn" })
     {
       plugin_calls calls;
-      const int count
-          = open_plugin (name, calls) ? calls.get_num_devices (mask) : 0;
+      if (!open_plugin (name, calls))
+        continue;
+      int count = 0;
+      const bool late
+          = start_driver ([&] { count = calls.get_num_devices (mask); });
       if (count < 0)
         explain_unmet (name, calls, mask);
       if (count <= 0)
@@ -98,6 +102,7 @@ find_devices (std::vector<device *> &all)
       for (int ord = 0; ord < count; ord++)
         {
           all.push_back (new device (kept, ord, all.size (), settings));
+          all.back ()->outlives_handlers = late;
           all.back ()->env.gcc = stock ().gcc;
           all.back ()->env.shares_memory = mask & GOMP_REQUIRES_HOST_MEMORY;
         }
@@ -105,12 +110,21 @@ find_devices (std::vector<device *> &all)
   return true;
 }
 
+/* Stops the devices whose drivers are about to shut down.  */
 void
-stop_devices ()
+stop_devices (bool late)
 {
   if (!in_forked_child () && !dying ())
     for (device *each : devices ())
-      each->stop ();
+      if (each->outlives_handlers == late)
+        each->stop ();
+}
+
+/* The drivers were loaded after us, and so are finalized after us.  */
+[[gnu::destructor]] void
+on_finalize ()
+{
+  stop_devices (true);
 }
 
 status
@@ -124,7 +138,7 @@ discover ()
   if (!all->empty ())
     {
       watch_for_fork ();
-      std::atexit (stop_devices);
+      std::atexit ([] { stop_devices (false); });
     }
   if (ours.ok () && !*ours)
     registry::show_to_stock ();

@@ -146,7 +146,7 @@ transfer::read (const mapping &found)
   storage->exposed = true;
   /* Other threads' constructs can keep a mapping after the asynchronous region
      that made it has returned, with its upload still queued.  */
-  if (storage->for_region && storage->queue
+  if (storage->queue
       && std::ranges::count (m_earlier_queues, storage->queue) == 0)
     m_earlier_queues.push_back (storage->queue);
 }

@@ -95,19 +95,24 @@ find_device (int ord)
   return failure ("%s device %d is not initialized", this_backend.name, ord);
 }
 
-/* Regions that nobody has waited for may need libgomp's locks, so they finish
-   here, before libgomp's handler takes those.  An exit from within one of them
-   cannot wait.  */
+/* Work that nobody has waited for finishes here, before libgomp's handler takes
+   the locks that it may need, and destructors free the memory that it may
+   write. An exit from within such work cannot wait.  A queue keeps its failure
+   for close_device.  */
 static void
-finish_regions_at_exit ()
+finish_work_at_exit ()
 {
-  if (in_host_call () || on_worker_thread ())
+  if (in_host_call () || on_worker_thread () || in_completion_action ())
     return;
   for (slot &each : slots)
     if (device *open = each.open)
-      (void)poll_until (false, [open] {
-        return result<bool> (open->workers ().idle () || dying ());
-      });
+      {
+        (void)poll_until (false, [open] {
+          return result<bool> (open->workers ().idle () || dying ());
+        });
+        if (!dying () && open->native ().bind ().ok ())
+          (void)open->queues ().finish ();
+      }
 }
 
 status
@@ -125,7 +130,7 @@ open_device (int ord)
           ord, GOMP_TRY (this_backend.open (ord, config)), config);
       GOMP_CHECK (opened->queues ().start ());
       place.open = opened.release ();
-      watch_for_exit (finish_regions_at_exit);
+      watch_for_exit (finish_work_at_exit);
     }
   place.owners++;
   return {};

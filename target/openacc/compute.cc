@@ -117,7 +117,7 @@ compute (host_function fn, const map_list &maps, launch_dims dims,
     gpu.fail (
         failure ("target function wasn't mapped: build with -foffload for "
                  "this GPU, or set ACC_DEVICE_TYPE=host")
-            .adding (why_not_offloaded ()));
+            .adding (why_not_offloaded (model::openacc)));
   watch.set_async (when.async);
   where.queues ().wait_clause (when.waits, when.async);
 

@@ -31,9 +31,20 @@ struct thread_choice
   bool starting;
 };
 
-constinit std::recursive_mutex choice_lock;
+constinit std::recursive_timed_mutex choice_lock;
 constinit family *default_family;
 thread_local thread_choice this_thread;
+
+/* Its holder may meet a fatal error, and an exit handler then wait for us.  */
+std::unique_lock<std::recursive_timed_mutex>
+lock_choices ()
+{
+  std::unique_lock guard (choice_lock, std::try_to_lock);
+  while (!guard && !guard.try_lock_for (std::chrono::milliseconds (100)))
+    if (dying ())
+      fatal (reported_failure ());
+  return guard;
+}
 
 /* In the order of preference, so the host is last.  */
 std::span<family>
@@ -110,7 +121,7 @@ need_family (acc_device_t type)
 {
   result<family *> found = find_family (type);
   if (!found.ok ())
-    fatal (found.adding (why_not_offloaded ()));
+    fatal (found.adding (why_not_offloaded (model::openacc)));
   return **found;
 }
 
@@ -244,7 +255,7 @@ current (parent construct)
 {
   if (accelerator *known = current_if_any ())
     return *known;
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   family &usual = need_family (acc_device_current);
   return switch_to (usual, usual.preferred, acc_device_default, construct);
 }
@@ -265,7 +276,7 @@ current_ordinal ()
 int
 get_num_devices (acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   result<family *> found = find_family (type);
   return found.ok () ? (*found)->members.size () : 0;
 }
@@ -273,7 +284,7 @@ get_num_devices (acc_device_t type)
 void
 set_device_type (acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   family &chosen = need_family (type);
   switch_to (chosen, number_in (chosen), type);
 }
@@ -285,7 +296,7 @@ get_device_type ()
     return own->type;
   if (this_thread.starting)
     return acc_device_none;
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   return need_family (acc_device_current).type;
 }
 
@@ -293,7 +304,7 @@ get_device_type ()
 void
 set_device_num (int number, acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   family &chosen
       = need_family (type == acc_device_none ? acc_device_current : type);
   if (number < 0)
@@ -307,14 +318,14 @@ set_device_num (int number, acc_device_t type)
 int
 get_device_num (acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   return number_in (need_family (type));
 }
 
 goacc_property_value
 get_property (int number, acc_device_t type, goacc_property property)
 {
-  std::unique_lock guard (choice_lock);
+  auto guard = lock_choices ();
   family &of = need_family (type);
   accelerator &asked
       = member (of, type == acc_device_current ? number_in (of) : number);
@@ -339,7 +350,7 @@ get_property (int number, acc_device_t type, goacc_property property)
 void
 init (acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   family &chosen = need_family (type);
   switch_to (chosen, number_in (chosen), type, parent::runtime_api, true);
 }
@@ -347,7 +358,7 @@ init (acc_device_t type)
 void
 shutdown (acc_device_t type)
 {
-  std::lock_guard guard (choice_lock);
+  const auto guard = lock_choices ();
   std::deque<accelerator> &all = need_family (type).members;
   if (this_thread.host_fallbacks)
     fatal (failure ("shutdown during host fallback"));

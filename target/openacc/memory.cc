@@ -175,6 +175,7 @@ map_data (void *host, void *on_device, size_t size)
       return failure ("device address [%p, +%zu] is already mapped", on_device,
                       size);
     table.insert (wanted);
+    trace_association (gpu->env, wanted, true);
     return status ();
   });
 }
@@ -196,6 +197,7 @@ unmap_data (void *host)
       return failure ("refusing to unmap block [%p,+%zu] that has not been "
                       "mapped by 'acc_map_data'",
                       host, found->host.size ());
+    trace_association (gpu->env, *found, false);
     table.erase (*found);
     return status ();
   });

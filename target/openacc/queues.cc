@@ -101,10 +101,14 @@ queue_table::all_idle ()
 status
 queue_table::close ()
 {
-  std::lock_guard guard (m_lock);
-  for (; !m_queues.empty (); m_queues.erase (m_queues.begin ()))
+  /* Freeing raises events, whose callbacks may look for a queue.  */
+  decltype (m_queues) closing;
+  {
+    std::lock_guard guard (m_lock);
+    closing.swap (m_queues);
+  }
+  for (auto &[number, next] : closing)
     {
-      queue &next = m_queues.begin ()->second;
       GOMP_CHECK (next.close ());
       next.arguments.clear (m_gpu.env);
     }

@@ -99,6 +99,25 @@ CASE (attachments)
   CHECK (w[3] == 7);
 }
 
+CASE (attachment_to_absent_data_does_not_count)
+{
+  /* { dg-runtimes full } */
+  struct holder h = { v };
+  void **pointer = (void **)&h.data;
+  acc_copyin (&h, sizeof h);
+  acc_attach (pointer);
+#pragma acc data copy(v)
+  {
+    acc_attach (pointer);
+    add_one (v, acc_async_sync);
+    acc_detach (pointer);
+    CHECK (on_device (&h) == v);
+  }
+  acc_detach (pointer);
+  acc_copyout (&h, sizeof h);
+  CHECK (h.data == v);
+}
+
 CASE (absent_data_is_skipped)
 {
   int *absent = w, *seen = NULL;

@@ -5,6 +5,7 @@
 
 #include "support/cases.h"
 #include "support/openacc.h"
+#include <acc_prof.h>
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -96,6 +97,49 @@ CASE (number_out_of_range)
   /* { dg-output "device 99 out of range" } */
   CHECK (offloads ());
   acc_set_device_num (99, acc_device_not_host);
+}
+
+static int frees;
+
+static void
+wait_in_callback (acc_prof_info *info, acc_event_info *event, acc_api_info *api)
+{
+  (void)info, (void)event, (void)api;
+  acc_wait (1);
+  frees++;
+}
+
+CASE (tool_calls_the_runtime_during_shutdown)
+{
+  acc_copyin (v, sizeof v);
+  add_one (v, 1);
+  acc_prof_register (acc_ev_free, wait_in_callback, acc_reg);
+  acc_shutdown (acc_device_default);
+  CHECK (frees > 0);
+}
+
+static void *
+count_devices (void *unused)
+{
+  acc_get_num_devices (acc_device_default);
+  return unused;
+}
+
+static void
+count_on_another_thread (void)
+{
+  pthread_t other;
+  CHECK (pthread_create (&other, NULL, count_devices, NULL) == 0);
+  pthread_join (other, NULL);
+}
+
+CASE (error_while_an_exit_handler_awaits_a_thread)
+{
+  /* { dg-shouldfail "there is no such device" } */
+  /* { dg-output "device 99 out of range" } */
+  CHECK (offloads ());
+  CHECK (atexit (count_on_another_thread) == 0);
+  acc_set_device_num (99, acc_device_default);
 }
 
 CASE (tool_by_environment)

@@ -70,6 +70,26 @@ trap_among_threads (void)
     }
 }
 
+static void
+trap_beside_updates (void)
+{
+  static int progress;
+#pragma omp target enter data map(to : progress)
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num () == 0)
+    for (;;)
+      {
+#pragma omp target update from(progress)
+      }
+  else
+#pragma omp target
+    {
+      linger (0.05);
+      if (on_device ())
+        __builtin_trap ();
+    }
+}
+
 /* ROUNDS in the environment has it run more often.  libgomp's own device layer
    adds a line for each copy that the fault makes fail.  */
 CASE (fault_with_threads)
@@ -81,6 +101,14 @@ CASE (fault_with_threads)
       CHECK (matches (run.output, "libgomp: .*in kernel trap_among") == 1);
       CHECK (matches (run.output, "libgomp: ") == 1 || !full_runtime ());
     }
+}
+
+/* A small update is made under the lock of the table of mappings.  */
+CASE (fault_beside_updates)
+{
+  struct outcome run = capture_within (30, trap_beside_updates);
+  CHECK (run.status == 1);
+  CHECK (matches (run.output, "libgomp: .*in kernel trap_beside") == 1);
 }
 
 static void
@@ -216,7 +244,7 @@ CASE (first_use_from_atexit)
 }
 
 static void
-offload_too_late (void)
+register_and_then_offload (void)
 {
   first_use_at_exit ();
   CHECK (increment (0) == 1);
@@ -226,7 +254,7 @@ static void
 count_and_then_offload (void)
 {
   CHECK (omp_get_num_devices () > 0);
-  offload_too_late ();
+  register_and_then_offload ();
 }
 
 CASE (atexit_after_counting)
@@ -235,13 +263,43 @@ CASE (atexit_after_counting)
   CHECK (run.status == 0 && strcmp (run.output, "gives 2\n") == 0);
 }
 
-/* This handler runs after those that shut the driver down.  */
+/* The handler is older than the driver's, and than that of libgomp's own device
+   layer, which then falls back to the host.  */
 CASE (atexit_before_first_use)
 {
-  struct outcome run = capture (offload_too_late);
-  CHECK (run.status == 0 && matches (run.output, "^gives 1$") == 1);
-  CHECK (matches (run.output, "on the host: .* been shut down")
-         == full_runtime ());
+  struct outcome run = capture (register_and_then_offload);
+  CHECK (run.status == 0);
+  CHECK (strcmp (run.output, full_runtime () ? "gives 2\n" : "gives 1\n") == 0);
+}
+
+static int left_on_device;
+
+static void
+fetch_what_was_left (void)
+{
+#pragma omp target map(alloc : left_on_device)
+  left_on_device += on_device ();
+#pragma omp target exit data map(from : left_on_device)
+  printf ("fetched %d\n", left_on_device);
+}
+
+static void
+leave_data_for_a_handler (void)
+{
+  CHECK (atexit (fetch_what_was_left) == 0);
+#pragma omp target enter data map(alloc : left_on_device)
+#pragma omp target nowait map(alloc : left_on_device)
+  {
+    linger (0.05);
+    left_on_device = 40 + on_device ();
+  }
+}
+
+CASE (data_lasts_for_an_early_handler)
+{
+  /* { dg-runtimes full } */
+  struct outcome run = capture (leave_data_for_a_handler);
+  CHECK (run.status == 0 && strcmp (run.output, "fetched 42\n") == 0);
 }
 
 /* The sizes that device code has to live within.  */

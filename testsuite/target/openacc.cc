@@ -16,6 +16,9 @@ extern "C"
   void acc_memcpy_from_device_async (void *, void *, size_t, int);
   void acc_memcpy_device_async (void *, void *, size_t, int);
   void *acc_get_current_cuda_context ();
+  void acc_prof_register (int, void (*) (void *, void *, void *), int);
+  void acc_prof_unregister (int, void (*) (void *, void *, void *), int);
+  void *acc_get_cuda_stream (int);
   int acc_set_cuda_stream (int, void *);
 }
 
@@ -237,6 +240,38 @@ TEST_CASE ("threads share an input that none of them keeps mapped")
     acc_copyout_finalize (own, sizeof own);
     CHECK (own[0] == expected);
   });
+}
+
+TEST_CASE ("data that another has kept mapped is used only once it has arrived")
+{
+  constexpr int launch_start = 18;
+  static unsigned shared[MIXED_WORDS] = { 7 };
+  unsigned first[MIXED_WORDS] = {}, second[MIXED_WORDS] = {};
+  arrays both;
+  both.mix (4, 1);
+  acc_copyin (first, sizeof first);
+  acc_copyin (second, sizeof second);
+  auto *const held = static_cast<CUstream> (acc_get_cuda_stream (1));
+  hold (held);
+
+  /* This takes a reference in the middle of the region, as a thread could.  */
+  static bool kept;
+  auto *keep = +[] (void *, void *, void *) {
+    acc_copyin_async (shared, sizeof shared, 2);
+    kept = true;
+  };
+  acc_prof_register (launch_start, keep, 0);
+  launch_with_scalar (first, sizeof first, shared, sizeof shared, 4, 1, 1);
+  acc_prof_unregister (launch_start, keep, 0);
+  REQUIRE (kept);
+
+  launch_with_scalar (second, sizeof second, shared, sizeof shared, 8, 3, 3);
+  usleep (20000);
+  CHECK (!acc_async_test (3));
+  release (held);
+  acc_wait (3);
+  acc_copyout_finalize (second, sizeof second);
+  CHECK (second[0] == 15);
 }
 
 TEST_CASE ("a hundred shutdowns leave nothing with the driver")

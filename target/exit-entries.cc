@@ -1,0 +1,39 @@
+/* The two functions of the C library's that we stand in front of; late-exit.h
+   says why.  They are not the default versions, so a program that is linked
+   with us is still linked with the C library's.  */
+
+#include "target/late-exit.h"
+
+#include <atomic>
+#include <dlfcn.h>
+
+using namespace gomp::target;
+
+/* The C library's function NAME, which stands behind OURS.  */
+template <auto Ours>
+static auto
+next_function (const char *name)
+{
+  static constinit std::atomic<void *> found;
+  if (!found)
+    found = dlsym (RTLD_NEXT, name);
+  return reinterpret_cast<decltype (Ours)> (found.load ());
+}
+
+extern "C" int
+gomp_target_atexit (void (*function) (void *), void *argument, void *library)
+{
+  if (hold_handler (function, argument, library))
+    return 0;
+  return next_function<gomp_target_atexit> ("__cxa_atexit") (function, argument,
+                                                             library);
+}
+asm (".symver gomp_target_atexit, __cxa_atexit@GLIBC_2.2.5");
+
+extern "C" void
+gomp_target_finalize (void *library)
+{
+  run_held_handlers (library);
+  next_function<gomp_target_finalize> ("__cxa_finalize") (library);
+}
+asm (".symver gomp_target_finalize, __cxa_finalize@GLIBC_2.2.5");
