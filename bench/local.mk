@@ -16,8 +16,9 @@ CLEANFILES += $(bench_programs) $(bench_out)/waves.mod $(bench_helper)
 
 bench_cc = $(if $(with_gcc),$(with_gcc) gcc$(gcc_suffix),$(OFFLOAD_CC))
 bench_fc = $(if $(with_gcc),$(with_gcc) gfortran$(gcc_suffix),$(OFFLOAD_FC))
-bench_flags = -O2 -Wall -Wextra $(WERROR) -foffload=nvptx-none \
-  $(if $(filter 16,$(GCC_VERSION)),-Wno-deprecated-openmp) \
+# Each version of GCC has warnings of its own.
+bench_flags = -O2 $(if $(gcc_suffix),-w,-Wall -Wextra $(WERROR)) \
+  -foffload=nvptx-none \
   -foffload-options=nvptx-none='-march=sm_80 -Wa,--no-verify'
 
 $(bench_helper): bench/device-memory.c bench/probe.h
