@@ -311,7 +311,8 @@ entering::translate_descriptor_pointer (size_t index)
 }
 
 /* A pointer that is not itself mapped has nothing to attach.  Nor, in OpenACC,
-   has one whose target is not; otherwise each attachment sets it there.  */
+   has a free one whose target is not, and each later attachment sets it anew.
+ */
 status
 entering::attach (size_t index)
 {
@@ -321,7 +322,8 @@ entering::attach (size_t index)
     return {};
 
   m_addresses[index] = holder->to_device (item.where.start);
-  if (item.from_openacc () && !device_value (item).ok ())
+  if (item.from_openacc () && !m_table.is_attached (item.where.start)
+      && !device_value (item).ok ())
     {
       holder->attach_ignored = true;
       return {};
@@ -330,13 +332,12 @@ entering::attach (size_t index)
   m_work.read (*holder);
   holder->had_attachment = true;
   map_table::attachment &attached = m_table.attach (item.where.start);
-  if (item.from_openacc () || attached.count == 1)
-    {
-      const uintptr_t value = GOMP_TRY (device_value (item));
-      if (std::exchange (attached.value, value) != value)
-        set_pointer (*holder, item.where.start, value);
-    }
-  return {};
+  if (!item.from_openacc () && attached.count > 1)
+    return {};
+  result<uintptr_t> value = device_value (item);
+  if (value.ok () && std::exchange (attached.value, *value) != *value)
+    set_pointer (*holder, item.where.start, *value);
+  return attached.count > 1 ? status () : value;
 }
 
 status

@@ -95,10 +95,26 @@ find_device (int ord)
   return failure ("%s device %d is not initialized", this_backend.name, ord);
 }
 
+static status
+finish_work (device &closing, bool for_good)
+{
+  GOMP_CHECK (closing.native ().bind ());
+  GOMP_CHECK (closing.queues ().finish ());
+  GOMP_CHECK (closing.images ().finish (for_good));
+  if (!for_good)
+    return {};
+  return poll_until (false, [&] () -> result<bool> {
+    if (closing.callers ().any ())
+      return failure ("cannot shut a device down while a region that calls the "
+                      "host is running; wait for it first");
+    return closing.workers ().idle ();
+  });
+}
+
 /* Work that nobody has waited for finishes here, before libgomp's handler takes
    the locks that it may need, and destructors free the memory that it may
-   write. An exit from within such work cannot wait.  A queue keeps its failure
-   for close_device.  */
+   write. The device's own destructors follow, as its objects are younger than
+   the host's. An exit from within such work cannot wait.  */
 static void
 finish_work_at_exit ()
 {
@@ -110,8 +126,11 @@ finish_work_at_exit ()
         (void)poll_until (false, [open] {
           return result<bool> (open->workers ().idle () || dying ());
         });
-        if (!dying () && open->native ().bind ().ok ())
-          (void)open->queues ().finish ();
+        if (dying ())
+          return;
+        if (status finished = finish_work (*open, false);
+            !finished.ok () && !finished.is (cause::driver_gone))
+          die (open->explain (finished));
       }
 }
 
@@ -134,22 +153,6 @@ open_device (int ord)
     }
   place.owners++;
   return {};
-}
-
-static status
-finish_work (device &closing, bool for_good)
-{
-  GOMP_CHECK (closing.native ().bind ());
-  GOMP_CHECK (closing.queues ().finish ());
-  GOMP_CHECK (closing.images ().finish (for_good));
-  if (!for_good)
-    return {};
-  return poll_until (false, [&] () -> result<bool> {
-    if (closing.callers ().any ())
-      return failure ("cannot shut a device down while a region that calls the "
-                      "host is running; wait for it first");
-    return closing.workers ().idle ();
-  });
 }
 
 /* At exit the work is finished but nothing is freed: other threads may still

@@ -1,7 +1,7 @@
 /* The constructors and destructors of a device's variables, which nvptx has
    from GCC 15.  */
 /* { dg-require-effective-target gcc_15 } */
-/* { dg-output "made 1\nmade 2\nused 3\nended 2\nended 1\n" } */
+/* { dg-output "made 1\nmade 2\nused 3\nended 2\nended 1\nhost\n" } */
 
 #include "support/openmp.h"
 
@@ -27,6 +27,7 @@ noisy first (1), second (2);
 int
 main ()
 {
+  atexit ([] { puts ("host"); });
 #pragma omp target
   printf ("used %d\n", first.number + second.number);
 }
