@@ -7,6 +7,17 @@
 AM_CPPFLAGS = -I$(srcdir)
 AM_CXXFLAGS = -std=c++20 -fPIC -pthread -Wall -Wextra $(WERROR)
 
+# PRECOMPILE=yes saves a third of a full build, but hides a missing #include.
+# The compiler takes whichever of the two suits its flags.
+precompiled = $(addprefix scripts/precompiled.h.gch/,optimized quick)
+BUILT_SOURCES = $(if $(PRECOMPILE),$(precompiled))
+AM_CXXFLAGS += $(if $(and $(PRECOMPILE),$(filter %.o,$@),$(filter %.cc,$<),\
+  $(filter-out asan/% tsan/%,$@)),-include scripts/precompiled.h)
+$(precompiled): scripts/precompiled.h
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CXX)$(CXX) $(AM_CXXFLAGS) $(CXXFLAGS) \
+	  $(if $(filter %/quick,$@),$(quick_compile)) -x c++-header $< -o $@
+
 # C and Fortran programs load our libraries, so these need only the C library.
 link_shared = -shared -static-libstdc++ -static-libgcc \
   -Wl,--gc-sections,--exclude-libs,ALL,-z,nodelete,-soname,$(@F)
@@ -22,7 +33,7 @@ check_LIBRARIES =
 doctest_programs =
 noinst_HEADERS = libgomp-plugin.h libgomp-plugin-extension.h \
   libgomp-plugin-survey.h
-CLEANFILES =
+CLEANFILES = $(precompiled)
 EXTRA_DIST = README.md dev scripts docs
 
 include testsuite/host/local.mk

@@ -102,7 +102,7 @@ constexpr opcode_table::row sopp[] = {
   { 19, "s_icache_inv", nothing },
 };
 
-constexpr opcode_table::row sop1[] = {
+constexpr opcode_table::row sop1_jumps[] = {
   { 28, "s_getpc_b64", describe<u64> (get_pc) },
   { 29, "s_setpc_b64", last ({ set_pc, {}, { type_of<u64> () } }) },
   { 30, "s_swappc_b64", last (describe<u64, u64> (swap_pc)) },
@@ -130,7 +130,7 @@ void
 add_control_opcodes (opcode_table &table)
 {
   table.add (family::sopp, sopp);
-  table.add (family::sop1, sop1);
+  table.add (family::sop1, sop1_jumps);
   table.add (family::smem, smem);
   table.add (family::mubuf, mubuf);
   table.add (family::valu, { vop1 + 0, "v_nop", nothing });

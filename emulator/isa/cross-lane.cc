@@ -128,7 +128,7 @@ struct word_part
   }
 };
 
-constexpr opcode_table::row rows[] = {
+constexpr opcode_table::row cross_lane_rows[] = {
   { vop1 + 2, "v_readfirstlane_b32",
     describe<u32, u32> (read_first_lane).with (semantics::scalar_result) },
   { 649, "v_readlane_b32",
@@ -207,7 +207,7 @@ run_with_sdwa (wave &w, const instruction &i)
 void
 add_cross_lane_opcodes (opcode_table &table)
 {
-  table.add (family::valu, rows);
+  table.add (family::valu, cross_lane_rows);
   table.add (family::ds, { 63, "ds_bpermute_b32",
                            describe<u32, u32, u32> (backward_permute) });
 }

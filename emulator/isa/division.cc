@@ -90,7 +90,7 @@ fix_up (T q, T d, T n)
   return std::signbit (d) == std::signbit (n) ? std::fabs (q) : -std::fabs (q);
 }
 
-constexpr opcode_table::row rows[] = {
+constexpr opcode_table::row division_rows[] = {
   { 480, "v_div_scale_f32", each_lane<scale_operand<float>> },
   { 481, "v_div_scale_f64", each_lane<scale_operand<double>> },
   { 482, "v_div_fmas_f32", each_lane<fuse_and_unscale<float>> },
@@ -105,7 +105,7 @@ constexpr opcode_table::row rows[] = {
 void
 add_division_opcodes (opcode_table &table)
 {
-  table.add (family::valu, rows);
+  table.add (family::valu, division_rows);
 }
 
 } // namespace emulator::isa

@@ -81,7 +81,7 @@ to_integer (T a)
                                    : N (value);
 }
 
-constexpr opcode_table::row rows[] = {
+constexpr opcode_table::row floating_rows[] = {
   { vop2 + 31, "v_add_f16", each_lane<add<half>> },
   { vop2 + 1, "v_add_f32", all_lanes<add<float>> },
   { 640, "v_add_f64", all_lanes<add<double>> },
@@ -167,7 +167,7 @@ constexpr opcode_table::row rows[] = {
 void
 add_floating_opcodes (opcode_table &table)
 {
-  table.add (family::valu, rows);
+  table.add (family::valu, floating_rows);
 }
 
 } // namespace emulator::isa

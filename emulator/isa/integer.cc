@@ -64,7 +64,7 @@ constexpr semantics move = all_lanes<copy<u32>>;
 constexpr unsigned from_accumulator = semantics::reads_accumulator;
 constexpr unsigned to_accumulator = semantics::writes_accumulator;
 
-constexpr opcode_table::row rows[] = {
+constexpr opcode_table::row integer_rows[] = {
   { vop1 + 1, "v_mov_b32", move },
   { vop1 + 43, "v_not_b32", all_lanes<invert<u32>> },
   { vop1 + 44, "v_bfrev_b32", each_lane<reverse_bits<u32>> },
@@ -145,7 +145,7 @@ constexpr opcode_table::row rows[] = {
 void
 add_integer_opcodes (opcode_table &table)
 {
-  table.add (family::valu, rows);
+  table.add (family::valu, integer_rows);
 }
 
 } // namespace emulator::isa

@@ -11,7 +11,6 @@ endif
 
 # The spy needs the runtime, so that dlsym finds what it does not define.
 testsuite_gcn_libhsa_spy_so_SOURCES = \
-  testsuite/gcn/failures.cc \
   testsuite/gcn/spy.cc \
   testsuite/gcn/spy.def \
   testsuite/gcn/spy.h
@@ -22,6 +21,7 @@ testsuite_gcn_tests_SOURCES = $(test_host_sources) $(conformance_sources) \
   plugin/common/status.cc \
   plugin/gcn/isa.cc \
   testsuite/gcn/copies.cc \
+  testsuite/gcn/failures.cc \
   testsuite/gcn/fixture.cc \
   testsuite/gcn/gcn-job.h \
   testsuite/gcn/later-gcc.cc \

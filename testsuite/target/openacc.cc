@@ -25,7 +25,7 @@ extern "C"
 #include "testsuite/programs/support/queue-model.h"
 
 using namespace test;
-using namespace fake_cuda;
+using namespace gomp::plugin::nvptx;
 
 namespace
 {
@@ -41,13 +41,13 @@ acc_region (void *)
 void
 register_kernels ()
 {
-  define_kernel (
+  fake_cuda::define_kernel (
       "with_scalar", +[] (unsigned **items) {
         if (*items[2] % 4)
           usleep (*items[2] % 4 * 200);
         MIX_INTO (items[0], items[1], *items[2]);
       });
-  define_kernel (
+  fake_cuda::define_kernel (
       "plain", +[] (unsigned **items) {
         usleep (200);
         MIX_INTO (items[0], items[1], 1);
@@ -122,7 +122,9 @@ struct arrays
 size_t
 driver_calls (const std::function<void ()> &work)
 {
-  auto so_far = [] { return calls () - calls ("cuCtxGetCurrent"); };
+  auto so_far = [] {
+    return fake_cuda::calls () - fake_cuda::calls ("cuCtxGetCurrent");
+  };
   const size_t before = so_far ();
   work ();
   return so_far () - before;
@@ -152,8 +154,8 @@ TEST_CASE ("random programs over CUDA streams agree with a sequential model")
   for (int queue : { 0, 1 })
     {
       CUstream own = nullptr;
-      REQUIRE (cuStreamCreate (&own, queue ? CU_STREAM_NON_BLOCKING
-                                           : CU_STREAM_DEFAULT)
+      REQUIRE (fake_cuda::cuStreamCreate (&own, queue ? CU_STREAM_NON_BLOCKING
+                                                      : CU_STREAM_DEFAULT)
                == CUDA_SUCCESS);
       REQUIRE (acc_set_cuda_stream (queue, own) == 1);
     }
@@ -179,18 +181,18 @@ TEST_CASE ("launches pile up behind a slow one, each with its own scalar")
   both.mix (2, 1);
   acc_wait (1);
   static std::atomic<bool> released;
-  define_kernel (
+  fake_cuda::define_kernel (
       "plain", +[] (unsigned **items) {
         if (eventually ([] { return released.load (); }))
           MIX_INTO (items[0], items[1], 1);
       });
   both.mix (1, 1);
-  const int allocations = live ().allocations;
+  const int allocations = fake_cuda::live ().allocations;
   for (unsigned k = 1; k < 2500; k++)
     both.mix (4 * k, 1);
   CHECK (!acc_async_test (1));
   CHECK (acc_async_test (2));
-  CHECK (live ().allocations == allocations);
+  CHECK (fake_cuda::live ().allocations == allocations);
   released = true;
   CHECK (both.are_right ());
 }
@@ -252,7 +254,7 @@ TEST_CASE ("data that another has kept mapped is used only once it has arrived")
   acc_copyin (first, sizeof first);
   acc_copyin (second, sizeof second);
   auto *const held = static_cast<CUstream> (acc_get_cuda_stream (1));
-  hold (held);
+  fake_cuda::hold (held);
 
   /* This takes a reference in the middle of the region, as a thread could.  */
   static bool kept;
@@ -268,7 +270,7 @@ TEST_CASE ("data that another has kept mapped is used only once it has arrived")
   launch_with_scalar (second, sizeof second, shared, sizeof shared, 8, 3, 3);
   usleep (20000);
   CHECK (!acc_async_test (3));
-  release (held);
+  fake_cuda::release (held);
   acc_wait (3);
   acc_copyout_finalize (second, sizeof second);
   CHECK (second[0] == 15);
@@ -281,7 +283,7 @@ TEST_CASE ("a hundred shutdowns leave nothing with the driver")
     {
       acc_init (acc_device_nvidia);
       CUcontext current = nullptr;
-      REQUIRE (cuCtxGetCurrent (&current) == CUDA_SUCCESS);
+      REQUIRE (fake_cuda::cuCtxGetCurrent (&current) == CUDA_SUCCESS);
       CHECK ((current && current == acc_get_current_cuda_context ()));
 
       unsigned dst[MIXED_WORDS] = {}, src[MIXED_WORDS] = {};
@@ -289,7 +291,7 @@ TEST_CASE ("a hundred shutdowns leave nothing with the driver")
       launch_with_scalar (dst, sizeof dst, src, sizeof src, 4, round, round);
       acc_shutdown (acc_device_nvidia);
       CHECK (!acc_get_current_cuda_context ());
-      REQUIRE (leaks () == ""s);
+      REQUIRE (fake_cuda::leaks () == ""s);
     }
 }
 
@@ -308,9 +310,10 @@ TEST_CASE ("GOMP_OPENACC_DIM fills the dimensions that a launch leaves open")
       return;
     }
   arrays both;
-  define_kernel (
+  fake_cuda::define_kernel (
       "plain", +[] (unsigned **items) {
-        items[0][0] = 10 * this_launch ().grid[0] + this_launch ().block[1];
+        items[0][0] = 10 * fake_cuda::this_launch ().grid[0]
+                      + fake_cuda::this_launch ().block[1];
       });
   both.mix (1, 1);
   both.expected = 53;
