@@ -13,7 +13,7 @@ reported_failure ()
   return { plugin::cause::device_lost, "" };
 }
 
-static status
+status
 upload_directly (data_environment &env, const gomp_offload_copy &c)
 {
   return env.calls.host2dev (env.ord, c.dst, c.src, c.size)
@@ -21,7 +21,7 @@ upload_directly (data_environment &env, const gomp_offload_copy &c)
              : copy_failure (c, "host", "dev");
 }
 
-static status
+status
 download_directly (data_environment &env, const gomp_offload_copy &c)
 {
   return env.calls.dev2host (env.ord, c.dst, c.src, c.size)

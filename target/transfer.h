@@ -31,6 +31,10 @@ status reported_failure ();
 status copy_failure (const gomp_offload_copy &copy, const char *from,
                      const char *to);
 
+/* The driver's synchronous copies.  */
+status upload_directly (data_environment &, const gomp_offload_copy &);
+status download_directly (data_environment &, const gomp_offload_copy &);
+
 /* How a step's copies reach the device.  */
 enum class route
 {

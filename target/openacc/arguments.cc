@@ -41,10 +41,8 @@ argument_cache::take (data_environment &env, async_queue *queue,
   taken.contents.assign (addresses.begin (), addresses.end ());
   const gomp_offload_copy copy
       = { taken.storage->base, addresses.data (), addresses.size_bytes () };
-  if (queue)
-    GOMP_CHECK (queue->upload_temporary (copy));
-  else if (!env.calls.host2dev (env.ord, copy.dst, copy.src, copy.size))
-    return copy_failure (copy, "host", "dev");
+  GOMP_CHECK (queue ? queue->upload_temporary (copy)
+                    : upload_directly (env, copy));
   return taken;
 }
 

@@ -32,18 +32,10 @@ copy_on_gpu (data_environment &env, queue *on, copy_way way,
   switch (way)
     {
     case copy_way::to_device:
-      if (on)
-        return on->upload (copy);
-      return env.calls.host2dev (env.ord, copy.dst, copy.src, copy.size)
-                 ? status ()
-                 : copy_failure (copy, "host", "dev");
+      return on ? on->upload (copy) : upload_directly (env, copy);
 
     case copy_way::from_device:
-      if (on)
-        return on->download (copy);
-      return env.calls.dev2host (env.ord, copy.dst, copy.src, copy.size)
-                 ? status ()
-                 : copy_failure (copy, "dev", "host");
+      return on ? on->download (copy) : download_directly (env, copy);
 
     default:
       return copy.dst == copy.src

@@ -80,10 +80,15 @@ trap_beside_updates (void)
     for (;;)
       {
 #pragma omp target update from(progress)
+        /* The driver's locks are not fair, and would keep the launch waiting.
+         */
+        if (!progress)
+          usleep (1000);
       }
   else
-#pragma omp target
+#pragma omp target map(alloc : progress)
     {
+      __atomic_store_n (&progress, 1, __ATOMIC_SEQ_CST);
       linger (0.05);
       if (on_device ())
         __builtin_trap ();
