@@ -125,11 +125,12 @@ CASE (nesting)
 }
 
 /* Regions of changing size follow each other, and their threads pass values
-   round a ring between barriers.  */
+   round a ring between barriers.  GCC's amdgcn library aborts if a thread stays
+   idle for long, hence the limit.  */
 CASE (barriers)
 {
   int wrong = 1;
-#pragma omp target teams num_teams(4) reduction(+ : wrong)
+#pragma omp target teams num_teams(4) thread_limit(4) reduction(+ : wrong)
   for (int round = 0; round < 24; round++)
     {
       int ring[MOST_THREADS];

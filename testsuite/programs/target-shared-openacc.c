@@ -2,8 +2,8 @@
 /* { dg-runtimes full } */
 /* { dg-require-effective-target gcc_15 } */
 /* { dg-set-target-env-var HSA_XNACK "1" } */
-/* { dg-additional-options -foffload-options=-mxnack=any { target offload_target_amdgcn } } */
-/* { dg-library accguest support/acc-guest.c "-fno-openmp -fopenacc" } */
+/* { dg-additional-options -foffload-options=-march=gfx90a { target offload_target_amdgcn } } */
+/* { dg-library accguest support/acc-guest.c "-fno-openmp -fopenacc -foffload-options=amdgcn-amdhsa=-march=gfx90a" } */
 /* { dg-additional-options -laccguest } */
 
 #include "support/check.h"
