@@ -15,7 +15,7 @@ enum class keeping
   private_data,
   /* Those of gfortran's temporaries as well.  */
   temporaries,
-  /* Or those are left out, as a data directive's would outlast their copies. */
+  /* Or none of those, as a data directive's mappings outlast the copies.  */
   no_temporaries
 };
 

@@ -50,8 +50,7 @@ execution::has_work () const
 }
 
 /* If main has returned without waiting for a deferred construct, the stack that
-   its results were meant for belongs to the exit handlers.  So they are lost.
- */
+   its results were meant for is the exit handlers'.  So they are lost.  */
 
 void
 execution::finish ()

@@ -311,8 +311,7 @@ entering::translate_descriptor_pointer (size_t index)
 }
 
 /* A pointer that is not itself mapped has nothing to attach.  Nor, in OpenACC,
-   has a free one whose target is not, and each later attachment sets it anew.
- */
+   has a free one whose target is not; but there each attachment sets it.  */
 status
 entering::attach (size_t index)
 {

@@ -5,10 +5,10 @@
    - Found means arrived: a step awaits the one that last wrote a mapping.
    - Gone means delivered: it awaits the copy-back of the host memory it names.
    - It keeps alive the blocks that it copies to and from.
-   A step awaits only earlier ones, and only their copies, unless those are on
-   an OpenACC queue, which it follows whole.  If one of those is still queued
-   for a worker, the waiter sends it itself, so no number of waiting workers can
-   stall the rest. A step that fails never ends: its owner ends the process, and
+   A step awaits only earlier ones, and only their copies, though it follows the
+   whole of an OpenACC queue that has those.  If one is still queued for a
+   worker, the waiter sends it itself, so no number of waiting workers can stall
+   the rest.  A step that fails never ends: its owner ends the process, and
    waiters sleep.
 
    Threads: one owner at a time, and such a waiter.  The state is guarded by the

@@ -112,9 +112,9 @@ finish_work (device &closing, bool for_good)
 }
 
 /* Work that nobody has waited for finishes here, before libgomp's handler takes
-   the locks that it may need, and destructors free the memory that it may
-   write. The device's own destructors follow, as its objects are younger than
-   the host's. An exit from within such work cannot wait.  */
+   the locks that it needs, or destructors free the memory that it writes.  The
+   device's own destructors follow, as its objects are younger than the host's.
+   An exit from within such work cannot wait.  */
 static void
 finish_work_at_exit ()
 {

@@ -200,6 +200,11 @@ TEST_CASE ("lanes share a loop only if the program cannot tell")
                             "@%usual bra $same; mov.u64 %array,8; $same:"));
   CHECK (!shared ("$loop:", "$loop: setp.eq.u32 %first,%i,%start;"
                             "@%first bra $same; st.u32 [%a],0; $same:"));
+  CHECK (!shared (
+      "$loop:",
+      "$loop: setp.eq.u32 %rare,%i,12345; selp.u64 %array,8,%array,%rare;"));
+  CHECK (!shared (
+      "$loop:", "$loop: setp.eq.u32 %rare,%i,12345; @%rare mov.u64 %array,8;"));
   /* A cut within another loop, and an iteration that never ends.  */
   CHECK (!shared ("@%more bra $loop;", "@%more bra $loop; @%again bra $top;"));
   CHECK (!shared ("$loop:", "$loop: st.u32 [%a],0; $stuck: @!%on bra $stuck;"));

@@ -1,6 +1,7 @@
 #include "plugin/nvptx/ptx/model-machine.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace gomp::plugin::nvptx::ptx
@@ -142,6 +143,8 @@ struct model_machine::instruction
   std::vector<operand> sources;
   /* A jump's target, a comparison's outcomes, or else a digest of its name.  */
   uint64_t detail = 0;
+  /* Which ways its guard, or the condition of a selection, has gone.  */
+  std::array<bool, 2> ways = {};
 };
 
 model_machine::model_machine (std::span<const statement> body,
@@ -149,7 +152,7 @@ model_machine::model_machine (std::span<const statement> body,
 {
   for (const statement &each : body)
     m_code.push_back (compile (each, labels));
-  m_varied.resize (m_slots.size ());
+  m_origins.resize (m_slots.size ());
 }
 
 model_machine::~model_machine () = default;
@@ -245,8 +248,7 @@ void
 model_machine::write (size_t slot, value made)
 {
   m_registers[slot] = made;
-  if (made.from != origin::invariant)
-    m_varied[slot] = true;
+  m_origins[slot] = std::max (m_origins[slot], made.from);
 }
 
 void
@@ -256,11 +258,20 @@ model_machine::set (std::string_view name, value made)
     write (found->second, made);
 }
 
-bool
-model_machine::has_varied (std::string_view name) const
+model_machine::origin
+model_machine::origin_of (std::string_view name) const
 {
   const auto found = m_slots.find (name);
-  return found != m_slots.end () && m_varied[found->second];
+  return found == m_slots.end () ? origin::invariant : m_origins[found->second];
+}
+
+bool
+model_machine::is_one_sided (size_t at) const
+{
+  const instruction &code = m_code[at];
+  return code.what != operation::jump
+         && (code.what == operation::select || !code.guard.slots.empty ())
+         && !(code.ways[0] && code.ways[1]);
 }
 
 model_machine::value
@@ -380,9 +391,12 @@ model_machine::compute (const instruction &code) const
 size_t
 model_machine::step (size_t at)
 {
-  const instruction &code = m_code[at];
-  if (code.what == operation::nothing
-      || (read (code.guard).bits & 1) == code.inverted)
+  instruction &code = m_code[at];
+  if (code.what == operation::nothing)
+    return at + 1;
+  const bool selects = code.what == operation::select;
+  code.ways[read (selects ? code.sources[2] : code.guard).bits & 1] = true;
+  if ((read (code.guard).bits & 1) == code.inverted)
     return at + 1;
 
   if (code.what == operation::jump)

@@ -21,7 +21,7 @@ public:
     invariant,
     iteration,
     /* An iteration's place in a collapsed loop whose rows have an unknown
-       length. Several arguments of the body give that, and must agree, so here
+       length.  Several arguments of the body give that, and must agree, so here
        rows never end.  */
     coordinate
   };
@@ -42,8 +42,12 @@ public:
   /* Runs the statement AT, and gives the next; past the end after a return.  */
   size_t step (size_t at);
 
-  /* Whether the register NAME has ever depended on the iteration.  */
-  bool has_varied (std::string_view name) const;
+  /* The highest origin of all that the register NAME has held.  */
+  origin origin_of (std::string_view name) const;
+
+  /* Whether the statement AT, though no branch, has a condition that has not
+     yet gone both ways.  */
+  bool is_one_sided (size_t at) const;
 
   /* A digest of the stores and the calls, in their order.  */
   uint64_t effects = 0;
@@ -64,7 +68,7 @@ private:
   std::vector<instruction> m_code;
   std::unordered_map<std::string_view, size_t> m_slots;
   std::vector<value> m_registers;
-  std::vector<bool> m_varied;
+  std::vector<origin> m_origins;
   uint64_t m_seed = 0;
   /* A digest of the next call's arguments, or of the last one's.  */
   value m_arguments, m_returned;

@@ -16,8 +16,8 @@ namespace
  */
 constexpr uint64_t stretches = 36, longest_stretch = 13;
 
-/* This lets an inner loop run some hundreds of times.  */
-constexpr size_t steps_for_each_statement = 10000;
+/* This lets an inner loop run some tens of times.  */
+constexpr size_t steps_for_each_statement = 3000;
 
 class rehearsal
 {
@@ -91,13 +91,29 @@ bool
 rehearsal::reached_enough () const
 {
   std::unordered_set<std::string_view> done;
+  std::unordered_map<std::string_view, size_t> times_set;
   for (size_t i = 0; i < m_body.size (); i++)
-    if (m_reached[i] || (i >= m_cut.first && i <= m_cut.last))
-      done.insert (m_body[i].text);
+    {
+      times_set[m_body[i].operand (0)]++;
+      if ((m_reached[i] && !m_machine.is_one_sided (i))
+          || (i >= m_cut.first && i <= m_cut.last))
+        done.insert (m_body[i].text);
+    }
+
+  using enum model_machine::origin;
+  auto holds_no_state = [&] (std::string_view operand) {
+    return m_machine.origin_of (operand) != invariant
+           || times_set[operand] <= 1;
+  };
+  auto moves_an_index = [&] (const statement &step) {
+    const auto from = m_machine.origin_of (step.operand (0));
+    return from == coordinate
+           || (from == iteration && !step.is ("selp")
+               && std::ranges::all_of (step.operands, holds_no_state));
+  };
   return std::ranges::all_of (m_body, [&] (const statement &step) {
     return done.contains (step.text) || step.operands.empty () || step.is (":")
-           || step.is ("bra") || step.is ("setp")
-           || m_machine.has_varied (step.operand (0));
+           || step.is ("bra") || step.is ("setp") || moves_an_index (step);
   });
 }
 

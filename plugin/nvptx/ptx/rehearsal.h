@@ -4,7 +4,7 @@
    It can if a private variable lives on from one iteration to the next, as the
    state of a random number generator does.  That cannot be read off the text,
    as GCC unrolls loops and makes counters and induction variables from each
-   other. So a stretch is run whole, and then an iteration at a time, and the
+   other.  So a stretch is run whole, and then an iteration at a time, and the
    stores and calls must be the same.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_PTX_REHEARSAL_H
