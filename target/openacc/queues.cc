@@ -1,8 +1,6 @@
 #include "target/openacc/queues.h"
 #include "target/process.h"
 
-#include <ranges>
-
 namespace gomp::target::openacc
 {
 
@@ -39,12 +37,12 @@ queue_table::obtain (int async)
   m_gpu.fail (failure ("async %d creation failed", async));
 }
 
-std::vector<int>
-queue_table::numbers ()
+std::optional<int>
+queue_table::number_after (int number)
 {
   std::lock_guard guard (m_lock);
-  auto keys = std::views::keys (m_queues);
-  return { keys.begin (), keys.end () };
+  const auto next = m_queues.upper_bound (number);
+  return next == m_queues.end () ? std::nullopt : std::optional (next->first);
 }
 
 void
@@ -67,8 +65,9 @@ void
 queue_table::wait_all (int async)
 {
   obtain (async);
-  for (int number : numbers ())
-    wait (number, async);
+  for (auto each = number_after (acc_async_sync); each;
+       each = number_after (*each))
+    wait (*each, async);
 }
 
 void
@@ -94,8 +93,11 @@ queue_table::is_idle (int number)
 bool
 queue_table::all_idle ()
 {
-  return std::ranges::all_of (numbers (),
-                              [this] (int number) { return is_idle (number); });
+  for (auto each = number_after (acc_async_sync); each;
+       each = number_after (*each))
+    if (!is_idle (*each))
+      return false;
+  return true;
 }
 
 status

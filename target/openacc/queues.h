@@ -49,7 +49,7 @@ public:
   argument_cache arguments;
 
 private:
-  std::vector<int> numbers ();
+  std::optional<int> number_after (int number);
 
   device &m_gpu;
   std::mutex m_lock;

@@ -137,8 +137,7 @@ std::string
 build_path (const std::string &file)
 {
   char self[PATH_MAX];
-  REQUIRE (realpath ("/proc/self/exe", self));
-  std::string path = self;
+  const std::string path = realpath ("/proc/self/exe", self) ? self : "";
   return path.substr (0, path.rfind ("/testsuite/") + 1) + file;
 }
 

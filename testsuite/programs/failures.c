@@ -24,6 +24,7 @@ use_stray_pointer (void)
 
 CASE (fault)
 {
+  /* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
   struct outcome run = capture (use_stray_pointer);
   CHECK (run.status == 1 && matches (run.output, "libgomp: ") == 1);
   CHECK (matches (run.output, "in kernel store_through._omp_fn.0 on "
@@ -47,6 +48,7 @@ pass_pointers_as_they_are (void)
 
 CASE (fault_with_host_pointer)
 {
+  /* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
   /* { dg-runtimes full } */
   struct outcome run = capture (pass_pointers_as_they_are);
   char line[100];
@@ -80,15 +82,10 @@ trap_beside_updates (void)
     for (;;)
       {
 #pragma omp target update from(progress)
-        /* The driver's locks are not fair, and would keep the launch waiting.
-         */
-        if (!progress)
-          usleep (1000);
       }
   else
-#pragma omp target map(alloc : progress)
+#pragma omp target
     {
-      __atomic_store_n (&progress, 1, __ATOMIC_SEQ_CST);
       linger (0.05);
       if (on_device ())
         __builtin_trap ();
@@ -99,6 +96,7 @@ trap_beside_updates (void)
    adds a line for each copy that the fault makes fail.  */
 CASE (fault_with_threads)
 {
+  /* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
   for (int left = atoi (getenv ("ROUNDS") ?: "2"); left > 0; left--)
     {
       struct outcome run = capture_within (30, trap_among_threads);
@@ -111,6 +109,7 @@ CASE (fault_with_threads)
 /* A small update is made under the lock of the table of mappings.  */
 CASE (fault_beside_updates)
 {
+  /* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
   struct outcome run = capture_within (30, trap_beside_updates);
   CHECK (run.status == 1);
   CHECK (matches (run.output, "libgomp: .*in kernel trap_beside") == 1);
