@@ -22,9 +22,13 @@ constexpr const char *rank_variables[]
 
 constexpr std::string_view launchers[] = { "mpirun", "mpiexec", "srun" };
 
-constexpr char advice[]
-    = "; put it after the launcher, as in 'mpirun gomp-run --gpu-per-rank "
-      "PROGRAM'";
+[[noreturn]] void
+misplaced (const std::string &symptom)
+{
+  fail ("--gpu-per-rank " + symptom
+        + "; put it after the launcher, as in 'mpirun gomp-run --gpu-per-rank "
+          "PROGRAM'");
+}
 
 /* Asks the plugins in libgomp's order.  A failure, which the plugin explains,
    counts as no GPU.  */
@@ -51,8 +55,8 @@ local_rank (const char *program)
 {
   const std::string_view name = split (program ? program : "", "/").back ();
   if (std::ranges::count (launchers, split (name, ".").front ()))
-    fail ("--gpu-per-rank would give all the ranks of " + std::string (name)
-          + " one GPU" + advice);
+    misplaced ("would give all the ranks of " + std::string (name)
+               + " one GPU");
 
   for (const char *variable : rank_variables)
     if (const char *text = std::getenv (variable))
@@ -65,9 +69,7 @@ local_rank (const char *program)
                 + "'");
         return rank;
       }
-  fail (std::string ("--gpu-per-rank finds no local rank from Open MPI, MPICH "
-                     "or Slurm")
-        + advice);
+  misplaced ("finds no local rank from Open MPI, MPICH or Slurm");
 }
 
 /* A child asks, so that the program starts with no trace of a driver.  */
