@@ -137,7 +137,8 @@ std::string
 build_path (const std::string &file)
 {
   char self[PATH_MAX];
-  const std::string path = realpath ("/proc/self/exe", self) ? self : "";
+  REQUIRE (realpath ("/proc/self/exe", self));
+  std::string path = self;
   return path.substr (0, path.rfind ("/testsuite/") + 1) + file;
 }
 

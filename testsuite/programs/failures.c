@@ -276,6 +276,24 @@ CASE (atexit_before_first_use)
   CHECK (strcmp (run.output, full_runtime () ? "gives 2\n" : "gives 1\n") == 0);
 }
 
+static void
+start_driver_and_then_offload (void)
+{
+  void *runtime = dlopen ("libhsa-runtime64.so.1", RTLD_LAZY);
+  CHECK (runtime && ((int (*) (void))dlsym (runtime, "hsa_init")) () == 0);
+  register_and_then_offload ();
+}
+
+/* The driver's own exit handlers cannot then be put off.  */
+CASE (atexit_after_starting_the_driver)
+{
+  /* { dg-require-effective-target offload_target_amdgcn } */
+  struct outcome run = capture (start_driver_and_then_offload);
+  CHECK (run.status == 0 && matches (run.output, "^gives 1$") == 1);
+  CHECK (matches (run.output, "on the host: .* been shut down")
+         == full_runtime ());
+}
+
 static int left_on_device;
 
 static void

@@ -1,6 +1,10 @@
 /* What a kernel can see of its teams and threads.  On NVIDIA GPUs the lean
    runtime answers most of these, and must agree with the device's libgomp.  */
 
+/* GCC's amdgcn library aborts if a thread stays idle for long.  */
+/* { dg-additional-options -DFEW_THREADS=thread_limit(4) { target offload_target_amdgcn } } */
+/* { dg-additional-options -DFEW_THREADS= { target offload_target_nvptx } } */
+
 #include "support/cases.h"
 #include "support/openmp.h"
 
@@ -125,12 +129,11 @@ CASE (nesting)
 }
 
 /* Regions of changing size follow each other, and their threads pass values
-   round a ring between barriers.  GCC's amdgcn library aborts if a thread stays
-   idle for long, hence the limit.  */
+   round a ring between barriers.  */
 CASE (barriers)
 {
   int wrong = 1;
-#pragma omp target teams num_teams(4) thread_limit(4) reduction(+ : wrong)
+#pragma omp target teams num_teams(4) FEW_THREADS reduction(+ : wrong)
   for (int round = 0; round < 24; round++)
     {
       int ring[MOST_THREADS];

@@ -159,15 +159,13 @@ TEST_CASE ("copies between two CUDA devices are peer copies")
   CHECK (fake_cuda::copies ().peer == 1 + 1 + 4 + 4);
 }
 
-/* A kit for a GPU machine has no emulator.  */
-static const std::string emulator
-    = build_path ("lib/gomp-offload/emulator/libhsakmt.so.1");
-
 TEST_CASE ("copies between vendors go through the host"
-           * doctest::skip (access (emulator.c_str (), F_OK) != 0))
+           * doctest::skip (getenv ("GOMP_TEST_NO_EMULATOR") != nullptr))
 {
   setenv ("GOMP_EMULATOR_GPUS", "1", 1);
-  REQUIRE (dlopen (emulator.c_str (), RTLD_NOW));
+  REQUIRE (
+      dlopen (build_path ("lib/gomp-offload/emulator/libhsakmt.so.1").c_str (),
+              RTLD_NOW));
   REQUIRE (omp_get_num_devices () == 2);
   check_copies (0, 1);
   CHECK (fake_cuda::copies ().peer == 0);
