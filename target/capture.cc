@@ -26,11 +26,9 @@ duplicate (std::pmr::memory_resource &memory, const T *array, size_t count,
 static bool
 involves (const map_item &other, range word)
 {
-  const bool points = other.what == role::pointer || other.what == role::attach
-                      || other.what == role::redirect
-                      || other.what == role::descriptor_pointer;
-  const uintptr_t named = points ? load_pointer (other.where.start) + other.bias
-                                 : other.where.start;
+  const uintptr_t named = holds_bias (other.what)
+                              ? load_pointer (other.where.start) + other.bias
+                              : other.where.start;
   return other.what != role::value
          && (other.where.meets (word) || word.meets (range::of (named, 1)));
 }

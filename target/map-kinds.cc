@@ -67,14 +67,6 @@ constexpr auto meanings = [] {
   return table;
 }();
 
-/* Whether the entry is a pointer, with a bias in place of its size.  */
-bool
-holds_bias (role what)
-{
-  return what == role::pointer || what == role::redirect || what == role::attach
-         || what == role::detach;
-}
-
 /* Reads one entry by itself.  */
 map_item
 decode (meaning kind, uintptr_t address, size_t size)

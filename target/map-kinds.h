@@ -59,6 +59,15 @@ enum class role : uint8_t
   lookup
 };
 
+/* Whether such an item is a pointer, with a bias in place of its size.  */
+constexpr bool
+holds_bias (role what)
+{
+  return what == role::pointer || what == role::descriptor_pointer
+         || what == role::redirect || what == role::attach
+         || what == role::detach;
+}
+
 enum map_flag : uint16_t
 {
   map_to = 1,

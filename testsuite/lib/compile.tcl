@@ -217,6 +217,8 @@ proc compile_test { name } {
     }
     if { $suite eq "programs" } {
 	lappend common device kernel
+    } elseif { $::target eq "nvptx" && [regexp {"timer\.h"|gettimeofday} $text] } {
+	lappend common exclusive "it times the GPU"
     }
     set lines ""
     dict for {case fields} [dict remove [dict get $plan cases] ""] {

@@ -171,14 +171,12 @@ walk::fail_and_return (value expected, value found)
       const statement &step = m_body[at++];
       if (step.is ("bra"))
         {
-          bool inverted = step.guard.starts_with ('!');
-          value test
-              = step.guard.empty () ? yes : of (step.guard.substr (inverted));
-          auto target = m_labels.find (step.operand (0));
-          if (test > yes || target == m_labels.end ())
+          value test = step.guard.empty () ? yes : of (step.predicate ());
+          const std::optional<size_t> target = target_of (step, m_labels);
+          if (test > yes || !target)
             return false;
-          if ((test == yes) != inverted)
-            at = target->second;
+          if ((test == yes) != step.guard_is_inverted ())
+            at = *target;
         }
       else if (step.opcode.starts_with ("setp.ne.u")
                || step.opcode.starts_with ("setp.eq.u"))
@@ -267,7 +265,7 @@ bool
 is_swap (const statement &step)
 {
   return step.is ("atom") && step.operands.size () == 4
-         && !step.guard.starts_with ('!')
+         && !step.guard_is_inverted ()
          && (step.opcode.ends_with (".cas.b32")
              || step.opcode.ends_with (".cas.b64"));
 }

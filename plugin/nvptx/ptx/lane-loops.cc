@@ -185,11 +185,10 @@ partition::read (std::span<const statement> body, std::span<const call> calls)
 std::optional<bool>
 partition::taken_when_empty (const statement &branch) const
 {
-  const bool inverted = branch.guard.starts_with ('!');
-  const part test = of (branch.guard.substr (inverted));
+  const part test = of (branch.predicate ());
   if (test != part::empty && test != part::not_empty)
     return std::nullopt;
-  return (test == part::empty) != inverted;
+  return (test == part::empty) != branch.guard_is_inverted ();
 }
 
 bool
@@ -248,9 +247,9 @@ flow::after (size_t at, bool when_empty) const
     taken = when_empty ? m_scheme.taken_when_empty (step) : std::nullopt;
 
   std::vector<size_t> next;
-  if (auto target = m_labels.find (step.operand (0));
-      taken != false && target != m_labels.end ())
-    next.push_back (target->second);
+  if (std::optional<size_t> target = target_of (step, m_labels);
+      target && taken != false)
+    next.push_back (*target);
   if (taken != true && at + 1 < m_body.size ())
     next.push_back (at + 1);
   return next;

@@ -202,14 +202,11 @@ model_machine::compile (const statement &text, const label_table &labels)
   made.what = found == known.end () ? operation::unknown : found->second;
   made.type = integer_type (text.type ());
   made.guard = compile (text.guard.empty () ? "1" : text.guard, false);
-  made.inverted = text.guard.starts_with ('!');
+  made.inverted = text.guard_is_inverted ();
   made.detail = digest (text.is ("call") ? text.callee () : text.opcode);
 
   if (made.what == operation::jump)
-    {
-      const auto target = labels.find (text.operand (0));
-      made.detail = target == labels.end () ? SIZE_MAX : target->second;
-    }
+    made.detail = target_of (text, labels).value_or (SIZE_MAX);
   else if (made.what == operation::compare)
     {
       const auto *test = std::ranges::find_if (comparisons, [&] (auto entry) {

@@ -197,6 +197,15 @@ labels_of (std::span<const statement> statements)
   return labels;
 }
 
+std::optional<size_t>
+target_of (const statement &branch, const label_table &labels)
+{
+  const auto found = labels.find (branch.operand (0));
+  if (found == labels.end ())
+    return std::nullopt;
+  return found->second;
+}
+
 void
 editor::replace (std::string_view part, std::string_view with)
 {

@@ -89,6 +89,19 @@ struct statement
     return index < operands.size () ? operands[index] : std::string_view ();
   }
 
+  bool
+  guard_is_inverted () const
+  {
+    return guard.starts_with ('!');
+  }
+
+  /* The register that the guard tests.  */
+  std::string_view
+  predicate () const
+  {
+    return guard.substr (guard_is_inverted ());
+  }
+
   /* The function or register that a call goes to; otherwise empty.  */
   std::string_view callee () const;
 };
@@ -102,6 +115,10 @@ std::vector<statement> body_of (std::string_view function);
 /* The index of each label among STATEMENTS, unless a name is used twice.  */
 using label_table = std::unordered_map<std::string_view, size_t>;
 std::optional<label_table> labels_of (std::span<const statement> statements);
+
+/* Where BRANCH goes when it is taken, if that is among LABELS.  */
+std::optional<size_t> target_of (const statement &branch,
+                                 const label_table &labels);
 
 /* A copy of a text, in which parts are replaced from first to last.  */
 class editor
