@@ -7,7 +7,8 @@
 namespace gomp::plugin
 {
 
-/* GCC's testsuite matches these messages.  */
+/* GCC's testsuite matches these messages.  Managed or pinned memory can be its
+   own counterpart, and then needs no copy.  */
 static status
 check_copy (device &dev, const copy_request &request)
 {
@@ -15,7 +16,8 @@ check_copy (device &dev, const copy_request &request)
 
   if (on_device && !on_host)
     return failure ("invalid host address");
-  if (on_device && on_host == on_device)
+  if (on_device && on_host == on_device
+      && !dev.memory ().is_foreign (on_device))
     return failure ("invalid host or device address");
   return dev.memory ().check (on_device, request.size);
 }
@@ -54,7 +56,8 @@ copy_now (device &dev, const copy_request &request)
     return icvs.write (*static_cast<const gomp_offload_icvs *> (request.src));
 
   GOMP_CHECK (check_copy (dev, request));
-  if (GOMP_TRY (dev.copier ().copy (dev.queues ().standard (), request)))
+  if (request.dst == request.src
+      || GOMP_TRY (dev.copier ().copy (dev.queues ().standard (), request)))
     return {};
   const trace::timed_scope traced (
       [&] { return make_event (dev.queues ().ord (), request); });
@@ -93,7 +96,8 @@ copy_queued (device &dev, goacc_asyncqueue &queue, const copy_request &request,
   if (request.size == 0)
     return {};
   GOMP_CHECK (check_copy (dev, request));
-  if (GOMP_TRY (dev.copier ().copy (queue, request)))
+  if (request.dst == request.src
+      || GOMP_TRY (dev.copier ().copy (queue, request)))
     return {};
   return queue.copy (request, source_ready);
 }

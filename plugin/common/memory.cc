@@ -269,6 +269,13 @@ device_memory::shrink_to (size_t max_bytes)
 }
 
 bool
+device_memory::is_foreign (const void *address)
+{
+  std::lock_guard guard (m_lock);
+  return m_cache.locate (address).state == block_cache::location::foreign;
+}
+
+bool
 device_memory::withholds (const void *address, size_t size)
 {
   std::lock_guard guard (m_lock);

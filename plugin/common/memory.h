@@ -79,8 +79,11 @@ public:
   /* Fails unless SIZE bytes at ADDRESS lie within one allocation.  */
   status check (const void *address, size_t size);
 
-  /* Whether some of them are the cache's, though the driver would take them for
-     the program's.  */
+  /* Whether ADDRESS lies in none of our blocks.  */
+  bool is_foreign (const void *address);
+
+  /* Whether some of those bytes are the cache's, though the driver would take
+     them for the program's.  */
   bool withholds (const void *address, size_t size);
 
   /* Brings the cache within its limit, or empties it.  */

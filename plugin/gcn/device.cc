@@ -62,6 +62,8 @@ hsa_device::foreign_range (const void *address)
   /* Such a GPU shares all of the host's memory.  */
   if (m_gpu.profile == HSA_PROFILE_FULL)
     return addr_pair{ 0, UINTPTR_MAX };
+  if (std::optional<addr_pair> managed = roaming_range (address))
+    return *managed;
 
   allocation found = GOMP_TRY (look_up (address));
   if (!found.open_to (m_gpu.agent, address, 1)

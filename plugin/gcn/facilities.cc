@@ -5,8 +5,6 @@
 #include "plugin/gcn/device.h"
 
 #include <cstring>
-#include <map>
-#include <sys/mman.h>
 
 namespace gomp::plugin
 {
@@ -66,33 +64,11 @@ facilities::fill (native_device &device, void *block, unsigned char value,
 /* Managed memory can follow its users only if faults are retried.  Otherwise it
    stays on the host, where all the GPUs are granted it.  */
 
-static constinit std::mutex mapped_sizes_lock;
-static constinit std::map<void *, size_t> *mapped_sizes;
-
 result<void *>
 facilities::allocate_managed (native_device &device, size_t size)
 {
-  if (!faults_are_retried ())
-    return device.allocate_pinned (size);
-
-  void *block = mmap (nullptr, size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED)
-    return status (cause::out_of_memory, "out of managed memory");
-
-  /* This lets the GPUs cache it.  It works without.  */
-  hsa_amd_svm_attribute_pair_t coarse
-      = { HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG,
-          HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED };
-  if (status set = HSA (hsa_amd_svm_attributes_set, block, size, &coarse, 1);
-      !set.ok ())
-    trace ("%s", set.message ());
-
-  std::lock_guard guard (mapped_sizes_lock);
-  if (!mapped_sizes)
-    mapped_sizes = new std::map<void *, size_t>;
-  mapped_sizes->emplace (block, size);
-  return block;
+  return faults_are_retried () ? allocate_roaming (size)
+                               : device.allocate_pinned (size);
 }
 
 status
@@ -100,12 +76,7 @@ facilities::release_managed (native_device &device, void *block)
 {
   if (!faults_are_retried ())
     return device.release_pinned (block);
-
-  std::lock_guard guard (mapped_sizes_lock);
-  if (!mapped_sizes || !mapped_sizes->contains (block))
-    return device.bad_free ();
-  munmap (block, mapped_sizes->extract (block).mapped ());
-  return {};
+  return release_roaming (block) ? status () : device.bad_free ();
 }
 
 result<bool>

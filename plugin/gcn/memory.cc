@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <mutex>
+#include <sys/mman.h>
 
 namespace gomp::plugin::gcn
 {
@@ -49,6 +51,60 @@ status
 release_to_pool (void *block)
 {
   return HSA (hsa_amd_memory_pool_free, block);
+}
+
+/* The end of each block, by its start in falling order.  */
+using block_list = std::map<uintptr_t, uintptr_t, std::greater<>>;
+
+static constinit std::mutex roaming_lock;
+
+static block_list &
+roaming_blocks ()
+{
+  static block_list &blocks = *new block_list;
+  return blocks;
+}
+
+result<void *>
+allocate_roaming (size_t size)
+{
+  void *block = mmap (nullptr, size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED)
+    return status (cause::out_of_memory, "out of managed memory");
+
+  /* This lets the GPUs cache it.  It works without.  */
+  hsa_amd_svm_attribute_pair_t coarse
+      = { HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG,
+          HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED };
+  if (status set = HSA (hsa_amd_svm_attributes_set, block, size, &coarse, 1);
+      !set.ok ())
+    trace ("%s", set.message ());
+
+  const auto start = reinterpret_cast<uintptr_t> (block);
+  std::lock_guard guard (roaming_lock);
+  roaming_blocks ().emplace (start, start + size);
+  return block;
+}
+
+bool
+release_roaming (void *block)
+{
+  std::lock_guard guard (roaming_lock);
+  const auto entry
+      = roaming_blocks ().extract (reinterpret_cast<uintptr_t> (block));
+  return entry && munmap (block, entry.mapped () - entry.key ()) == 0;
+}
+
+std::optional<addr_pair>
+roaming_range (const void *address)
+{
+  const auto wanted = reinterpret_cast<uintptr_t> (address);
+  std::lock_guard guard (roaming_lock);
+  const auto found = roaming_blocks ().lower_bound (wanted);
+  if (found == roaming_blocks ().end () || wanted >= found->second)
+    return std::nullopt;
+  return addr_pair{ found->first, found->second };
 }
 
 bool

@@ -8,6 +8,7 @@
 #ifndef GOMP_PLUGIN_GCN_MEMORY_H
 #define GOMP_PLUGIN_GCN_MEMORY_H
 
+#include "libgomp-plugin.h"
 #include "plugin/gcn/topology.h"
 
 namespace gomp::plugin::gcn
@@ -25,6 +26,12 @@ struct pool_deleter
   }
 };
 using pool_block = std::unique_ptr<void, pool_deleter>;
+
+/* Pages of the host's that follow their user, which takes XNACK.  The runtime
+   does not know them as allocations, so we keep the list.  */
+result<void *> allocate_roaming (size_t size);
+bool release_roaming (void *block);
+std::optional<addr_pair> roaming_range (const void *address);
 
 /* What the runtime knows of the allocation around an address.  */
 struct allocation
