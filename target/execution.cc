@@ -21,7 +21,7 @@ execution::execution (device &dev, const construct &what, bool deferred)
   if (what.maps.count == 0)
     return;
   dev.require (classify (what.maps, as_address (what.maps.addresses), m_items));
-  apply_later_rules (dev.env, m_items, what.kind == construct_kind::enter_data);
+  apply_later_rules (dev.env, m_items, what.kind);
   switch (what.kind)
     {
     case construct_kind::region:
@@ -93,7 +93,7 @@ update_data (device &dev, const map_list &maps, arena &memory)
   item_list items (&memory);
   transfer work (dev.env, route::direct, &memory);
   dev.require (classify (maps, as_address (maps.addresses), items));
-  apply_later_rules (dev.env, items, false);
+  apply_later_rules (dev.env, items, construct_kind::update);
   dev.require (map_update (dev.env, items, work));
   if (!work.idle ())
     dev.require (work.send ());
@@ -108,7 +108,7 @@ begin_data_region (device &dev, const map_list &maps)
   transfer work (dev.env, route::direct, &memory);
   const map_list all = expand_iterators (dev.env, maps, memory);
   dev.require (classify (all, as_address (all.addresses), items));
-  apply_later_rules (dev.env, items, false);
+  apply_later_rules (dev.env, items, construct_kind::region);
   dev.require (map_enter (dev.env, items, purpose::data_region, work, entered));
   dev.require (work.send ());
 

@@ -60,15 +60,16 @@ expand_iterators (const data_environment &env, const map_list &maps,
 }
 
 /* Where the host's memory is shared, an item is its own counterpart, so its
-   address is passed as it is.  Only firstprivate data, and the variables that
-   the device has from "declare target", are still copied.  */
+   address is passed as it is.  Firstprivate data is still copied.  So is what
+   the device has a copy of, as from "declare target", if that is asked for.  */
 static void
-map_to_self (data_environment &env, std::span<map_item> items)
+map_to_self (data_environment &env, std::span<map_item> items, bool update)
 {
   std::lock_guard guard (env.lock);
   for (map_item &item : items)
     if (item.what != role::private_copy && item.what != role::private_pointer
-        && !(item.what == role::data && env.table.find (item.where)))
+        && !(item.what == role::data && (update || item.has (map_always))
+             && env.table.find (item.where)))
       item = { .where = range::of (item.where.start, 0) };
 }
 
@@ -101,10 +102,10 @@ let_descriptors_be_present (data_environment &env, std::span<map_item> items)
 
 void
 apply_later_rules (data_environment &env, std::span<map_item> items,
-                   bool enter_data)
+                   construct_kind kind)
 {
   if (env.shares_memory)
-    return map_to_self (env, items);
+    return map_to_self (env, items, kind == construct_kind::update);
   if (env.gcc < 15)
     return;
   if (env.gcc >= 16)
@@ -114,7 +115,8 @@ apply_later_rules (data_environment &env, std::span<map_item> items,
      to may have been an empty section of another.  */
   for (map_item &item : items)
     if (item.what == role::attach
-        && (enter_data || points_to_empty_section (item, items)))
+        && (kind == construct_kind::enter_data
+            || points_to_empty_section (item, items)))
       item.flags |= map_lenient;
 }
 

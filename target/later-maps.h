@@ -5,6 +5,7 @@
 #define GOMP_TARGET_LATER_MAPS_H
 
 #include "target/data-environment.h"
+#include "target/execution.h"
 #include "target/map-kinds.h"
 
 namespace gomp::target
@@ -15,9 +16,10 @@ namespace gomp::target
 map_list expand_iterators (const data_environment &, const map_list &maps,
                            std::pmr::memory_resource &memory);
 
-/* Applies the other changes to the ITEMS of an OpenMP construct.  */
+/* Applies the other changes to the ITEMS of an OpenMP construct.  A data region
+   counts as a region.  */
 void apply_later_rules (data_environment &, std::span<map_item> items,
-                        bool enter_data);
+                        construct_kind);
 
 } // namespace gomp::target
 

@@ -29,21 +29,26 @@ status
 copy_on_gpu (data_environment &env, queue *on, copy_way way,
              const gomp_offload_copy &copy)
 {
-  switch (way)
+  const bool to_host = way == copy_way::from_device
+                       || env.is_host_memory (as_address (copy.dst));
+  const bool from_host = way == copy_way::to_device
+                         || env.is_host_memory (as_address (copy.src));
+  if (to_host && from_host)
     {
-    case copy_way::to_device:
-      return on ? on->upload (copy) : upload_directly (env, copy);
-
-    case copy_way::from_device:
-      return on ? on->download (copy) : download_directly (env, copy);
-
-    default:
-      return copy.dst == copy.src
-                     || env.calls.extension->copy_across (
-                         env.ord, env.ord, copy, on ? on->handle : nullptr)
-                 ? status ()
-                 : copy_failure (copy, "dev", "dev");
+      if (on && !on->wait ())
+        return reported_failure ();
+      std::memmove (copy.dst, copy.src, copy.size);
+      return {};
     }
+  if (from_host)
+    return on ? on->upload (copy) : upload_directly (env, copy);
+  if (to_host)
+    return on ? on->download (copy) : download_directly (env, copy);
+  return copy.dst == copy.src
+                 || env.calls.extension->copy_across (env.ord, env.ord, copy,
+                                                      on ? on->handle : nullptr)
+             ? status ()
+             : copy_failure (copy, "dev", "dev");
 }
 
 } // namespace

@@ -61,6 +61,31 @@ CASE (link_variables)
   CHECK (linked == 6);
 }
 
+static int declared[2] = { 1, 2 };
+#pragma omp declare target enter(declared)
+
+/* The device has a copy of its own, which only its name leads to.  */
+CASE (declared_variables)
+{
+  need_a_device ();
+  int *pointer = declared;
+  declared[0] = 10;
+#pragma omp target map(pointer[ : 2])
+  pointer[1] = pointer[0] + declared[0] * on_device ();
+  CHECK (declared[1] == 11);
+}
+
+CASE (declared_variables_are_updated)
+{
+  /* { dg-runtimes full } */
+  need_a_device ();
+  declared[0] = 10;
+#pragma omp target update to(declared)
+#pragma omp target map(always, from : declared)
+  declared[1] = declared[0] + on_device ();
+  CHECK (declared[1] == 11);
+}
+
 CASE (routines)
 {
   need_a_device ();

@@ -28,4 +28,21 @@ main (void)
   guest_increment (x, 1);
   acc_update_self (x, sizeof *x);
   CHECK (*x == 1);
+
+  /* These give the host's memory, which OpenACC's copies must take.  */
+  int *block = omp_target_alloc (sizeof *x, 0), *own = acc_malloc (sizeof *x);
+  int back = 0, mapped = 1;
+  acc_memcpy_to_device (block, acc_deviceptr (x), sizeof *x);
+  acc_memcpy_device (own, block, sizeof *x);
+  *x = 0;
+  acc_memcpy_from_device_async (&back, own, sizeof *x, 1);
+  acc_memcpy_from_device_async (x, acc_deviceptr (&back), sizeof *x, 1);
+  acc_wait (1);
+  CHECK (*block == 1 && back == 1 && *x == 1);
+
+  /* OpenMP uses the host's variable, though OpenACC has a copy.  */
+  acc_copyin (&mapped, sizeof mapped);
+#pragma omp target map(mapped)
+  mapped += !omp_is_initial_device ();
+  CHECK (mapped == 2);
 }
