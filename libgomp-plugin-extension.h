@@ -10,7 +10,9 @@
 
 #include "libgomp-plugin.h"
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 2;
+/* Each version since the oldest has only added members at the end.  */
+inline constexpr unsigned GOMP_OFFLOAD_OLDEST_EXTENSION = 2,
+                          GOMP_OFFLOAD_EXTENSION_VERSION = 3;
 
 struct gomp_offload_copy
 {
@@ -124,6 +126,9 @@ struct gomp_offload_extension
 
   /* Makes the device the driver's current one for the calling thread.  */
   bool (*bind) (int ord);
+
+  /* Whether GOMP_OFFLOAD_fini_device has destructors to run on the device.  */
+  bool (*has_destructors) (int ord);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

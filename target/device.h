@@ -49,6 +49,12 @@ public:
   }
   void unload (const image_record &);
 
+  bool
+  has_destructors () const
+  {
+    return running () && env.calls.extension->has_destructors (env.ord);
+  }
+
   /* Stops it for good, at exit.  */
   void stop ();
 

@@ -63,8 +63,8 @@ cause_of_fallback (int number)
     return plugin::format ("device %d has no code for the region", number)
            + why_not_offloaded ();
   return plugin::format (
-      "device %d has been shut down, as the program is exiting\n  call "
-      "omp_get_num_devices before registering this exit handler or destructor",
+      "device %d has been shut down, as the program is exiting\n  use "
+      "the device before registering this exit handler or destructor",
       number);
 }
 

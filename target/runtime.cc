@@ -110,13 +110,14 @@ find_devices (std::vector<device *> &all)
   return true;
 }
 
-/* Stops the devices whose drivers are about to shut down.  */
+/* Stops the devices whose drivers are about to shut down.  Those that have
+   destructors stop early too, as their objects are younger than the host's.  */
 void
 stop_devices (bool late)
 {
   if (!in_forked_child () && !dying ())
     for (device *each : devices ())
-      if (each->outlives_handlers == late)
+      if (each->outlives_handlers == late || each->has_destructors ())
         each->stop ();
 }
 
@@ -139,6 +140,11 @@ discover ()
     {
       watch_for_fork ();
       std::atexit ([] { stop_devices (false); });
+
+      /* Its managed and pinned allocators use devices of its own.  These must
+         last for every exit handler that the program registers from now on.  */
+      if (stock ().gcc >= 16)
+        stock ().omp_get_num_devices ();
     }
   if (ours.ok () && !*ours)
     registry::show_to_stock ();

@@ -227,6 +227,9 @@ public:
   /* To be run with one thread after loading, and before unloading.  */
   std::vector<std::unique_ptr<kernel>> constructors, destructors;
 
+  /* Whether those destructors are known to do nothing.  */
+  bool nothing_to_destroy = false;
+
   /* The names of the device's tables of kernels and of indirect functions.  */
   const char *function_table = nullptr;
   const char *indirect_table = nullptr;

@@ -96,10 +96,16 @@ find_device (int ord)
 }
 
 static status
-finish_work (device &closing, bool for_good)
+finish_work (device &dev)
 {
-  GOMP_CHECK (closing.native ().bind ());
-  GOMP_CHECK (closing.queues ().finish ());
+  GOMP_CHECK (dev.native ().bind ());
+  return dev.queues ().finish ();
+}
+
+static status
+wind_up (device &closing, bool for_good)
+{
+  GOMP_CHECK (finish_work (closing));
   GOMP_CHECK (closing.images ().finish (for_good));
   if (!for_good)
     return {};
@@ -112,9 +118,8 @@ finish_work (device &closing, bool for_good)
 }
 
 /* Work that nobody has waited for finishes here, before libgomp's handler takes
-   the locks that it needs, or destructors free the memory that it writes.  The
-   device's own destructors follow, as its objects are younger than the host's.
-   An exit from within such work cannot wait.  */
+   the locks that it needs, or destructors free the memory that it writes.  An
+   exit from within such work cannot wait.  */
 static void
 finish_work_at_exit ()
 {
@@ -128,7 +133,7 @@ finish_work_at_exit ()
         });
         if (dying ())
           return;
-        if (status finished = finish_work (*open, false);
+        if (status finished = finish_work (*open);
             !finished.ok () && !finished.is (cause::driver_gone))
           die (open->explain (finished));
       }
@@ -172,7 +177,7 @@ close_device (int ord)
 
   bool for_good = !exiting ();
   device *closing = place.open;
-  status finished = finish_work (*closing, for_good);
+  status finished = wind_up (*closing, for_good);
   if (finished.is (cause::driver_gone))
     {
       /* Its handles are dangling, so it cannot be freed.  */

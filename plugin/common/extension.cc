@@ -139,10 +139,19 @@ static constexpr gomp_offload_extension extension = {
         return succeeded (
             with_device (ord, [] (device &) { return status (); }));
       },
+
+  .has_destructors =
+      [] (int ord) {
+        result<device *> found = find_device (ord);
+        return found.ok () && (*found)->images ().have_destructors ();
+      },
 };
 
 const gomp_offload_extension *
 GOMP_OFFLOAD_extension (unsigned version)
 {
-  return version == GOMP_OFFLOAD_EXTENSION_VERSION ? &extension : nullptr;
+  return version >= GOMP_OFFLOAD_OLDEST_EXTENSION
+                 && version <= GOMP_OFFLOAD_EXTENSION_VERSION
+             ? &extension
+             : nullptr;
 }

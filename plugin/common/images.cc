@@ -288,4 +288,14 @@ image_set::finish (bool patient)
   return {};
 }
 
+bool
+image_set::have_destructors ()
+{
+  std::lock_guard guard (m_lock);
+  return std::ranges::any_of (m_images, [] (const auto &entry) {
+    const native_image &native = *entry.second->native;
+    return !native.destructors.empty () && !native.nothing_to_destroy;
+  });
+}
+
 } // namespace gomp::plugin

@@ -92,6 +92,9 @@ public:
      in use is waited for if PATIENT, and otherwise left as it is.  */
   status finish (bool patient);
 
+  /* Whether that could destroy anything.  */
+  bool have_destructors ();
+
 private:
   result<std::shared_ptr<image>> open (const load_request &);
   status start (image &, const load_request &);

@@ -50,9 +50,9 @@ code_object::symbols (unsigned type) const
 }
 
 std::optional<code_object::symbol>
-code_object::variable (std::string_view name) const
+code_object::find (unsigned type, std::string_view name) const
 {
-  for (const symbol &each : symbols (STT_OBJECT))
+  for (const symbol &each : symbols (type))
     if (each.name == name)
       return each;
   return std::nullopt;

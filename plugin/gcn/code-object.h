@@ -48,7 +48,7 @@ struct code_object
   /* Those of the ELF TYPE, and the local ones too, which the runtime ignores.
    */
   std::vector<symbol> symbols (unsigned type) const;
-  std::optional<symbol> variable (std::string_view name) const;
+  std::optional<symbol> find (unsigned type, std::string_view name) const;
 
   /* The bytes that it names, or none if they are not in the file.  */
   code_object contents (const symbol &) const;

@@ -134,8 +134,8 @@ result<addr_pair>
 hsa_image::find_local (const char *name)
 {
   constexpr const char *anchor_name = "_init_array.kd";
-  const auto wanted = m_code.variable (name),
-             anchor = m_code.variable (anchor_name);
+  const auto wanted = m_code.find (STT_OBJECT, name),
+             anchor = m_code.find (STT_OBJECT, anchor_name);
   hsa_executable_symbol_t loaded = GOMP_TRY (symbol (anchor_name));
   if (!wanted || !anchor || !loaded.handle)
     return addr_pair{ 0, 0 };
@@ -199,6 +199,17 @@ hsa_image::add_kernel (const image_header::entry &entry)
   code->runs_alone = &list != &kernels;
   list.push_back (std::move (code));
   return {};
+}
+
+/* Every image has the kernel _fini_array.  It runs the functions of that
+   section, and those that atexit has been given.  */
+bool
+has_nothing_to_destroy (const code_object &code)
+{
+  const auto start = code.find (STT_NOTYPE, "__fini_array_start"),
+             end = code.find (STT_NOTYPE, "__fini_array_end");
+  return start && end && start->address == end->address
+         && !code.find (STT_FUNC, "__register_exitproc");
 }
 
 status
@@ -276,6 +287,7 @@ load_image (hsa_device &device, unsigned version, const void *data)
   for (const auto &entry : std::span (header.kernels, header.kernel_count))
     GOMP_CHECK (image->add_kernel (entry));
   GOMP_CHECK (image->add_variables (*count));
+  image->nothing_to_destroy = has_nothing_to_destroy (*header.code);
   if (trace::on () && trace::active ().wants_times ())
     image->note_idle_lanes ();
   return image;

@@ -13,7 +13,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   const code_object file = { size, reinterpret_cast<const char *> (data) };
   (void)file.check ();
-  file.variable ("absent");
+  file.find (STT_OBJECT, "absent");
   one_lane_kernels (file, { "main._omp_fn.0" });
   if (const auto header = file.header ())
     (void)check_compatible (*header, *find_processor ("gfx90a"),

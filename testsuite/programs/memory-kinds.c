@@ -105,6 +105,58 @@ CASE (managed_with_xnack)
   use_on_both_sides (ompx_gnu_managed_mem_alloc);
 }
 
+/* Managed memory serves wherever a device's does, and as its own counterpart.
+ */
+static void
+copy_managed (void)
+{
+  unsigned char *block = omp_alloc (4096, ompx_gnu_managed_mem_alloc);
+  unsigned char host[4096] = { 2, 2 };
+  omp_target_memset (block, 1, 4096, 0);
+  CHECK (omp_target_memcpy (block, host, 2, 8, 0, 0, omp_initial_device) == 0);
+  CHECK (count (block, 4096, 1) == 4094 && count (block + 8, 2, 2) == 2);
+  CHECK (omp_target_memcpy (host, block, 4096, 0, 0, omp_initial_device, 0)
+         == 0);
+  CHECK (host[0] == 1 && host[9] == 2);
+
+  CHECK (omp_target_associate_ptr (block, block, 4096, 0, 0) == 0);
+#pragma omp target map(always, tofrom : block[ : 4096])
+  block[9] += on_device ();
+  CHECK (block[9] == 3);
+  CHECK (omp_target_disassociate_ptr (block, 0) == 0);
+  omp_free (block, ompx_gnu_managed_mem_alloc);
+}
+
+CASE (managed_copies) { copy_managed (); }
+
+CASE (managed_copies_with_xnack)
+{
+  /* { dg-require-effective-target offload_target_amdgcn } */
+  /* { dg-set-target-env-var HSA_XNACK "1" } */
+  copy_managed ();
+}
+
+static int *kept;
+
+static void
+free_kept (void)
+{
+  omp_free (kept, ompx_gnu_managed_mem_alloc);
+  puts ("freed");
+}
+
+/* The handler is older than the first allocation.  */
+CASE (managed_until_exit)
+{
+  /* { dg-set-target-env-var OMP_TARGET_OFFLOAD "mandatory" } */
+  /* { dg-output "freed" } */
+  CHECK (increment (0) == 1 && atexit (free_kept) == 0);
+  int *block = kept = omp_alloc (sizeof *kept, ompx_gnu_managed_mem_alloc);
+#pragma omp target is_device_ptr(block)
+  *block = on_device ();
+  CHECK (*kept == 1);
+}
+
 CASE (managed_runs_out)
 {
   CHECK (increment (0) == 1);
