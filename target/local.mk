@@ -102,8 +102,8 @@ target/%.o: CXXFLAGS += -fno-semantic-interposition
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
 lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc \
-  target/exit-entries.cc target/later-entries.cc target/waits.cc \
-  target/openacc/directives.cc target/openacc/fortran.cc \
+  target/exit-entries.cc target/later-entries.cc target/sanitizer-entry.cc \
+  target/waits.cc target/openacc/directives.cc target/openacc/fortran.cc \
   target/openacc/routines.cc
 lib_gomp_offload_libgomp_target_so_1_LDADD = target/libparts.a
 lib_gomp_offload_libgomp_target_so_1_LDFLAGS = $(link_shared) \

@@ -43,10 +43,9 @@ join (const char *first, const char *second)
 }
 
 void
-set_in_shell (const char *name, const std::string &value)
+set_in_module (const char *name, const std::string &value)
 {
-  setenv (name, value.c_str (), 1);
-  shell_commands += std::format ("export {}={}\n", name, shell_word (value));
+  module_commands += std::format ("setenv {} {}\n", name, tcl_word (value));
 }
 
 } // namespace
@@ -54,15 +53,18 @@ set_in_shell (const char *name, const std::string &value)
 void
 set_variable (const char *name, const std::string &value)
 {
-  set_in_shell (name, value);
-  module_commands += std::format ("setenv {} {}\n", name, tcl_word (value));
+  setenv (name, value.c_str (), 1);
+  shell_commands += std::format ("export {}={}\n", name, shell_word (value));
+  set_in_module (name, value);
 }
 
 void
 set_default (const char *name, const std::string &value)
 {
-  if (!std::getenv (name))
-    set_variable (name, value);
+  setenv (name, value.c_str (), 0);
+  shell_commands += std::format ("[ \"${{{0}+set}}\" ] || export {0}={1}\n",
+                                 name, shell_word (value));
+  set_in_module (name, value);
 }
 
 void
@@ -84,28 +86,32 @@ append_to_list (const char *name, const std::string &item)
   module_commands += std::format ("append-path {} {}\n", name, tcl_word (item));
 }
 
-/* A module is unloaded rather than undone, so it is told nothing of this.  */
+/* The shell is told what to take out and not what is left, since its list may
+   be another by then.  A module is unloaded instead, and is told nothing.  */
 void
 remove_from_list (const char *name, const char *separators,
-                  std::string_view suffix)
+                  bool (*unwanted) (std::string_view item))
 {
   const char *list = std::getenv (name);
   if (!list)
     return;
-  std::string kept;
-  bool removed = false;
+  std::string kept, patterns;
   for (std::string_view item : split (list, separators))
-    if (item.substr (0, item.find_last_not_of ('/') + 1).ends_with (suffix))
-      removed = true;
+    if (unwanted (item.substr (0, item.find_last_not_of ('/') + 1)))
+      patterns += " -e " + shell_word (item);
     else
       kept.append (item).append (":");
 
-  if (!removed)
+  if (patterns.empty ())
     return;
-  if (!kept.empty ())
-    return set_in_shell (name, kept.substr (0, kept.size () - 1));
-  unsetenv (name);
-  shell_commands += std::format ("unset {}\n", name);
+  if (kept.empty ())
+    unsetenv (name);
+  else
+    setenv (name, kept.substr (0, kept.size () - 1).c_str (), 1);
+  shell_commands += std::format (
+      "export {0}=\"$(printf '%s\\n' \"${{{0}-}}\" | tr {1} '\\n\\n'"
+      " | grep -vxF{2} | paste -sd: -)\"\n",
+      name, shell_word (separators), patterns);
 }
 
 std::string

@@ -11,16 +11,16 @@ namespace gomp_run
 
 void set_variable (const char *name, const std::string &value);
 
-/* Likewise, unless the user has set NAME.  */
+/* Likewise, unless the user has set NAME.  A module sets it regardless.  */
 void set_default (const char *name, const std::string &value);
 
 /* These are for lists such as LD_LIBRARY_PATH.  */
 void prepend_to_list (const char *name, const std::string &item);
 void append_to_list (const char *name, const std::string &item);
 
-/* Takes out the items, parted by any of SEPARATORS, that end with SUFFIX.  */
+/* Takes out the items, parted by any of SEPARATORS, that are UNWANTED.  */
 void remove_from_list (const char *name, const char *separators,
-                       std::string_view suffix);
+                       bool (*unwanted) (std::string_view item));
 
 enum class syntax
 {

@@ -11,6 +11,10 @@
 namespace gomp_run
 {
 
+/* In libgomp's order.  */
+inline constexpr const char *plugin_files[]
+    = { "libgomp-plugin-nvptx.so.1", "libgomp-plugin-gcn.so.1" };
+
 struct amdgcn_isa
 {
   const char *name;

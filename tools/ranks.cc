@@ -22,26 +22,37 @@ constexpr const char *rank_variables[]
 
 constexpr std::string_view launchers[] = { "mpirun", "mpiexec", "srun" };
 
-[[noreturn]] void
+std::string
 misplaced (const std::string &symptom)
 {
-  fail ("--gpu-per-rank " + symptom
-        + "; put it after the launcher, as in 'mpirun gomp-run --gpu-per-rank "
-          "PROGRAM'");
+  return "--gpu-per-rank " + symptom
+         + "; put it after the launcher, as in 'mpirun gomp-run --gpu-per-rank "
+           "PROGRAM'";
+}
+
+/* Slurm gives a batch script the rank 0, though it is no task of a step.  */
+bool
+is_of_batch_script (std::string_view variable)
+{
+  return variable.starts_with ("SLURM_") && std::getenv ("SLURM_JOB_ID")
+         && !std::getenv ("SLURM_STEP_ID");
 }
 
 /* Asks the plugins in libgomp's order.  A failure, which the plugin explains,
    counts as no GPU.  */
 int
-ask_plugins (const std::string &folder)
+ask_plugins (const std::string &folder, bool emulated)
 {
   unsetenv ("OMP_DISPLAY_ENV");
+  /* Our edits of the loader's path hold only from the next program on.  */
+  if (emulated)
+    dlopen ((folder + "/emulator/libhsakmt.so.1").c_str (),
+            RTLD_LAZY | RTLD_GLOBAL);
   if (!dlopen ("libgomp.so.1", RTLD_LAZY | RTLD_GLOBAL))
-    std::fprintf (stderr, "gomp-run: %s\n", dlerror ());
+    warn (dlerror ());
   else
-    for (const char *file :
-         { "/libgomp-plugin-nvptx.so.1", "/libgomp-plugin-gcn.so.1" })
-      if (void *plugin = dlopen ((folder + file).c_str (), RTLD_LAZY))
+    for (const char *file : plugin_files)
+      if (void *plugin = dlopen ((folder + "/" + file).c_str (), RTLD_LAZY))
         if (void *entry = dlsym (plugin, "GOMP_OFFLOAD_get_num_devices"))
           if (int count = reinterpret_cast<int (*) (unsigned)> (entry) (0))
             return count;
@@ -55,8 +66,8 @@ local_rank (const char *program)
 {
   const std::string_view name = split (program ? program : "", "/").back ();
   if (std::ranges::count (launchers, split (name, ".").front ()))
-    misplaced ("would give all the ranks of " + std::string (name)
-               + " one GPU");
+    fail (misplaced ("would give all the ranks of " + std::string (name)
+                     + " one GPU"));
 
   for (const char *variable : rank_variables)
     if (const char *text = std::getenv (variable))
@@ -67,14 +78,17 @@ local_rank (const char *program)
         if (error != std::errc () || stop != end)
           fail (std::string (variable) + " should be a rank, but is '" + text
                 + "'");
+        if (rank == 0 && is_of_batch_script (variable))
+          warn (misplaced ("has only the batch script's rank, so whatever this "
+                           "starts gets GPU 0"));
         return rank;
       }
-  misplaced ("finds no local rank from Open MPI, MPICH or Slurm");
+  fail (misplaced ("finds no local rank from Open MPI, MPICH or Slurm"));
 }
 
 /* A child asks, so that the program starts with no trace of a driver.  */
 unsigned
-count_gpus (const std::string &folder)
+count_gpus (const std::string &folder, bool emulated)
 {
   int ends[2], count = 0;
   const pid_t child = pipe (ends) == 0 ? fork () : -1;
@@ -82,7 +96,7 @@ count_gpus (const std::string &folder)
     fail (std::string ("cannot count the GPUs: ") + std::strerror (errno));
   if (child == 0)
     {
-      count = ask_plugins (folder);
+      count = ask_plugins (folder, emulated);
       _exit (write (ends[1], &count, sizeof count) != sizeof count);
     }
 

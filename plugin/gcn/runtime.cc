@@ -56,7 +56,7 @@ start_runtime ()
   if (!library.handle)
     return no_runtime (
         dlerror (),
-        "install ROCm's libhsa-runtime64, or use gomp-run --emulate");
+        "install ROCm's libhsa-runtime64, for a GPU or for gomp-run --emulate");
 #define HSA_FUNCTION(NAME) GOMP_CHECK (library.resolve (#NAME, runtime.NAME));
 #include "plugin/gcn/hsa.def"
 #undef HSA_FUNCTION
