@@ -33,7 +33,11 @@ main (void)
   int *block = omp_target_alloc (sizeof *x, 0), *own = acc_malloc (sizeof *x);
   int back = 0, mapped = 1;
   acc_memcpy_to_device (block, acc_deviceptr (x), sizeof *x);
+#if __GNUC__ >= 16
   acc_memcpy_device (own, block, sizeof *x);
+#else
+  acc_memcpy_to_device (own, block, sizeof *x);
+#endif
   *x = 0;
   acc_memcpy_from_device_async (&back, own, sizeof *x, 1);
   acc_memcpy_from_device_async (x, acc_deviceptr (&back), sizeof *x, 1);
