@@ -177,6 +177,18 @@ proc manifest_line { name fields } {
     return $name\n
 }
 
+# Whether libgomp's test NAME, with the manifest fields FIELDS, may end in a trap
+# or a fault on the device.  Most that should fail do so on the host.
+proc may_trap { name fields } {
+    foreach {key value} $fields {
+	if { "$key=$value" eq "xfail=run"
+	     || $key eq "status" && [regexp {abort-|stop-|exceptions-|declare-|subarray-} $name] } {
+	    return 1
+	}
+    }
+    return 0
+}
+
 # Builds the test NAME and returns its manifest lines.
 proc compile_test { name } {
     global suite sources
@@ -219,6 +231,8 @@ proc compile_test { name } {
 	lappend common device kernel
     } elseif { $::target eq "nvptx" && [regexp {"timer\.h"|gettimeofday} $text] } {
 	lappend common exclusive "it times the GPU"
+    } elseif { $::target eq "nvptx" && [may_trap $name $common] } {
+	lappend common exclusive "NVIDIA's driver can lose one of two faults"
     }
     set lines ""
     dict for {case fields} [dict remove [dict get $plan cases] ""] {
