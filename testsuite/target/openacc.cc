@@ -6,6 +6,7 @@
 #include "testsuite/host/testing.h"
 #include "testsuite/nvptx/device-library.h"
 
+#include <thread>
 #include <unistd.h>
 
 extern "C"
@@ -160,6 +161,31 @@ TEST_CASE ("random programs over CUDA streams agree with a sequential model")
       REQUIRE (acc_set_cuda_stream (queue, own) == 1);
     }
   CHECK (all_agree_with_model (10, 300));
+}
+
+TEST_CASE ("a wait covers the program's own work on a stream that it supplied")
+{
+  using namespace fake_cuda;
+  arrays both;
+  CUstream own = nullptr;
+  REQUIRE (cuStreamCreate (&own, CU_STREAM_DEFAULT) == CUDA_SUCCESS);
+  REQUIRE (acc_set_cuda_stream (0, own) == 1);
+  const auto block = reinterpret_cast<CUdeviceptr> (acc_deviceptr (both.dst));
+
+  /* The second time, the queue has already been found idle.  */
+  for (int round = 0; round < 2; round++)
+    {
+      hold (own);
+      REQUIRE (cuMemcpyDtoDAsync_v2 (block, block + 4, 4, own) == CUDA_SUCCESS);
+      std::atomic<bool> released = false;
+      const std::jthread later ([&] {
+        usleep (50000);
+        released = true;
+        release (own);
+      });
+      acc_wait_all ();
+      CHECK (released);
+    }
 }
 
 TEST_CASE ("a launch whose data is present asks little of the driver")
