@@ -51,6 +51,14 @@ library_folder ()
         + INSTALLED_LIBRARIES);
 }
 
+bool
+has_plugins (const std::string &folder)
+{
+  return std::ranges::any_of (plugin_files, [&] (const char *file) {
+    return exists (folder + "/" + file);
+  });
+}
+
 /* These tell our items in the loader's lists.  A folder of the user's may have
    our name.  */
 
@@ -63,11 +71,9 @@ is_target_library (std::string_view path)
 bool
 is_library_folder (std::string_view path)
 {
-  const auto has = [path] (const char *file) {
-    return exists (std::string (path) + "/" + file);
-  };
-  return path.ends_with ("/" PACKAGE_NAME)
-         && (has (target_library) || std::ranges::any_of (plugin_files, has));
+  const std::string folder (path);
+  return folder.ends_with ("/" PACKAGE_NAME)
+         && (exists (folder + "/" + target_library) || has_plugins (folder));
 }
 
 bool
@@ -97,14 +103,10 @@ use_runtime (std::optional<runtime> chosen)
 
   const std::string folder = library_folder ();
   const std::string target = folder + "/" + target_library;
-  const bool have_plugins
-      = std::ranges::any_of (plugin_files, [&] (const char *file) {
-          return exists (folder + "/" + file);
-        });
   if (chosen == runtime::full && !exists (target))
     fail ("--runtime=full needs " + target
           + ", which does not exist; try --runtime=plugins");
-  if (chosen == runtime::plugins && !have_plugins)
+  if (chosen == runtime::plugins && !has_plugins (folder))
     fail ("--runtime=plugins needs a plugin, and " + folder + " has none");
 
   prepend_to_list ("LD_LIBRARY_PATH", folder);
@@ -148,17 +150,18 @@ use_emulator (int count, const char *program)
   const char *chosen = std::getenv ("GOMP_EMULATOR_ISA");
   const std::string built_for
       = program + (" was built for " + std::string (isa->name));
-  if (!chosen && !isa->emulated)
+  if (isa->emulated)
+    {
+      if (chosen && std::strcmp (chosen, isa->name) != 0)
+        warn (built_for + ", but GOMP_EMULATOR_ISA is " + chosen
+              + "; unset it to follow the program");
+      set_default ("GOMP_EMULATOR_ISA", isa->name);
+    }
+  else if (!chosen)
     fail (built_for
           + ", which is not emulated; build it with "
             "-foffload-options=amdgcn-amdhsa=-march=gfx900, gfx906, "
             "gfx908 or gfx90a");
-  if (!isa->emulated)
-    return;
-  if (chosen && std::strcmp (chosen, isa->name) != 0)
-    warn (built_for + ", but GOMP_EMULATOR_ISA is " + chosen
-          + "; unset it to follow the program");
-  set_default ("GOMP_EMULATOR_ISA", isa->name);
 }
 
 /* Asks for the timeline in FILE, wherever the program goes from here.  Its
