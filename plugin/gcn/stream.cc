@@ -2,6 +2,7 @@
 
 #include "plugin/common/backoff.h"
 #include "plugin/gcn/device.h"
+#include "plugin/gcn/fault.h"
 #include "plugin/gcn/transfer.h"
 
 namespace gomp::plugin::gcn
@@ -46,11 +47,17 @@ hsa_stream::submit (std::unique_ptr<operation> work)
   return {};
 }
 
+/* A kernel can fault before we return.  It has been launched all the same, and
+   must count as such for the report to name it, so the backlog keeps that
+   failure for the next wait.  */
 status
 hsa_stream::launch (const launch_request &request)
 {
-  return submit (std::make_unique<dispatch> (m_device.hardware (),
-                                             m_device.launchers (), request));
+  GOMP_CHECK (m_backlog->health ());
+  GOMP_CHECK (check_for_fault ());
+  const status outcome = submit (std::make_unique<dispatch> (
+      m_device.hardware (), m_device.launchers (), request));
+  return outcome.is (cause::device_lost) ? status () : outcome;
 }
 
 status
