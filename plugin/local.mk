@@ -83,20 +83,14 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/inliner.h \
   plugin/nvptx/ptx/lanes.cc \
   plugin/nvptx/ptx/lanes.h \
-  plugin/nvptx/ptx/lane-loops.cc \
-  plugin/nvptx/ptx/lane-loops.h \
   plugin/nvptx/ptx/lean-kernels.cc \
   plugin/nvptx/ptx/lean-kernels.h \
   plugin/nvptx/ptx/lean-runtime.cc \
   plugin/nvptx/ptx/lean-runtime.h \
-  plugin/nvptx/ptx/model-machine.cc \
-  plugin/nvptx/ptx/model-machine.h \
   plugin/nvptx/ptx/program.cc \
   plugin/nvptx/ptx/program.h \
   plugin/nvptx/ptx/prune.cc \
   plugin/nvptx/ptx/prune.h \
-  plugin/nvptx/ptx/rehearsal.cc \
-  plugin/nvptx/ptx/rehearsal.h \
   plugin/nvptx/ptx/rewrite.cc \
   plugin/nvptx/ptx/rewrite.h \
   plugin/nvptx/ptx/syntax.cc \

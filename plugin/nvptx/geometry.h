@@ -28,8 +28,6 @@ struct lean_needs
   std::optional<size_t> stack;
   /* Its teams wait for each other, at a lock for example.  */
   bool contended;
-  /* Some loop of its is shared among lanes, although it is not SIMD.  */
-  bool splits_loops = false;
 };
 
 struct kernel_limits

@@ -227,9 +227,7 @@ cuda_image::load (const image_header &header)
     kernels.push_back (
         GOMP_TRY (find_kernel (name, { dims[0], dims[1], dims[2] })));
   for (const auto &each : kernels)
-    if (auto lean = m_lean.find (each->name ());
-        lean == m_lean.end () || !lean->second.splits_loops)
-      each->uses_one_lane = m_one_lane.contains (each->name ());
+    each->uses_one_lane = m_one_lane.contains (each->name ());
 
   for (const char *name : std::span (header.variables, header.variable_count))
     {

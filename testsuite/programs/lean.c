@@ -181,7 +181,6 @@ CASE (stacks)
   CHECK (wrong == 0);
 }
 
-/* Lanes share the first three of these loops, and must not share the others. */
 CASE (loops_without_simd)
 {
   enum

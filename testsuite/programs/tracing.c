@@ -21,8 +21,6 @@ scalar_loop (void)
 {
 #pragma omp target teams distribute parallel for num_teams(2) thread_limit(3)
   for (int i = 0; i < 64; i++)
-  /* This keeps the plugin from sharing the loop among lanes itself.  */
-#pragma omp atomic
     samples[i] += on_device ();
 }
 

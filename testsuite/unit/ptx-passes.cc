@@ -148,66 +148,7 @@ TEST_CASE (
   for (const auto &[name, needs] : result.lean)
     CHECK ((needs.stack.value_or (SIZE_MAX) < 1024 && !needs.contended));
   CHECK (result.atomic_sums >= 2);
-  CHECK (text == containing{ "add.u64 %gomp_following" });
-  CHECK (result.lean.at ("laplacian$_omp_fn$0").splits_loops);
   CHECK (text.size () < joined (pieces).size () / 5);
-}
-
-TEST_CASE ("lanes share a loop only if the program cannot tell")
-{
-  /* FROM is changed to TO in the body.  */
-  auto shared = [] (const std::string &from, const std::string &to) {
-    std::string body = ptx_static_loop;
-    body.replace (body.find (from), from.size (), to);
-    ptx::rewritten result = rewritten (with_libraries (
-        helpers + ptx_function ("pure", "") + ptx_function ("loop", body)
-        + ptx_kernel ("k", ptx_parallel ("loop"))));
-    const bool splits = result.lean.at ("k").splits_loops;
-    CHECK ((occurrences (result.pieces[0], "%gomp_shared") > 0) == splits);
-    return splits;
-  };
-  CHECK (shared ("", ""));
-  CHECK (shared ("$loop:", "$loop:" + ptx_call ("pure")));
-  CHECK (shared ("$loop:", "$loop: $inner: @%on bra $inner;"));
-  CHECK (shared ("$loop:",
-                 "mul.wide.s32 %array,%i,4; $loop: add.u64 %array,%array,4;"));
-  CHECK (shared ("setp.ge.s32 %none,%start,%end;\n@",
-                 "setp.gt.s32 %none,%end,%start;\n@!"));
-
-  CHECK (!shared ("[%array],%i", "[%array],%r1"));
-  CHECK (!shared ("[%array],%i", "[%array],%threads"));
-  CHECK (!shared ("$cut:", "$cut: st.u32 [%a],%copy; mov.u32 %copy,%r1;"));
-  CHECK (!shared ("$loop:", "$loop: mul.lo.u32 %scratch,%r1,%size;"));
-  CHECK (!shared ("$done:", "$done: st.u32 [%array],%i;"));
-  CHECK (!shared ("$cut:", "$cut:" + ptx_call ("pure")));
-  CHECK (!shared ("rem.s32", "mov.u32 %kept,%length; rem.s32"));
-  CHECK (!shared ("$loop:", "$loop: div.s32 %share,%total,%threads;"));
-  CHECK (!shared ("$loop:", "$search: @%on bra $search; $loop:"));
-  CHECK (!shared ("%extra,%count", "%extra,%total"));
-  CHECK (!shared ("@%none", "@!%none"));
-  CHECK (!shared ("@%none", "setp.eq.u32 %none,%a,%b; @%none"));
-  CHECK (!shared ("$loop:", "$loop: atom.add.u32 %old,[%array],1;"));
-  CHECK (!shared ("$loop:", "$loop: mov.u32 %lane,%laneid;"));
-  CHECK (!shared ("$loop:", "$loop:" + ptx_call ("leaf")));
-  CHECK (!shared ("$loop:", "$loop:" + ptx_call ("vprintf")));
-  CHECK (!shared ("$loop:", "$loop:" + ptx_query ("omp_get_thread_num_")));
-
-  /* State that passes from one iteration to the next, even if seldom.  */
-  CHECK (!shared ("$loop:", "$loop: add.u64 %array,%array,4;"));
-  CHECK (!shared ("$loop:", "$loop: st.f64 [%a],%sum; add.f64 %sum,%sum,%b;"));
-  CHECK (!shared ("$loop:", "$loop: st.u32 [%a],%last; ld.u32 %last,[%i];"));
-  CHECK (!shared ("$loop:", "$loop: setp.ne.u32 %usual,%i,12345;"
-                            "@%usual bra $same; mov.u64 %array,8; $same:"));
-  CHECK (!shared ("$loop:", "$loop: setp.eq.u32 %first,%i,%start;"
-                            "@%first bra $same; st.u32 [%a],0; $same:"));
-  CHECK (!shared (
-      "$loop:",
-      "$loop: setp.eq.u32 %rare,%i,12345; selp.u64 %array,8,%array,%rare;"));
-  CHECK (!shared (
-      "$loop:", "$loop: setp.eq.u32 %rare,%i,12345; @%rare mov.u64 %array,8;"));
-  /* A cut within another loop, and an iteration that never ends.  */
-  CHECK (!shared ("@%more bra $loop;", "@%more bra $loop; @%again bra $top;"));
-  CHECK (!shared ("$loop:", "$loop: st.u32 [%a],0; $stuck: @!%on bra $stuck;"));
 }
 
 /* Atomic sums.  */

@@ -98,34 +98,6 @@ bra $again;
 $done:
 )";
 
-/* A body whose thread stores to each element of its stretch of an array.  */
-inline const std::string ptx_static_loop
-    = gomp::plugin::nvptx::ptx::renamed (ptx_query ("omp_get_num_threads"),
-                                         "%r1", "%threads")
-      + ptx_query ("omp_get_thread_num") + R"($top:
-div.s32 %length,%count,%threads;
-rem.s32 %extra,%count,%threads;
-setp.lt.s32 %longer,%r1,%extra;
-@%longer bra $lengthen;
-$cut:
-mad.lo.u32 %start,%length,%r1,%extra;
-add.u32 %end,%length,%start;
-setp.ge.s32 %none,%start,%end;
-@%none bra $done;
-mov.u32 %i,%start;
-$loop:
-st.u32 [%array],%i;
-add.u32 %i,%i,1;
-setp.lt.s32 %more,%i,%end;
-@%more bra $loop;
-bra $done;
-$lengthen:
-add.u32 %length,%length,1;
-mov.u32 %extra,0;
-bra $cut;
-$done:
-)";
-
 /* The piece USER, followed by the device's libraries.  */
 inline std::vector<std::string>
 with_libraries (const std::string &user)

@@ -2,7 +2,6 @@
 
 #include "plugin/nvptx/ptx/call-graph.h"
 #include "plugin/nvptx/ptx/inliner.h"
-#include "plugin/nvptx/ptx/lane-loops.h"
 #include "plugin/nvptx/ptx/lean-runtime.h"
 
 #include <algorithm>
@@ -100,7 +99,6 @@ private:
   const piece *m_home = nullptr;
   std::vector<const item *> m_outlined;
   std::deque<parallel_body> m_bodies;
-  bool m_splits_loops = false;
 
   std::unordered_map<const piece *, additions> m_additions;
   std::unordered_set<const item *> m_copied;
@@ -195,16 +193,7 @@ converter::expand (const item &function, const call &site, size_t depth)
   for (const auto &[where, name] : addresses)
     copy.replace (name, "0");
 
-  std::string whole = copy.finish ();
-
-  if (std::ranges::count (m_outlined, &function) > 0)
-    if (std::optional<std::string> shared
-        = shared_among_lanes (function, m_graph))
-      {
-        whole = std::move (*shared);
-        m_splits_loops = true;
-      }
-  std::optional<std::string> text = inlined (whole, site, ++m_serial);
+  std::optional<std::string> text = inlined (copy.finish (), site, ++m_serial);
   return text ? with_lean_calls (*text, function, depth) : std::nullopt;
 }
 
@@ -219,7 +208,6 @@ converter::convert (item &kernel)
   m_home = kernel.home;
   m_outlined.clear ();
   m_bodies.clear ();
-  m_splits_loops = false;
   std::optional<std::string> code
       = expand (*region, { {}, {}, { "%R1" }, {} }, 0);
   for (size_t i = 0; code && i < m_bodies.size (); i++)
@@ -242,7 +230,7 @@ converter::convert (item &kernel)
   m_code.replace (kernel, text.finish ());
   m_additions.try_emplace (m_home);
   const footprint &needs = m_graph.of (*region);
-  return lean_needs{ needs.stack, needs.contended, m_splits_loops };
+  return lean_needs{ needs.stack, needs.contended };
 }
 
 bool

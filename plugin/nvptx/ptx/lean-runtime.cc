@@ -275,19 +275,6 @@ lean_function (std::string_view function)
 }
 
 std::string
-find_thread (std::string_view thread, std::string_view threads,
-             std::string_view asked)
-{
-  return filled ("{\nFIND_PLACE\nld.shared.u8 THREAD,[%place+32];\n"
-                 "ld.shared.u8 THREADS,[%place+33];\n"
-                 "ld.shared.u32 ASKED,[__gomp_lean+28];\n}",
-                 { { "FIND_PLACE", find_place },
-                   { "THREAD", thread },
-                   { "THREADS", threads },
-                   { "ASKED", asked } });
-}
-
-std::string
 parallel_body::argument () const
 {
   return local_name ("%gomp_argument", id);

@@ -21,11 +21,6 @@ std::string lean_declarations (const program &);
 /* Our version of libgomp's FUNCTION, to be inlined; empty if we have none.  */
 std::string lean_function (std::string_view function);
 
-/* Statements that put in these registers the thread's number, the number of
-   threads, and if that is above one the num_threads clause or else zero.  */
-std::string find_thread (std::string_view thread, std::string_view threads,
-                         std::string_view asked);
-
 /* The body of a parallel construct.  A kernel has one copy of it, which its
    first warp jumps to from the construct and the others from their idle loop.
    The caller numbers bodies from 1.  */
