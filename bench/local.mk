@@ -1,18 +1,23 @@
 # The benchmarks, which need an NVIDIA GPU to run.
 
 bench_names = omp-overheads acc-overheads reverse-overheads map-overheads soak \
-  solver
+  solver bitonic
 EXTRA_DIST += $(bench_names:%=bench/%.c) \
-  $(addprefix bench/,cuda-floor.cu device-memory.c probe.h run stencil.f90 \
-  table.awk targets.txt)
+  $(addprefix bench/,bitonic.cu bitonic.h combustion.f90 cuda-floor.cu \
+  device-memory.c euler.f90 euler-gas.f90 figures.awk idioms.awk idioms.c \
+  idioms.cu idioms.def idioms.F90 idioms.h probe.h run stencil.f90 table.awk \
+  targets.txt)
 
 NVCC = $(or $(wildcard $(CUDA_HOME)/bin/nvcc),$(shell command -v nvcc))
 bench_out = bench$(gcc_suffix)
 bench_in_c = $(bench_names:%=$(bench_out)/%)
 bench_helper = $(bench_out)/device-memory.o
-bench_programs = $(bench_in_c) $(bench_out)/stencil \
-  $(if $(NVCC),$(bench_out)/cuda-floor)
-CLEANFILES += $(bench_programs) $(bench_out)/waves.mod $(bench_helper)
+bench_in_cuda = $(addprefix $(bench_out)/,cuda-floor idioms-cuda bitonic-cuda)
+bench_programs = $(bench_in_c) $(if $(NVCC),$(bench_in_cuda)) \
+  $(addprefix $(bench_out)/,stencil euler combustion idioms-omp-c idioms-acc-c \
+  idioms-omp-fortran idioms-acc-fortran)
+CLEANFILES += $(bench_programs) $(bench_out)/*.mod $(bench_out)/*/*.mod \
+  $(bench_helper)
 
 bench_cc = $(if $(with_gcc),$(with_gcc) gcc$(gcc_suffix),$(OFFLOAD_CC))
 bench_fc = $(if $(with_gcc),$(with_gcc) gfortran$(gcc_suffix),$(OFFLOAD_FC))
@@ -32,10 +37,37 @@ $(bench_in_c): $(bench_out)/%: bench/%.c bench/probe.h $(bench_helper)
 $(bench_out)/stencil: bench/stencil.f90 $(bench_helper)
 	$(AM_V_GEN)$(bench_fc) $(bench_flags) -fopenmp -J$(@D) $^ -o $@
 
+$(bench_out)/bitonic: bench/bitonic.h
+
+$(bench_out)/euler: bench/euler-gas.f90 bench/euler.f90
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(bench_fc) $(bench_flags) -fopenmp -J$(@D) $^ -o $@
+
+$(bench_out)/combustion: bench/combustion.f90
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(bench_fc) $(bench_flags) -fopenacc -J$(@D) $< -o $@
+
+# Each source has the directives of both models, and is built once for each.
+idioms_headers = $(addprefix bench/,idioms.h idioms.def probe.h)
+idioms_flags = $(bench_flags) $(if $(filter acc,$*),-fopenacc,-fopenmp) \
+  -foffload-options=-lm -foffload-options=nvptx-none=-latomic
+
+$(bench_out)/idioms-%-c: bench/idioms.c $(idioms_headers)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(bench_cc) $(idioms_flags) -Wno-unknown-pragmas $< -lm -o $@
+
+$(bench_out)/idioms-%-fortran: bench/idioms.F90
+	@$(MKDIR_P) $(@D)/$*
+	$(AM_V_GEN)$(bench_fc) $(idioms_flags) -J$(@D)/$* $< -o $@
+
 $(bench_out)/cuda-floor: bench/cuda-floor.cu bench/probe.h
+$(bench_out)/idioms-cuda: bench/idioms.cu $(idioms_headers)
+$(bench_out)/bitonic-cuda: bench/bitonic.cu bench/bitonic.h bench/probe.h
+$(bench_in_cuda):
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(NVCC) -ccbin $(lastword $(CXX)) -O2 -arch=sm_80 \
-	  -gencode arch=compute_90,code=sm_90 -Xcompiler -fopenmp $< -o $@
+	  -gencode arch=compute_90,code=sm_90 -Xcompiler -fopenmp \
+	  --extended-lambda $(filter %.cu,$^) -o $@
 
 bench: all $(bench_programs)
 	@$(test_environment) $(with_gcc) $(srcdir)/bench/run \

@@ -10,6 +10,7 @@
            exit (1)))
 
 static const char *only = "";
+static double seconds_per_row = 0.4;
 
 /* In device-memory.c.  */
 double device_free_mib (void);
@@ -43,15 +44,16 @@ by_value (const void *x, const void *y)
   return (d > 0) - (d < 0);
 }
 
-/* Median time of RUN after two warm-up calls: at least 5 calls, then up to 0.4
- * s.  */
+/* Median time of RUN after two warm-up calls: at least 5 calls, then as many
+   as fit in seconds_per_row.  */
 static inline double
 median_seconds (void (*run) (void))
 {
   static double samples[2000];
   run (), run ();
   int n = 0;
-  for (double end = now () + 0.4; n < 5 || (n < 2000 && now () < end); n++)
+  for (double end = now () + seconds_per_row;
+       n < 5 || (n < 2000 && now () < end); n++)
     {
       double start = now ();
       run ();

@@ -1,22 +1,4 @@
-# Prints a Markdown table from targets.txt and a file of measurements, whose
-# lines read "COLUMN ROW VALUE UNIT".  Repeated measurements give their median.
-
-function median(key,    n, i, j, v, sorted) {
-  n = count[key]
-  for (i = 1; i <= n; i++) {
-    v = sample[key, i]
-    for (j = i; j > 1 && sorted[j - 1] > v; j--)
-      sorted[j] = sorted[j - 1]
-    sorted[j] = v
-  }
-  return (sorted[int((n + 1) / 2)] + sorted[int(n / 2) + 1]) / 2
-}
-
-function measured(column, row) { return (column, row) in count }
-
-function figure(v) {
-  return sprintf(v >= 100 ? "%.0f" : v >= 10 ? "%.1f" : "%.2f", v)
-}
+# Prints the Markdown table of all rows but the idioms.  It needs figures.awk.
 
 # The time of ROW in COLUMN, over that of row OTHER in column BASE.
 function ratio(column, row, base, other,    ours, theirs) {
@@ -62,7 +44,7 @@ function verdicts(column, row, name,    runtime, t, listed, text) {
 
 function is_ours(column) { return column != "stock" && column != "cuda" }
 
-/^#/ || NF != 4 { next }
+/^#/ || NF != 4 || $2 ~ /^idioms\// { next }
 
 NR == FNR {
   target_row[++targets] = $1
@@ -78,12 +60,13 @@ NR == FNR {
   if (!($2 in unit))
     row_at[++rows] = $2
   unit[$2] = $4
-  key = $1 SUBSEP $2
-  sample[key, ++count[key]] = $3 + 0
+  keep($1, $2, $3)
 }
 
 END {
-  head = "| Row | Unit |"
+  if (!rows)
+    exit
+  head = "\n| Row | Unit |"
   rule = "|---|---|"
   for (c = 1; c <= columns; c++) {
     head = head " " column_at[c] " |" (is_ours(column_at[c]) ? " x stock's time | At most |" : "")
