@@ -89,7 +89,7 @@ async_queue::download (const gomp_offload_copy &copy)
   const range target = range::of (as_address (copy.dst), copy.size);
   std::lock_guard guard (m_env.lock);
   range &all = m_env.awaited_downloads.try_emplace (this, target).first->second;
-  all = { std::min (all.start, target.start), std::max (all.end, target.end) };
+  all = all.with (target);
   m_downloads++;
   return {};
 }

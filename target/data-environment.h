@@ -13,7 +13,9 @@
 #include "target/map-table.h"
 #include "target/plugin.h"
 
+#include <atomic>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -68,6 +70,20 @@ struct data_environment
   /* For each async queue, a range that covers what its downloads may have yet
      to write.  */
   std::map<const async_queue *, range> awaited_downloads;
+
+  /* A C++ inline or template variable is one object on the host, but each image
+     that uses it has its own.  The table has the first image's.  These are the
+     others, by the kernels that use them.  */
+  struct duplicate
+  {
+    range host;
+    uintptr_t device;
+    bool writable;
+  };
+  std::map<const void *, std::shared_ptr<const std::vector<duplicate>>>
+      duplicates;
+  /* Whether there have been any.  This can be read without the lock.  */
+  std::atomic<bool> has_duplicates = false;
 
   /* Small blocks whose address only a finished region knew.  */
   std::vector<block *> spare_blocks;

@@ -1,6 +1,7 @@
 #include "target/device.h"
 #include "target/blocks.h"
 #include "target/environment.h"
+#include "target/host-pages.h"
 #include "target/process.h"
 #include "target/transfer.h"
 
@@ -146,24 +147,84 @@ device::unique_id ()
 /* Images.  */
 
 status
-device::add_variable (const image_record::variable &variable,
+device::add_variable (loaded_image &image,
+                      const image_record::variable &variable,
                       addr_pair on_device)
 {
   const range host = range::of (variable.address, variable.size);
+  image.variables.push_back (on_device.start);
   if (!variable.is_link && on_device.end - on_device.start != host.size ())
     return failure ("Cannot map target variables (size mismatch)");
   if (host.empty () || (variable.is_link && env.shares_memory))
     return {};
-  if (env.table.find (host) || env.table.links.contains (host))
-    return failure ("Cannot map the declare-target variable [%p..%p), which is "
-                    "mapped already; do two libraries define it?",
-                    as_pointer (host.start), as_pointer (host.end));
+
+  const mapping *found = env.table.find (host);
   if (variable.is_link)
-    env.table.links[host] = on_device.start;
+    {
+      env.table.links.emplace (host, on_device.start);
+      const uintptr_t mapped = found ? found->to_device (host.start) : 0;
+      return found ? upload_directly (env, { as_pointer (on_device.start),
+                                             &mapped, pointer_size })
+                   : status ();
+    }
+  if (env.table.links.contains (host)
+      || (found && (found->kind != lifetime::declared || found->host != host)))
+    return failure ("Cannot map the declare-target variable [%p..%p), which is "
+                    "mapped already; do two libraries declare it differently?",
+                    as_pointer (host.start), as_pointer (host.end));
+  if (found)
+    image.duplicates->push_back (
+        { host, on_device.start, !is_read_only (host) });
   else
     env.table.insert (mapping{
         .host = host, .device = on_device.start, .kind = lifetime::declared });
   return {};
+}
+
+/* Makes other images' duplicates the homes of the variables that IMAGE has.  */
+status
+device::hand_over_variables (const loaded_image &image)
+{
+  std::lock_guard guard (env.lock);
+  for (const loaded_image &heir : m_images)
+    for (const auto &[host, address, writable] : *heir.duplicates)
+      if (mapping *home = env.table.find (host);
+          home && &heir != &image
+          && std::ranges::count (image.variables, home->device))
+        {
+          if (!env.calls.extension->copy_across (env.ord, env.ord,
+                                                 { as_pointer (address),
+                                                   as_pointer (home->device),
+                                                   host.size () },
+                                                 nullptr))
+            return reported_failure ();
+          env.table.erase (*home);
+          env.table.insert (mapping{
+              .host = host, .device = address, .kind = lifetime::declared });
+        }
+  return {};
+}
+
+/* The variable stays mapped if another image has it.  */
+void
+device::remove_variable (const image_record::variable &variable,
+                         uintptr_t on_device, transfer &work)
+{
+  const range host = range::of (variable.address, variable.size);
+  auto &links = env.table.links;
+  for (auto [link, end] = links.equal_range (host); link != end;)
+    link = link->second == on_device ? links.erase (link) : std::next (link);
+  if (host.empty () || links.contains (host))
+    return;
+
+  while (mapping *found = env.table.find (host))
+    {
+      if (found->kind == lifetime::declared && found->device != on_device)
+        return;
+      if (found->storage)
+        work.keep (found->storage);
+      env.table.erase (found->head ());
+    }
 }
 
 status
@@ -210,13 +271,21 @@ device::load (const image_record &image)
         }
     }
   for (size_t i = 0; i < variables.size (); i++)
-    GOMP_CHECK (add_variable (variables[i], table[functions.size () + i]));
+    GOMP_CHECK (
+        add_variable (loaded, variables[i], table[functions.size () + i]));
+  if (!loaded.duplicates->empty ())
+    {
+      env.has_duplicates = true;
+      for (uintptr_t function : functions)
+        env.duplicates[m_kernels[function]] = loaded.duplicates;
+    }
   return {};
 }
 
 status
 device::drop (const loaded_image &image)
 {
+  GOMP_CHECK (hand_over_variables (image));
   /* The plugin waits for the image's kernels, which may still call the host. */
   if (!env.calls.extension->unload_image (env.ord, image.record.device_code ()))
     return failure ("image unload fail");
@@ -225,22 +294,13 @@ device::drop (const loaded_image &image)
   transfer work (env, route::direct, &arena);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (uintptr_t function : image.record.functions ())
-    m_kernels.erase (function);
+    if (const auto kernel = m_kernels.extract (function))
+      env.duplicates.erase (kernel.mapped ());
   for (uint64_t address : image.reverse_addresses)
     m_reverse_functions.erase (address);
 
-  for (const image_record::variable &variable : image.record.variables ())
-    if (const range host = range::of (variable.address, variable.size);
-        !host.empty ())
-      {
-        env.table.links.erase (host);
-        while (mapping *found = env.table.find (host))
-          {
-            if (found->storage)
-              work.keep (found->storage);
-            env.table.erase (found->head ());
-          }
-      }
+  for (size_t i = 0; i < image.variables.size (); i++)
+    remove_variable (image.record.variables ()[i], image.variables[i], work);
   return {};
 }
 

@@ -98,11 +98,19 @@ private:
   {
     image_record record;
     std::vector<uint64_t> reverse_addresses;
+    /* Its variables' addresses on the device.  */
+    std::vector<uintptr_t> variables;
+    std::shared_ptr<std::vector<data_environment::duplicate>> duplicates
+        = std::make_shared<std::vector<data_environment::duplicate>> ();
   };
 
   status catch_up ();
   status load (const image_record &);
-  status add_variable (const image_record::variable &, addr_pair on_device);
+  status add_variable (loaded_image &, const image_record::variable &,
+                       addr_pair on_device);
+  status hand_over_variables (const loaded_image &);
+  void remove_variable (const image_record::variable &, uintptr_t on_device,
+                        transfer &);
   status drop (const loaded_image &);
   void drop_openacc_mappings ();
   status refresh_icvs ();

@@ -1,12 +1,10 @@
 #include "target/diagnosis.h"
+#include "target/host-pages.h"
 #include "target/program-call.h"
 #include "target/runtime.h"
 
 #include <charconv>
 #include <cstdio>
-#include <fcntl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 namespace gomp::target
 {
@@ -138,19 +136,6 @@ stray_pointers::remember (const void *arguments,
   s_any.store (true, std::memory_order_relaxed);
 }
 
-/* The kernel refuses to send what cannot be read, as a GPU's memory cannot.  */
-static bool
-host_can_read (uintptr_t address)
-{
-  int ends[2];
-  if (pipe2 (ends, O_CLOEXEC) != 0)
-    return false;
-  const bool sent = syscall (SYS_write, ends[1], address, 1) == 1;
-  close (ends[0]);
-  close (ends[1]);
-  return sent;
-}
-
 std::string
 stray_pointers::describe (const void *arguments)
 {
@@ -158,11 +143,17 @@ stray_pointers::describe (const void *arguments)
   const auto *entry
       = std::ranges::find (latest_strays, arguments, &region_strays::arguments);
   std::string lines;
-  if (entry != latest_strays.end ())
-    for (uintptr_t word : entry->first)
-      if (word & unsure ? host_can_read (word & ~unsure) : word != 0)
-        lines
-            += format ("\n    it was given a pointer that is not mapped: %#lx; "
+  if (entry == latest_strays.end ())
+    return lines;
+  for (uintptr_t word : entry->first)
+    if (word & present)
+      lines += format (
+          "\n    it was given the host's address of mapped data: %#lx; if that "
+          "is a pointer p, add present(p[:1]) in OpenACC, or map(p[:0]) in "
+          "OpenMP, in place of any other clause for p",
+          word & ~(unsure | present));
+    else if (word & unsure ? is_readable (word & ~unsure) : word != 0)
+      lines += format ("\n    it was given a pointer that is not mapped: %#lx; "
                        "unless that is a device address, map what it points to",
                        word & ~unsure);
   return lines;

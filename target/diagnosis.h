@@ -39,6 +39,9 @@ public:
      memory.  */
   static constexpr uintptr_t unsure = uintptr_t{ 1 } << 63;
 
+  /* This one marks a word that points to mapped data all the same.  */
+  static constexpr uintptr_t present = uintptr_t{ 1 } << 62;
+
   static bool
   may_be_pointer (uintptr_t word)
   {

@@ -18,15 +18,15 @@ execution::execution (device &dev, const construct &what, bool deferred)
     : m_device (dev), m_construct (what), m_deferred (deferred),
       m_first (dev.env, first_route (what.kind, deferred), &m_arena)
 {
-  if (what.maps.count == 0)
+  if (what.maps.count == 0 && !dev.env.has_duplicates)
     return;
   dev.require (classify (what.maps, as_address (what.maps.addresses), m_items));
   apply_later_rules (dev.env, m_items, what.kind);
   switch (what.kind)
     {
     case construct_kind::region:
-      dev.require (
-          map_enter (dev.env, m_items, purpose::region, m_first, m_entry));
+      dev.require (map_enter (dev.env, m_items, purpose::region, m_first,
+                              m_entry, { .kernel = what.kernel }));
       break;
     case construct_kind::enter_data:
       dev.require (
@@ -72,7 +72,7 @@ execution::finish_region ()
                                   m_entry.arguments, m_construct.launch,
                                   m_entry.prefetch.copies ()));
   m_first.return_queue ();
-  if (m_items.empty ())
+  if (m_entry.step == 0)
     return;
   if (m_deferred && exiting ())
     for (map_item &item : m_items)

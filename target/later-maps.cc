@@ -73,18 +73,6 @@ map_to_self (data_environment &env, std::span<map_item> items, bool update)
       item = { .where = range::of (item.where.start, 0) };
 }
 
-/* Whether ITEMS have a section of no length where POINTER points.  */
-static bool
-points_to_empty_section (const map_item &pointer,
-                         std::span<const map_item> items)
-{
-  return std::ranges::any_of (items, [&] (const map_item &each) {
-    return each.what == role::empty_section
-           && each.where.start
-                  == load_pointer (pointer.where.start) + pointer.bias;
-  });
-}
-
 /* A Fortran array is present if its descriptor is, even though it has been
    allocated since.  */
 static void
@@ -106,18 +94,8 @@ apply_later_rules (data_environment &env, std::span<map_item> items,
 {
   if (env.shares_memory)
     return map_to_self (env, items, kind == construct_kind::update);
-  if (env.gcc < 15)
-    return;
   if (env.gcc >= 16)
     let_descriptors_be_present (env, items);
-
-  /* GCC splits "enter data" into several calls, so what a pointer is attached
-     to may have been an empty section of another.  */
-  for (map_item &item : items)
-    if (item.what == role::attach
-        && (kind == construct_kind::enter_data
-            || points_to_empty_section (item, items)))
-      item.flags |= map_lenient;
 }
 
 } // namespace gomp::target

@@ -8,6 +8,7 @@ target_sources = \
   plugin/common/settings.cc \
   plugin/common/status.cc \
   plugin/common/trace.cc \
+  target/array-descriptor.h \
   target/async-queue.cc \
   target/async-queue.h \
   target/blocks.cc \
@@ -30,6 +31,8 @@ target_sources = \
   target/execution.h \
   target/fallback.cc \
   target/fallback.h \
+  target/host-pages.cc \
+  target/host-pages.h \
   target/interop.cc \
   target/interop.h \
   target/late-exit.cc \
@@ -39,12 +42,15 @@ target_sources = \
   target/lone-tasks.cc \
   target/lone-tasks.h \
   target/map-enter.cc \
+  target/map-enter.h \
   target/map-exit.cc \
   target/map-kinds.cc \
   target/map-kinds.h \
   target/map-plan.cc \
   target/map-plan.h \
+  target/map-pointers.cc \
   target/map-steps.h \
+  target/map-structures.cc \
   target/map-table.cc \
   target/map-table.h \
   target/memcpy.cc \

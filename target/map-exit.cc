@@ -2,6 +2,7 @@
 
 #include "plugin/common/trace.h"
 #include "target/diagnosis.h"
+#include "target/host-pages.h"
 #include "target/map-steps.h"
 
 namespace gomp::target
@@ -56,6 +57,8 @@ copy_back (const map_table &table, const leaving_item &leaving,
 {
   mapping &found = *leaving.found;
   const range host = leaving.item->where.within (found.host);
+  if (is_read_only (host))
+    return;
   bool delivered = leaving.undisturbed;
   if (delivered)
     table.for_each_unattached (host, [&] (range part) {
@@ -71,17 +74,11 @@ copy_back (const map_table &table, const leaving_item &leaving,
 
 /* Gives the device's pointer the host's value again, if it is to live on or may
    be COPIED back.  */
-status
+void
 detach (map_table &table, const map_item &item, bool copied, transfer &work)
 {
   const uintptr_t pointer = item.where.start;
   mapping *holder = table.find (item.where);
-  /* GCC's tests expect this, where OpenACC itself would do nothing.  */
-  if (item.from_openacc () && !item.has (map_delete) && holder
-      && holder->had_attachment && !holder->attach_ignored
-      && !table.is_attached (pointer))
-    return failure ("attach count underflow");
-
   if (table.detach (pointer, item.has (map_delete))
       && (copied || !is_dead (*holder)))
     {
@@ -89,7 +86,6 @@ detach (map_table &table, const map_item &item, bool copied, transfer &work)
       work.uploads.add_word (holder->to_device (pointer),
                              load_pointer (pointer));
     }
-  return {};
 }
 
 /* After "update device" of what POINTER points to, OpenACC's programs rely on
@@ -103,6 +99,7 @@ redirect (map_table &table, const map_item &pointer, transfer &work)
   if (!target || !holder || !holder->host.contains (pointer.where)
       || table.is_attached (pointer.where.start))
     return;
+  table.forget_pointers (pointer.where);
   work.write (*holder);
   work.uploads.add_word (holder->to_device (pointer.where.start),
                          target->to_device (value));
@@ -128,9 +125,12 @@ map_exit (data_environment &env, std::span<const map_item> items,
   dead.reserve (items.size ());
 
   std::lock_guard guard (env.lock);
-  if (entering)
-    entering->close ();
   work.open ();
+  if (entering)
+    {
+      work.take_back (*entering);
+      entering->close ();
+    }
 
   for (const map_item &item : items)
     if (item.needs_storage () || item.what == role::empty_section)
@@ -175,9 +175,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
 
   for (const map_item &item : items)
     if (item.what == role::detach)
-      GOMP_CHECK (detach (env.table, item,
-                          item.from_openacc () && !work.downloads.empty (),
-                          work));
+      detach (env.table, item, item.from_openacc () && !work.downloads.empty (),
+              work);
 
   for (mapping *head : dead)
     {
@@ -199,8 +198,7 @@ map_update (data_environment &env, std::span<const map_item> items,
     {
       if (item.what == role::redirect && item.from_openacc ())
         redirect (env.table, item, work);
-      if (!item.needs_storage ()
-          || (item.where.empty () && !item.has (map_forced)))
+      if (!item.needs_storage ())
         continue;
       work.name (item.where);
       mapping *found = env.table.find (item.where);
@@ -219,6 +217,9 @@ map_update (data_environment &env, std::span<const map_item> items,
                 as_pointer (item.where.start), as_pointer (item.where.end),
                 as_pointer (found->host.start), as_pointer (found->host.end)),
             item.where, *found);
+      if (item.has (map_from) && found->kind == lifetime::declared
+          && is_read_only (item.where))
+        continue;
       if (items.size () == 1 && item.has (map_to) != item.has (map_from)
           && !item.from_openacc () && work.can_copy_now (*found, item.where))
         return work.copy_now (*found, item.where, item.has (map_to));

@@ -54,8 +54,8 @@ constexpr auto meanings = [] {
   /* ZERO_LEN_ARRAY_SECTION, and its DELETE_, POINTER_TO_ and ATTACH_ forms.  */
   table[0x0f] = { role::empty_section, 0 };
   table[0x1f] = { role::empty_section, map_delete };
-  table[0x1e] = { role::pointer, map_lenient };
-  table[0x52] = { role::attach, map_lenient };
+  table[0x1e] = { role::pointer, 0 };
+  table[0x52] = { role::attach, 0 };
 
   /* OpenACC's FORCE_DEVICEPTR, DEVICE_RESIDENT, LINK, IF_PRESENT and
      FORCE_DETACH.  */
@@ -81,6 +81,9 @@ decode (meaning kind, uintptr_t address, size_t size)
       item.bias = size;
       item.where.end += pointer_size;
     }
+  /* gfortran gives a section such as a(5:2) a negative size.  */
+  else if (item.what == role::data && static_cast<ptrdiff_t> (size) <= 0)
+    item.what = role::position;
   else if (item.what != role::value && item.what != role::lookup)
     item.where.end += size;
   return item;

@@ -48,6 +48,9 @@ enum class role : uint8_t
   structure,
   /* A section of no length.  It refers to whatever is mapped there.  */
   empty_section,
+  /* Any other data of no length.  Its address is translated if it can be, and
+     nothing is mapped, counted or copied.  */
+  position,
   /* A pointer in the descriptor PARENT.  */
   descriptor_pointer,
   /* A pointer in mapped data that is to point to the item before this one.  */
@@ -80,7 +83,7 @@ enum map_flag : uint16_t
   map_implicit = 16,
   /* Drop all references, or all attachments, not one.  */
   map_delete = 32,
-  /* What it points to need not be mapped.  */
+  /* A lookup that OpenACC allows to fail.  */
   map_lenient = 64,
   /* The compiler could not order the members.  */
   map_unordered = 128,

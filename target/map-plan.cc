@@ -5,17 +5,6 @@
 namespace gomp::target
 {
 
-/* GCC names a pointer that need only be attached as a member of no length.  */
-mapping *
-find_structure (map_table &table, std::span<const map_item> items, size_t index)
-{
-  const range whole = items[index].where;
-  mapping *found = first_member (items, index) == whole.end
-                       ? table.holding (whole.end)
-                       : nullptr;
-  return found ? found : table.find (whole);
-}
-
 map_plan::map_plan (data_environment &env, std::span<const map_item> items,
                     purpose why, plan_options options, async_queue *queue,
                     std::pmr::memory_resource *arena)
@@ -40,12 +29,12 @@ map_plan::reserve (size_t index, range bytes, unsigned ways)
   const map_item &item = m_items[index];
   room &place = m_rooms[index];
   place.wanted = true;
-  place.size = bytes.size ();
+  place.bytes = bytes;
   place.alignment = std::max (item.alignment (), pointer_size);
   place.part = the_rest;
 
   /* GPUs read an array fastest if it starts on a cache line.  */
-  if (place.size > small_copy)
+  if (bytes.size () > small_copy)
     place.alignment = std::max (place.alignment, block_alignment);
   /* One of GCC's tests finds its data again in a later construct's block.  */
   else if (item.from_openacc () && m_purpose == purpose::data_region)
@@ -60,9 +49,64 @@ map_plan::reserve (size_t index, range bytes, unsigned ways)
       = m_purpose == purpose::enter_data ? alone : m_zones[place.part];
   const size_t skew = bytes.start - item.where.start;
   place.offset = align_up (zone.size - skew, place.alignment) + skew;
-  zone.size = place.offset + place.size;
+  zone.size = place.offset + bytes.size ();
   zone.alignment = std::max (zone.alignment, place.alignment);
   m_wants_shared |= m_purpose != purpose::enter_data;
+}
+
+/* Whether a mapping in HOST is not at the same distance from ANCHOR on the
+   device as on the host.  */
+bool
+map_plan::lies_apart (range host, const mapping &anchor) const
+{
+  bool apart = false;
+  if (!anchor.host.contains (host))
+    m_env.table.for_each_in (host, [&] (const mapping &each) {
+      apart |= each.to_device (0) != anchor.to_device (0);
+    });
+  return apart;
+}
+
+/* A directive needs room only for the members that are not yet mapped.  But a
+   kernel finds all members from the structure's address.  So unless they are
+   mapped, and at the right distances, a region needs room for all.  */
+void
+map_plan::survey_structure (size_t index)
+{
+  const map_item &structure = m_items[index];
+  map_table &table = m_env.table;
+  mapping *&anchor = m_rooms[index].found;
+  range missing = {};
+  unsigned ways = 0;
+  anchor = nullptr;
+  for (size_t i = index + 1; i <= index + structure.members; i++)
+    {
+      const map_item &member = m_items[i];
+      mapping *found = m_rooms[i].found = table.find (
+          member.where.empty () ? range::of (member.where.start, 1)
+                                : member.where);
+      anchor = anchor ? anchor : found;
+      ways |= member.flags;
+      if (!found && member.needs_storage ())
+        missing = missing.empty () ? member.where : missing.with (member.where);
+    }
+
+  if (m_purpose == purpose::region)
+    {
+      /* The kernel may use members that it does not name.  But the structure of
+         unordered members is a whole array, whose other elements stay out.  */
+      range used = structure.where;
+      if (structure.has (map_unordered))
+        used.start = first_member (m_items, index);
+      mapping *lowest = table.find (used);
+      anchor = anchor ? anchor : lowest;
+      if (lowest && (!missing.empty () || lies_apart (used, *anchor)))
+        missing = { std::min (first_member (m_items, index),
+                              std::max (used.start, lowest->host.start)),
+                    used.end };
+    }
+  if (!missing.empty ())
+    reserve (index, missing, ways);
 }
 
 void
@@ -79,6 +123,7 @@ map_plan::survey ()
       const map_item &item = m_items[i];
       room &place = m_rooms[i];
       place.wanted = false;
+      place.bytes = {};
       if (item.what == role::private_copy)
         reserve (i, item.where, map_to);
       else if (item.needs_storage ())
@@ -87,16 +132,15 @@ map_plan::survey ()
           if (!place.found && !skips (i))
             reserve (i, item.where,
                      item.what == role::pointer ? +map_to : item.flags);
+          /* No clause names this structure, whose members came one by one.  */
+          else if (place.found && m_purpose == purpose::region
+                   && item.has (map_implicit)
+                   && item.where.size () <= small_copy
+                   && lies_apart (item.where, *place.found))
+            reserve (i, item.where, 0);
         }
       else if (item.what == role::structure)
-        {
-          place.found = find_structure (m_env.table, m_items, i);
-          unsigned ways = 0;
-          for (const map_item &member : m_items.subspan (i + 1, item.members))
-            ways |= member.flags;
-          if (!place.found)
-            reserve (i, { first_member (m_items, i), item.where.end }, ways);
-        }
+        survey_structure (i);
     }
 
   m_size = 0;
@@ -151,8 +195,9 @@ map_plan::allocate ()
     }
   for (room &place : m_rooms)
     if (place.wanted && !place.own)
-      GOMP_CHECK (obtain (
-          place.own, with_slack (place.offset + place.size, place.alignment)));
+      GOMP_CHECK (
+          obtain (place.own, with_slack (place.offset + place.bytes.size (),
+                                         place.alignment)));
   return {};
 }
 

@@ -23,9 +23,11 @@ enum class purpose
   enter_data
 };
 
-/* What an OpenACC construct asks of its plan.  */
+/* What a construct asks of its plan.  */
 struct plan_options
 {
+  /* The plugin's handle for a region's kernel.  */
+  void *kernel = nullptr;
   /* A region with at most this many items, and nothing else that needs room,
      gets no block.  Its caller finds a place for the arguments.  */
   size_t most_loose_arguments = 0;
@@ -33,10 +35,6 @@ struct plan_options
      makes: one for each region, and all with slack to align a pointer.  */
   bool observed = false;
 };
-
-/* Some mapping of a part of the structure ITEMS[INDEX], or null.  */
-mapping *find_structure (map_table &, std::span<const map_item> items,
-                         size_t index);
 
 class map_plan
 {
@@ -48,7 +46,8 @@ public:
    */
   status make (std::unique_lock<std::mutex> &guard);
 
-  /* What item INDEX was found to be mapped by, or null if it has room.  */
+  /* What item INDEX was found to be mapped by, or null.  For a structure, some
+     mapping of a part of it.  */
   mapping *
   found (size_t index) const
   {
@@ -65,7 +64,14 @@ public:
                || (item.has (map_dependent) && found (item.parent)));
   }
 
-  /* That room.  For a structure, it starts with the first member.  */
+  /* The host's bytes for which item INDEX has been given room, if any.  */
+  range
+  planned (size_t index) const
+  {
+    return m_rooms[index].bytes;
+  }
+
+  /* That room.  */
   block *storage (size_t index) const;
   uintptr_t address (size_t index) const;
 
@@ -105,7 +111,8 @@ private:
   {
     mapping *found = nullptr;
     block *own = nullptr;
-    size_t offset = 0, size = 0, alignment = 1;
+    range bytes = {};
+    size_t offset = 0, alignment = 1;
     zone part = the_rest;
     bool wanted = false;
   };
@@ -117,6 +124,8 @@ private:
   }
 
   void survey ();
+  void survey_structure (size_t index);
+  bool lies_apart (range host, const mapping &anchor) const;
   void reserve (size_t index, range bytes, unsigned ways);
   bool may_use_spare () const;
   bool has_memory ();

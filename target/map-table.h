@@ -8,8 +8,8 @@
 
 #include <map>
 #include <memory_resource>
-#include <optional>
 #include <set>
+#include <string>
 #include <utility>
 
 namespace gomp::target
@@ -63,12 +63,8 @@ struct mapping
   lifetime kind : 2 = lifetime::counted;
   /* The step that created it copies all of it to the device.  */
   bool filled : 1 = false;
-  /* A descriptor that was mapped before its array was allocated.  */
-  bool unallocated : 1 = false;
   /* A pointer in it is attached, or has been.  */
   bool had_attachment : 1 = false;
-  /* An attachment did nothing, and so its end may find nothing to do.  */
-  bool attach_ignored : 1 = false;
 
   mapping &
   head ()
@@ -103,9 +99,23 @@ public:
   /* The mapping that holds the byte at HOST.  */
   mapping *holding (uintptr_t host);
 
-  /* The mapping that a pointer with the value HOST points into: the one that
-     holds it, or else one that ends there.  */
+  /* The mapping that a pointer with the value HOST matches: the one that holds
+     it, or else one whose extended range does, or else one that ends there.  */
   mapping *pointed_to (uintptr_t host);
+
+  /* Records that SECTION was mapped through a pointer with the value BASE, as
+     p[8:8] is through p.  Its extended range then reaches to there.  */
+  void extend (const mapping &section, uintptr_t base);
+
+  /* Calls VISIT on each mapping that meets HOST, from the lowest up.  */
+  template <typename Visit>
+  void
+  for_each_in (range host, Visit visit)
+  {
+    for (auto next = m_by_host.lower_bound (host);
+         next != m_by_host.end () && next->host.meets (host); ++next)
+      visit (const_cast<mapping &> (*next));
+  }
 
   /* The mapping that holds the start of DEVICE, or else the lowest to meet it.
      Few programs ask this, so its index is kept only from the first call on. */
@@ -129,15 +139,12 @@ public:
     return m_by_host.size ();
   }
 
-  struct attachment
+  /* Counts an attachment of the pointer at HOST, and gives the new count.  */
+  size_t
+  attach (uintptr_t host)
   {
-    size_t count = 0;
-    /* What the device's pointer was set to, if it has been.  */
-    std::optional<uintptr_t> value;
-  };
-
-  /* Counts an attachment of the pointer at HOST.  */
-  attachment &attach (uintptr_t host);
+    return ++m_attached[host];
+  }
 
   /* Ends one, or ALL, and tells whether that was the last.  To detach a free
      pointer does nothing.  */
@@ -165,11 +172,31 @@ public:
       visit (host);
   }
 
+  /* The table remembers what the device's pointers were set to, so that each
+     is sent again only if it has changed.  POINTER starts with the pointer, and
+     in Fortran goes on to the end of its array descriptor.  */
+  void note_pointer (range pointer, uintptr_t value);
+
+  /* Whether the pointer at HOST was set to VALUE, and the rest of its
+     descriptor to what the host has now.  */
+  bool pointer_is_current (uintptr_t host, uintptr_t value) const;
+
+  /* Something else is being written over the pointers in HOST.  */
+  void forget_pointers (range host);
+
   /* The "declare target link" variables, each with the device address of the
-     pointer through which kernels reach it.  */
-  std::map<range, uintptr_t, wholly_below> links;
+     pointer through which the kernels of one image reach it.  */
+  std::multimap<range, uintptr_t, wholly_below> links;
 
 private:
+  struct sent_pointer
+  {
+    uintptr_t value;
+    std::string bounds;
+  };
+
+  mapping *extending_to (uintptr_t host);
+
   struct host_order : wholly_below
   {
     using is_transparent = void;
@@ -213,7 +240,12 @@ private:
   };
   std::pmr::set<mapping, host_order> m_by_host{ &m_nodes };
   std::pmr::set<mapping *, device_order> m_by_device{ &m_nodes };
-  std::pmr::map<uintptr_t, attachment> m_attached{ &m_nodes };
+  std::pmr::map<uintptr_t, size_t> m_attached{ &m_nodes };
+  std::pmr::map<uintptr_t, sent_pointer> m_pointers{ &m_nodes };
+  /* The extended ranges, by the starts of their mappings, and the furthest that
+     any of them has reached below and above that start.  */
+  std::pmr::map<uintptr_t, range> m_extended{ &m_nodes };
+  size_t m_reach_below = 0, m_reach_above = 0;
   uint64_t m_version = 0;
   bool m_indexed = false;
 

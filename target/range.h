@@ -70,6 +70,13 @@ struct range
     return { std::max (start, other.start), std::min (end, other.end) };
   }
 
+  /* The smallest range that contains both.  */
+  range
+  with (range other) const
+  {
+    return { std::min (start, other.start), std::max (end, other.end) };
+  }
+
   bool operator== (const range &) const = default;
 };
 

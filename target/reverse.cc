@@ -241,6 +241,7 @@ reverse_call::translate (size_t index)
       return {};
 
     case role::empty_section:
+    case role::position:
     case role::lookup:
       found = find (item.where);
       if (found)

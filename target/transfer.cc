@@ -33,7 +33,7 @@ transfer::transfer (data_environment &env, route way,
                     std::pmr::memory_resource *arena)
     : uploads (arena), downloads (arena), m_env (env), m_route (way),
       m_earlier (arena), m_earlier_queues (arena), m_blocks (arena),
-      m_unused (arena)
+      m_unused (arena), m_loans (arena)
 {
 }
 
@@ -204,6 +204,7 @@ transfer::upload (mapping &found, range host)
 {
   copy_with (found);
   m_env.table.for_each_unattached (host, [&] (range part) {
+    m_env.table.forget_pointers (part);
     uploads.add (range::of (found.to_device (part.start), part.size ()),
                  part.start);
   });
@@ -224,6 +225,47 @@ transfer::download (mapping &found, range host, bool whole)
     m_env.table.for_each_unattached (host, add);
 }
 
+void
+transfer::lend (mapping &found, range host, uintptr_t copy)
+{
+  read (found);
+  hold (found.storage);
+  m_loans.push_back ({ host, found.to_device (host.start), copy });
+}
+
+void
+transfer::take_back (const transfer &entering)
+{
+  m_taking_back = true;
+  for (const loan &each : entering.m_loans)
+    if (mapping *found = m_env.table.find (each.host);
+        found && found->host.contains (each.host)
+        && found->to_device (each.host.start) == each.home)
+      {
+        write (*found);
+        m_loans.push_back (each);
+      }
+  if (!m_loans.empty ())
+    for (block *storage : entering.m_blocks)
+      hold (storage);
+}
+
+status
+transfer::move_loans ()
+{
+  for (const loan &each : m_loans)
+    {
+      const gomp_offload_copy move
+          = { as_pointer (m_taking_back ? each.home : each.copy),
+              as_pointer (m_taking_back ? each.copy : each.home),
+              each.host.size () };
+      if (!m_env.calls.extension->copy_across (
+              m_env.ord, m_env.ord, move, m_async ? m_async->handle : m_queue))
+        return copy_failure (move, "dev", "dev");
+    }
+  return {};
+}
+
 bool
 transfer::can_copy_now (const mapping &found, range host) const
 {
@@ -236,6 +278,8 @@ status
 transfer::copy_now (mapping &found, range host, bool upload)
 {
   found.written = m_step;
+  if (upload)
+    m_env.table.forget_pointers (host);
   void *near = as_pointer (host.start),
        *far = as_pointer (found.to_device (host.start));
   return upload ? upload_directly (m_env, { far, near, host.size () })
@@ -315,10 +359,16 @@ status
 transfer::copy ()
 {
   GOMP_CHECK (await_earlier ());
+  if (m_taking_back)
+    GOMP_CHECK (move_loans ());
   if (m_async)
-    return m_async->send (uploads, downloads);
+    {
+      GOMP_CHECK (m_async->send (uploads, downloads));
+      return m_taking_back ? status () : move_loans ();
+    }
 
-  if (uploads.empty () && downloads.empty ())
+  const bool lending = !m_taking_back && !m_loans.empty ();
+  if (uploads.empty () && downloads.empty () && !lending)
     return {};
   if (!m_prepared)
     uploads.prepare_uploads (m_env.settings.target_merge, false);
@@ -342,6 +392,8 @@ transfer::copy ()
       GOMP_CHECK (upload_directly (m_env, c));
     else if (!calls.extension->upload (m_queue, c))
       return copy_failure (c, "host", "dev");
+  if (lending)
+    GOMP_CHECK (move_loans ());
   for (const gomp_offload_copy &c : downloads.copies ())
     if (!queued)
       GOMP_CHECK (download_directly (m_env, c));

@@ -88,6 +88,14 @@ public:
   void upload (mapping &, range host);
   void download (mapping &, range host, bool whole = false);
 
+  /* Lets a region's kernel use the device address COPY in place of the
+     counterpart of HOST.  The data goes there after the uploads.  */
+  void lend (mapping &, range host, uintptr_t copy);
+
+  /* At the region's end, brings back what its first step, ENTERING, has lent.
+     That comes before all other copies.  */
+  void take_back (const transfer &entering);
+
   /* Whether a step whose only work is a copy of HOST can do that at once, under
      the lock, and so spare all the bookkeeping.  Others then wait for a small
      copy, and for the standard stream, which their work would follow anyway. */
@@ -104,7 +112,8 @@ public:
   bool
   idle () const
   {
-    return uploads.empty () && downloads.empty () && m_earlier.empty ();
+    return uploads.empty () && downloads.empty () && m_earlier.empty ()
+           && m_loans.empty ();
   }
 
   std::pmr::memory_resource *
@@ -149,6 +158,12 @@ private:
     sent
   };
 
+  struct loan
+  {
+    range host;
+    uintptr_t home, copy;
+  };
+
   void follow (serial);
   void enlist ();
   void hold (block *);
@@ -156,6 +171,7 @@ private:
   transfer *find_in_flight (serial) const;
   status await (serial);
   status await_earlier ();
+  status move_loans ();
   status copy ();
   status copy_and_tell ();
 
@@ -167,6 +183,8 @@ private:
   std::pmr::vector<async_queue *> m_earlier_queues;
   async_queue *m_async = nullptr;
   std::pmr::vector<block *> m_blocks, m_unused;
+  std::pmr::vector<loan> m_loans;
+  bool m_taking_back = false;
   goacc_asyncqueue *m_queue = nullptr;
   uint64_t m_ticket = 0;
   state m_state = state::busy;

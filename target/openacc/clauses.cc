@@ -64,9 +64,6 @@ read_finalize (const clause &c)
 void
 read_clause (const clause &c, directive where)
 {
-  if (c.data.has (map_device_pointer) || c.data.has (map_optional))
-    for (map_item &each : c.accessories)
-      each.flags |= map_lenient;
   if (c.data.has (map_device_pointer))
     read_deviceptr (c, where);
 
@@ -84,7 +81,7 @@ read_update (std::span<map_item> items)
 {
   bool uploading = false;
   for (map_item &item : items)
-    if (item.what == role::data)
+    if (item.what == role::data || item.what == role::position)
       {
         uploading = item.has (map_to);
         if (!item.has (map_forced))

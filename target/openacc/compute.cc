@@ -23,7 +23,7 @@ public:
   {
   }
 
-  void map (const map_list &, bool observed);
+  void map (const map_list &, void *kernel, bool observed);
   void run (void *kernel, launch_dims);
   void unmap ();
 
@@ -40,7 +40,7 @@ private:
 };
 
 void
-launch::map (const map_list &maps, bool observed)
+launch::map (const map_list &maps, void *kernel, bool observed)
 {
   const bool keep = m_env.settings.target_keep_arguments
                     && m_env.settings.cache_limit != 0 && !observed;
@@ -49,7 +49,8 @@ launch::map (const map_list &maps, bool observed)
     excuse_absence (m_items, directive::compute);
   m_gpu.require (
       map_enter (m_env, m_items, purpose::region, m_first, m_entry,
-                 { .most_loose_arguments = keep ? argument_cache::longest : 0,
+                 { .kernel = kernel,
+                   .most_loose_arguments = keep ? argument_cache::longest : 0,
                    .observed = observed }));
   m_gpu.require (m_first.send ());
 }
@@ -127,7 +128,7 @@ compute (host_function fn, const map_list &maps, launch_dims dims,
   {
     const profile::span entering (watch, event::enter_data, parent::parallel,
                                   true);
-    region.map (maps, bool (watch));
+    region.map (maps, kernel, bool (watch));
   }
   region.run (kernel, dims);
   leaving.emplace (watch, event::exit_data, parent::parallel, true);

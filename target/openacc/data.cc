@@ -96,6 +96,8 @@ move_item (directive what, map_item item, int async)
   device *gpu = gpu_for (where, what, { &item, 1 });
   if (!gpu || !item.where.start)
     return as_pointer (item.where.start);
+  if (item.what == role::position)
+    return look_up (*gpu, as_pointer (item.where.start), true);
 
   const profile watch = where.start_profile (async);
   arena memory;
@@ -111,7 +113,7 @@ item_at (void *host, size_t size, unsigned flags, role what = role::data)
 {
   return { .where = range::of (as_address (host), size),
            .flags = uint16_t (flags),
-           .what = what };
+           .what = size ? what : role::position };
 }
 
 item_list
@@ -209,7 +211,7 @@ close_data_region ()
 void *
 enter (void *host, size_t size, unsigned flags, int async)
 {
-  if (!host || !size)
+  if (!host && size)
     fatal (failure ("[%p,+%zu] is a bad range", host, size));
   return move_item (directive::enter_data, item_at (host, size, flags), async);
 }

@@ -6,6 +6,7 @@
 #include "target/transfer.h"
 
 #include <deque>
+#include <unistd.h>
 
 namespace gomp::target::openacc
 {
@@ -18,7 +19,7 @@ struct family
   acc_device_t type;
   const char *name;
   std::deque<accelerator> members{};
-  /* The one that a thread gets unless it asks for another.  */
+  /* The one that a thread starts with.  */
   int preferred = 0;
 };
 
@@ -29,6 +30,8 @@ struct thread_choice
   unsigned host_fallbacks;
   /* It is telling the tools that a device starts.  */
   bool starting;
+  /* Its device number for each type, once it has used or set that.  */
+  std::optional<int> numbers[acc_device_radeon + 1];
 };
 
 constinit std::recursive_timed_mutex choice_lock;
@@ -138,8 +141,8 @@ member (family &of, int number)
 int
 number_in (const family &of)
 {
-  const accelerator *own = own_choice ();
-  return own && own->type == of.type ? own->number : of.preferred;
+  std::optional<int> &own = this_thread.numbers[of.type];
+  return *(own = own.value_or (of.preferred));
 }
 
 /* Makes a device that has been started the calling thread's.  */
@@ -155,14 +158,21 @@ choose (accelerator &chosen)
   return chosen;
 }
 
-/* Likewise, starting it first, and makes its type that of new threads.  */
+/* Likewise, starting it first.  A choice is the thread's own.  But an MPI rank
+   chooses once and then starts its threads, so that of the initial thread also
+   holds for those that have no device yet.  */
 accelerator &
 switch_to (family &of, int number, acc_device_t asked,
            parent construct = parent::runtime_api, bool explicitly = false)
 {
   accelerator &chosen = member (of, number);
   chosen.start (asked, construct, explicitly);
-  default_family = &of;
+  this_thread.numbers[of.type] = number;
+  if (gettid () == getpid ())
+    {
+      default_family = &of;
+      of.preferred = number;
+    }
   return choose (chosen);
 }
 
@@ -203,7 +213,7 @@ void
 accelerator::start (acc_device_t asked, parent construct, bool explicitly)
 {
   if (explicitly && std::exchange (m_explicitly, true))
-    fatal (failure ("device already active"));
+    return;
   if (std::exchange (m_started, true) && !explicitly)
     return;
 
@@ -257,7 +267,7 @@ current (parent construct)
     return *known;
   const auto guard = lock_choices ();
   family &usual = need_family (acc_device_current);
-  return switch_to (usual, usual.preferred, acc_device_default, construct);
+  return switch_to (usual, number_in (usual), acc_device_default, construct);
 }
 
 host_fallback::host_fallback () { this_thread.host_fallbacks++; }
@@ -312,7 +322,6 @@ set_device_num (int number, acc_device_t type)
                  ? 0
                  : environment::initial ().openacc_device_number ();
   switch_to (chosen, number, chosen.type);
-  chosen.preferred = number;
 }
 
 int
@@ -362,8 +371,6 @@ shutdown (acc_device_t type)
   std::deque<accelerator> &all = need_family (type).members;
   if (this_thread.host_fallbacks)
     fatal (failure ("shutdown during host fallback"));
-  if (std::ranges::none_of (all, &accelerator::is_started))
-    fatal (failure ("no device initialized"));
   for (accelerator &each : all)
     if (each.is_started ())
       each.shut_down ();

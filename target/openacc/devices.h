@@ -47,8 +47,8 @@ public:
     return { type, number, async };
   }
 
-  /* These need the lock.  A device may be started any number of times, but only
-     once EXPLICITLY.  */
+  /* These need the lock.  A device may be started any number of times.  Tools
+     are told of the first, and of the first that is done EXPLICITLY.  */
   void start (acc_device_t asked, parent, bool explicitly);
   bool is_started () const;
   void shut_down ();

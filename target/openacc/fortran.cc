@@ -1,40 +1,13 @@
 /* OpenACC's runtime routines, as GNU Fortran spells them.  The rest of its
    module binds to the C names.  */
 
+#include "target/array-descriptor.h"
 #include "target/openacc/entry-points.h"
 
 #include <algorithm>
 #include <string_view>
 
-namespace
-{
-
-/* The descriptor of a contiguous array of any rank.  */
-struct any_array
-{
-  void *base;
-  size_t offset, element_size;
-  int version;
-  signed char rank, type;
-  short attribute;
-  ptrdiff_t span;
-  /* There are only RANK of these.  */
-  struct
-  {
-    ptrdiff_t stride, lower, upper;
-  } dims[15];
-
-  size_t
-  size () const
-  {
-    size_t bytes = element_size;
-    for (int i = 0; i < rank; i++)
-      bytes *= std::max<ptrdiff_t> (dims[i].upper - dims[i].lower + 1, 0);
-    return bytes;
-  }
-};
-
-} // namespace
+using any_array = gomp::target::array_descriptor;
 
 /* Most take their arguments by reference.  */
 

@@ -133,7 +133,7 @@ host_pointer (void *on_device)
 bool
 is_present (void *host, size_t size)
 {
-  if (!host || size == 0)
+  if (!host)
     return false;
   accelerator &where = current ();
   device *gpu = where.gpu_if_alive ();

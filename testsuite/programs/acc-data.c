@@ -203,3 +203,46 @@ CASE (update_beyond_mapping)
   add_one (v, acc_async_sync);
   acc_update_self (v + N / 2, sizeof v);
 }
+
+CASE (detach_of_a_free_pointer)
+{
+  /* { dg-runtimes full } */
+  struct holder h = { v };
+#pragma acc enter data copyin(h)
+#pragma acc enter data copyin(h.data[ : N])
+  add_one (v, acc_async_sync);
+#pragma acc exit data detach(h.data)
+#pragma acc exit data copyout(h.data[ : N])
+#pragma acc exit data copyout(h)
+  CHECK (h.data == v && !PRESENT (h));
+  check_all (v, 1);
+}
+
+CASE (zero_bytes_do_nothing)
+{
+  /* { dg-runtimes full } */
+  CHECK (!acc_copyin (v + 4, 0) && !acc_create (NULL, 0));
+  CHECK (!acc_is_present (v + 4, 0));
+  acc_update_self (v, 0);
+  acc_copyin (v, sizeof v);
+  add_one (v, acc_async_sync);
+  CHECK (acc_is_present (v + 4, 0) && !acc_is_present (v + N, 0));
+  CHECK (acc_create (v + 4, 0) == acc_deviceptr (v + 4));
+  acc_update_device (v, 0);
+  acc_delete_finalize (v + 4, 0);
+  acc_copyout (v, sizeof v);
+  CHECK (!PRESENT (v));
+  check_all (v, 1);
+}
+
+CASE (present_pointers)
+{
+  /* { dg-runtimes full } */
+  int *p = v, *q = v + 1, *halo = w;
+  acc_copyin (v, sizeof v);
+#pragma acc data present(p)
+#pragma acc serial present(p, q[ : 0], halo[ : 0])
+  p[0] = 5, q[0] = 6 + (halo == NULL);
+  acc_copyout (v, sizeof v);
+  CHECK (v[0] == 5 && v[1] == 6 && p == v);
+}

@@ -41,14 +41,16 @@ CASE (init_keeps_data)
   check_all (v, 1);
 }
 
-CASE (init_twice)
+CASE (init_and_shutdown_twice)
 {
-  /* { dg-shouldfail "the second acc_init" } */
-  /* { dg-output "once.*device already active" } */
+  acc_shutdown (acc_device_default);
+  acc_init (acc_device_default);
+  acc_copyin (v, sizeof v);
+  acc_init (acc_device_default);
+  CHECK (acc_is_present (v, sizeof v));
+  acc_shutdown (acc_device_default);
+  acc_shutdown (acc_device_default);
   CHECK (offloads ());
-  acc_init (acc_device_default);
-  fputs ("once\n", stderr);
-  acc_init (acc_device_default);
 }
 
 CASE (use_after_shutdown)
@@ -89,6 +91,37 @@ CASE (number_by_environment)
   CHECK (!pthread_join (other, NULL));
   CHECK (acc_get_device_num (acc_device_not_host) == 1);
   CHECK (acc_is_present (v, sizeof v));
+}
+
+/* Gives the number that the thread started with.  */
+static void *
+choose_number (void *number)
+{
+  const long first = acc_get_device_num (acc_device_not_host);
+  acc_set_device_num ((long)number, acc_device_not_host);
+  return (void *)first;
+}
+
+static long
+choose_on_new_thread (long number)
+{
+  pthread_t other;
+  void *first;
+  CHECK (!pthread_create (&other, NULL, choose_number, (void *)number));
+  CHECK (!pthread_join (other, &first));
+  return (long)first;
+}
+
+CASE (number_belongs_to_the_thread)
+{
+  /* { dg-gpus 2 } */
+  CHECK (choose_on_new_thread (1) == 0 && choose_on_new_thread (1) == 0);
+  CHECK (acc_get_device_num (acc_device_not_host) == 0);
+
+  /* The initial thread's choice is also that of the threads that it starts.  */
+  acc_set_device_num (1, acc_device_not_host);
+  CHECK (choose_on_new_thread (0) == 1);
+  CHECK (acc_get_device_num (acc_device_not_host) == 1 && offloads ());
 }
 
 CASE (number_out_of_range)

@@ -76,6 +76,52 @@ TEST_CASE ("a pointer is translated wherever its target stands in the list")
   CHECK (h.data == array);
 }
 
+TEST_CASE ("a pointer may be attached before its target is mapped")
+{
+  host_device gpu;
+  int late = 0, *link = &late;
+  gpu.enter ({ map (to, link), { attach, &link, 0 } });
+  CHECK (*gpu.find (link) == &late);
+  gpu.enter ({ map (to, late), { attach, &link, 0 } });
+  CHECK (*gpu.find (link) == gpu.find (late));
+  gpu.exit ({ map (release, late), map (release, link) });
+}
+
+TEST_CASE ("a descriptor that is present and unchanged is not sent again")
+{
+  host_device gpu;
+  int array[4] = {};
+  struct
+  {
+    int *data;
+    long bound;
+  } d = { array, 4 };
+  const clauses maps
+      = { map (to, array), map (descriptor, d), { pointer, &d.data, 0 } };
+  gpu.enter (maps);
+  gpu.take_counts ();
+  gpu.enter (maps);
+  CHECK (gpu.take_counts ().uploads == 0);
+  d.bound = 3;
+  gpu.enter (maps);
+  CHECK ((gpu.find (d)->bound == 3 && gpu.find (d)->data == *gpu.find (array)));
+  gpu.exit ({ map (discard, array), map (discard, d) });
+}
+
+TEST_CASE ("unordered members keep their distances, whichever comes first")
+{
+  host_device gpu;
+  long array[4] = { 0, 1, 2, 3 };
+  gpu.target ({ { unordered_structure, array, 2 },
+                map (tofrom, array[3]),
+                map (to, array[1]) },
+              [] (void **argument) {
+                long *there = static_cast<long *> (argument[0]);
+                there[3] += there[1];
+              });
+  CHECK (array[3] == 4);
+}
+
 TEST_CASE ("a descriptor is sent again once its array has been allocated")
 {
   host_device gpu;
@@ -144,8 +190,9 @@ TEST_CASE ("a section of a link variable sets the link to the variable's start")
   static long variable[8];
   uintptr_t link = 0;
   gpu.enter ({ map (to, link) });
-  gpu.dev.env.table.links[range::of (as_address (variable), sizeof variable)]
-      = as_address (gpu.find (link));
+  gpu.dev.env.table.links.emplace (
+      range::of (as_address (variable), sizeof variable),
+      as_address (gpu.find (link)));
   gpu.target ({ map (to, variable[3]) }, [&] (void **argument) {
     CHECK (*gpu.find (link) + 3 * sizeof (long) == as_address (argument[0]));
   });
@@ -167,7 +214,7 @@ TEST_CASE ("a data region outlives the deletion of its data")
 TEST_CASE ("mistaken maps are fatal, with libgomp's messages")
 {
   static long a[4];
-  static holder h = { 0, reinterpret_cast<int *> (a), 0 };
+  static holder h = {};
   check_fatal ("object when [", [] (host_device &gpu) {
     gpu.enter ({ map (to, a[1]) });
     gpu.target ({ map (to, a) });
@@ -177,17 +224,11 @@ TEST_CASE ("mistaken maps are fatal, with libgomp's messages")
     gpu.update ({ map (to, a) });
   });
   check_fatal ("weren't mapped together", [] (host_device &gpu) {
-    gpu.enter ({ { structure, &h, 1 }, map (to, h.before) });
-    gpu.enter ({ { structure, &h, 1 }, map (to, h.after) });
+    gpu.enter ({ { structure, &h, 2 }, map (to, h.before), map (to, h.after) });
+    gpu.enter ({ { structure, &h, 1 }, map (to, h.data) });
   });
   check_fatal ("present clause: not present on the device",
                [] (host_device &gpu) { gpu.exit ({ map (present, a) }); });
-  check_fatal ("pointer target not mapped for attach", [] (host_device &gpu) {
-    gpu.target ({ map (to, h), { attach, &h.data, 0 } });
-  });
-  check_fatal ("use_device_ptr pointer wasn't mapped", [] (host_device &gpu) {
-    begin_data_region (gpu.dev, clauses{ { use_device_ptr, a, 0 } }.list ());
-  });
   check_fatal ("unhandled map kind 0xff",
                [] (host_device &gpu) { gpu.target ({ map (0xff, a) }); });
 }

@@ -60,33 +60,6 @@ allowed (unsigned gcc, const std::function<void (host_device &)> &use)
          == 0;
 }
 
-TEST_CASE ("from GCC 15, enter data may attach to what is not mapped")
-{
-  auto use = [] (host_device &gpu) {
-    int absent = 0, *link = &absent;
-    gpu.enter ({ map (to, link), { attach, &link, 0 } });
-    CHECK (*gpu.find (link) == &absent);
-    gpu.exit ({ { detach, &link, 0 }, map (release, link) });
-  };
-  CHECK (!allowed (14, use));
-  CHECK (allowed (15, use));
-}
-
-TEST_CASE ("from GCC 16, unordered members may differ if they rise")
-{
-  auto members = [] (int first, int second) {
-    return [=] (host_device &gpu) {
-      long array[4] = {};
-      gpu.target ({ { unordered_structure, array, 2 },
-                    map (to, array[first]),
-                    map (to, array[second]) });
-    };
-  };
-  CHECK (!allowed (15, members (1, 3)));
-  CHECK (allowed (16, members (1, 3)));
-  CHECK (!allowed (16, members (3, 1)));
-}
-
 TEST_CASE ("from GCC 16, an array is present if its descriptor is")
 {
   auto use = [] (host_device &gpu) {
