@@ -38,6 +38,7 @@ EXTRA_DIST = README.md dev scripts docs
 
 include testsuite/host/local.mk
 include emulator/local.mk
+include emulator/gcn/local.mk
 include plugin/local.mk
 include plugin/gcn/local.mk
 include target/local.mk
@@ -53,5 +54,5 @@ include testsuite/target/local.mk
 include testsuite/trace/local.mk
 include testsuite/unit/local.mk
 include testsuite/local.mk
-include testsuite/emulator/local.mk
+include testsuite/emulator/gcn/local.mk
 include packaging.mk

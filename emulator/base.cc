@@ -42,12 +42,6 @@ nanoseconds ()
   return now.tv_sec * u64 (1'000'000'000) + now.tv_nsec;
 }
 
-u64
-gpu_clock ()
-{
-  return nanoseconds () * (gpu_clock_khz / 1000) / 1000;
-}
-
 void
 backoff::reset ()
 {

@@ -65,9 +65,11 @@ isa (settings &s, string_view text, string_view choices)
 {
   using enum processor;
   static constexpr processor all[] = { gfx900, gfx906, gfx908, gfx90a };
+  if (text.starts_with ("sm_") && parse_number (text.substr (3), 30, 129, s.sm))
+    return {};
   int index;
   if (!parse_choice (text, choices, index))
-    return std::string (choices);
+    return std::string (choices) + ", or sm_30 to sm_129";
   s.isa = all[index];
   return {};
 }
@@ -106,6 +108,7 @@ constexpr variable variables[] = {
   { "DELAY_US", number<&settings::delay_us, 0, 10'000'000> },
   { "FAIL", failure, "open|allocate|pin|map|event|queue" },
   { "TRACE", choice<&settings::trace>, "0|1" },
+  { "SEED", number<&settings::seed, 0, UINT64_MAX> },
 };
 
 /* Reads ENTRY, which is NAME=VALUE, into S.  Returns what is wrong.  */

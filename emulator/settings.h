@@ -9,6 +9,15 @@ namespace emulator
 
 constexpr unsigned max_gpus = 16;
 
+/* The AMD processors, each with the value of its stepping.  */
+enum class processor : u8
+{
+  gfx900 = 0,
+  gfx906 = 6,
+  gfx908 = 8,
+  gfx90a = 10
+};
+
 /* The driver calls that can be made to fail.  */
 enum class driver_call
 {
@@ -44,7 +53,10 @@ struct settings
 
   unsigned gpus = 1;
   processor isa = processor::gfx900;
-  unsigned compute_units = 4;
+  /* As in sm_80, if the GPUs are NVIDIA's.  Otherwise zero.  */
+  unsigned sm = 0;
+  /* Zero leaves the choice to each emulator.  */
+  unsigned compute_units = 0;
   unsigned memory_mib = 4096;
   peering peers = peering::all;
   bool xgmi = false;
@@ -52,6 +64,7 @@ struct settings
   unsigned delay_us = 0;
   failure fail = {};
   bool trace = false;
+  u64 seed = 0;
 
   /* Takes the settings from ENVIRONMENT, an array like environ.  Returns what
      is wrong with them, or nothing.  */

@@ -1,13 +1,13 @@
 /* Launches kernels, and offers them what a GPU's code has.  */
 
-#include "testsuite/fake-cuda/module.h"
+#include "emulator/nvptx/driver/module.h"
 
 #include <cstdio>
 #include <cstring>
 #include <ffi.h>
 #include <unistd.h>
 
-namespace fake_cuda
+namespace emulator::nvptx
 {
 
 namespace
@@ -196,4 +196,4 @@ call_host (uint64_t fn, uint64_t count, const void *addrs, const void *sizes,
   return true;
 }
 
-} // namespace fake_cuda
+} // namespace emulator::nvptx

@@ -2,20 +2,21 @@
 
 fake_cuda = testsuite/fake-cuda/libcuda.so.1
 fake_cuda_sources = \
-  testsuite/fake-cuda/contexts.cc \
-  testsuite/fake-cuda/copies.cc \
-  testsuite/fake-cuda/driver.cc \
+  emulator/nvptx/driver/contexts.cc \
+  emulator/nvptx/driver/copies.cc \
+  emulator/nvptx/driver/driver.cc \
   testsuite/fake-cuda/fake-cuda.h \
   testsuite/fake-cuda/kernels.cc \
-  testsuite/fake-cuda/link.cc \
-  testsuite/fake-cuda/memory.cc \
-  testsuite/fake-cuda/module.h \
-  testsuite/fake-cuda/modules.cc \
+  emulator/nvptx/driver/link.cc \
+  emulator/nvptx/driver/memory.cc \
+  emulator/nvptx/driver/module.h \
+  emulator/nvptx/driver/modules.cc \
   testsuite/fake-cuda/ptx.cc \
   testsuite/fake-cuda/ptx.h \
-  testsuite/fake-cuda/state.h \
-  testsuite/fake-cuda/streams.cc \
-  testsuite/fake-cuda/user.def
+  emulator/nvptx/driver/state.h \
+  emulator/nvptx/driver/streams.cc \
+  emulator/nvptx/driver/driver.h \
+  emulator/nvptx/driver/entries.def
 
 check_PROGRAMS += testsuite/fake-cuda/libcuda.so.1
 testsuite_fake_cuda_libcuda_so_1_SOURCES = $(fake_cuda_sources)

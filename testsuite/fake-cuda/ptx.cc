@@ -3,7 +3,7 @@
 #include <cctype>
 #include <cstdlib>
 
-namespace fake_cuda
+namespace emulator::nvptx
 {
 
 namespace
@@ -192,4 +192,4 @@ read_ptx (std::string_view text, std::vector<declaration> &found)
   return {};
 }
 
-} // namespace fake_cuda
+} // namespace emulator::nvptx

@@ -1,13 +1,12 @@
 /* Reads the declarations of a piece of PTX, and skips the instructions.  */
 
-#ifndef GOMP_TESTSUITE_FAKE_CUDA_PTX_H
-#define GOMP_TESTSUITE_FAKE_CUDA_PTX_H
+#pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace fake_cuda
+namespace emulator::nvptx
 {
 
 struct declaration
@@ -41,6 +40,4 @@ struct declaration
    assembler would, if TEXT is malformed.  */
 std::string read_ptx (std::string_view text, std::vector<declaration> &found);
 
-} // namespace fake_cuda
-
-#endif
+} // namespace emulator::nvptx

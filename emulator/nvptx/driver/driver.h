@@ -1,0 +1,152 @@
+/* A stand-in for libcuda.so.1, for tests only, and the controls that it offers
+   them.
+
+   Where the Driver API leaves a choice, the stand-in takes the one most likely
+   to expose a mistake:
+
+   - Each stream runs on a thread of its own, and can be held.
+   - An upload from pageable memory reads its source during the call, even if
+     earlier work of the stream is yet to write there.
+   - A synchronous upload from pageable memory, a memset and a copy within the
+     device do not land until something waits for, follows or queries them.
+   - A copy to pageable memory blocks, even if it is called asynchronous.
+   - Freeing memory and unloading a module wait for the whole context.
+   - Fresh memory holds junk, and no handle is ever given out twice.
+
+   Device memory is host memory, and a kernel is a host function that is called
+   once per launch.  */
+
+#pragma once
+
+#include "plugin/nvptx/cuda-types.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace emulator::nvptx
+{
+
+using namespace gomp::plugin::nvptx;
+
+extern "C"
+{
+#define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS) CUresult SYMBOL PARAMETERS;
+#include "emulator/nvptx/driver/entries.def"
+#include "plugin/nvptx/cuda.def"
+#undef CUDA_FUNCTION
+}
+
+/* The results that the plugin has no name for.  */
+inline constexpr CUresult not_initialized{ 3 };
+inline constexpr CUresult invalid_device{ 101 };
+inline constexpr CUresult invalid_image{ 200 };
+inline constexpr CUresult invalid_context{ 201 };
+inline constexpr CUresult invalid_ptx{ 218 };
+inline constexpr CUresult invalid_handle{ 400 };
+inline constexpr CUresult launch_out_of_resources{ 701 };
+inline constexpr CUresult unknown_error{ 999 };
+
+/* The hardware.  Change it only while no other thread uses the driver.  */
+struct hardware
+{
+  int devices = 1;
+  size_t memory = size_t{ 1 } << 30;
+  int multiprocessors = 2;
+  int clock_khz = 2000000;
+  int kernel_registers = 64;
+  int kernel_max_threads = 1024;
+  bool reaches_pageable_memory = false;
+};
+hardware &machine ();
+
+/* Functions are named as in messages, without a version suffix.  */
+
+/* The names in cuda.def.  */
+std::vector<const char *> plugin_functions ();
+
+/* The number of calls of FUNCTION so far, or of all functions.  */
+size_t calls (std::string_view function = {});
+
+/* Makes the NTH call of FUNCTION from now do nothing and give RESULT.  */
+void fail_call (std::string_view function, size_t nth, CUresult result);
+
+/* Whether that call is yet to come.  */
+bool failure_pending ();
+
+/* Makes every later call fail, as when the driver's exit handler has run.  */
+void shut_down ();
+
+/* The handles that were made and not given back.  Those that vanished with
+   their context still count.  */
+struct handle_counts
+{
+  int contexts, allocations, pinned, streams, events, links, modules;
+};
+handle_counts live ();
+
+/* Those counts that are not zero, in words.  */
+std::string leaks ();
+
+/* The number of copies so far that involved each kind of memory.  */
+struct copy_counts
+{
+  size_t pageable, pinned, peer;
+};
+copy_counts copies ();
+
+/* A held stream starts no work.  Null is the current default stream.  */
+void hold (CUstream);
+void release (CUstream);
+
+/* What went into the latest link.  The level is -1 if none was given.  */
+struct link_record
+{
+  std::vector<std::string> pieces;
+  int optimization_level = -1;
+};
+link_record last_link ();
+
+/* Makes BODY the code of every entry called NAME.  It is called with the
+   parameter list that the entry has in the PTX.  */
+void define_kernel (const char *name, void (*body) ());
+
+template <typename... Parameters>
+void
+define_kernel (const char *name, void (*body) (Parameters...))
+{
+  define_kernel (name, reinterpret_cast<void (*) ()> (body));
+}
+
+/* The rest is for kernels to call.  */
+
+struct launch_shape
+{
+  unsigned grid[3], block[3];
+  unsigned shared_bytes;
+  CUdevice device;
+  CUcontext context;
+  /* Null for the default stream.  */
+  CUstream stream;
+  /* Whether the stream keeps order with the default stream.  */
+  bool blocking;
+};
+const launch_shape &this_launch ();
+
+/* The address of a variable or function in the kernel's module, or null.  */
+void *symbol (const char *name);
+
+/* Loses the context with RESULT.  The kernel should then return.  */
+void fault (CUresult result);
+
+/* Lets other threads run, and tells whether the context is still sound.  A
+   kernel that waits for something calls this in its loop.  */
+bool keep_waiting ();
+
+/* Does what a reverse-offload region does: posts a request in the module's
+   mailbox and awaits the answer.  Gives false if there was none.  */
+bool call_host (uint64_t fn, uint64_t count, const void *addrs,
+                const void *sizes, const void *kinds);
+
+} // namespace emulator::nvptx

@@ -1,0 +1,173 @@
+/* The linker.  It checks that each symbol is defined once, and its output is
+   the pieces of PTX one after another.  */
+
+#include "emulator/nvptx/driver/module.h"
+
+#include <cstdio>
+#include <cstring>
+#include <set>
+
+namespace emulator::nvptx
+{
+
+namespace
+{
+
+struct link
+{
+  bool destroyed = false;
+  /* The caller's arrays, which must live as long as the link.  */
+  unsigned option_count = 0;
+  CUjit_option *options = nullptr;
+  void **values = nullptr;
+
+  link_record record;
+  std::vector<declaration> declarations;
+  std::unique_ptr<std::string> output;
+
+  void **
+  option (CUjit_option which) const
+  {
+    for (unsigned i = 0; i < option_count; i++)
+      if (options[i] == which)
+        return &values[i];
+    return nullptr;
+  }
+
+  /* Puts MESSAGE in the error log, whose size then says how much is used.  */
+  void
+  complain (const std::string &message) const
+  {
+    void **buffer = option (CU_JIT_ERROR_LOG_BUFFER);
+    void **size = option (CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+    if (!buffer || !size)
+      return;
+    char *log = static_cast<char *> (*buffer);
+    snprintf (log, reinterpret_cast<uintptr_t> (*size), "error   : %s",
+              message.c_str ());
+    *size = reinterpret_cast<void *> (strlen (log));
+  }
+};
+
+struct linker_state
+{
+  std::list<link> links;
+  link_record latest;
+};
+
+linker_state &
+linker ()
+{
+  static auto *the_state = new linker_state;
+  return *the_state;
+}
+
+link *
+find_link (CUlinkState handle)
+{
+  link *l = find_handle (linker ().links, handle);
+  return l && !l->destroyed ? l : nullptr;
+}
+
+} // namespace
+
+static std::string
+check_symbols (const std::vector<declaration> &all)
+{
+  std::set<std::string_view> strong;
+  std::set<std::string_view> defined{ "malloc", "free", "vprintf",
+                                      "__assertfail" };
+  for (const declaration &d : all)
+    {
+      if (d.linkage == declaration::visible && !strong.insert (d.name).second)
+        return "Multiple definition of '" + d.name + "'";
+      if (d.linkage == declaration::visible || d.linkage == declaration::weak)
+        defined.insert (d.name);
+    }
+  /* An array of no size is the dynamic shared memory.  */
+  for (const declaration &d : all)
+    if (d.linkage == declaration::external && d.elements
+        && !defined.contains (d.name))
+      return "Undefined reference to '" + d.name + "'";
+  return {};
+}
+
+link_record
+last_link ()
+{
+  std::lock_guard guard (state ().lock);
+  return linker ().latest;
+}
+
+CUresult
+cuLinkCreate_v2 (unsigned count, CUjit_option *options, void **values,
+                 CUlinkState *handle)
+{
+  ENTER (context);
+  link &l = linker ().links.emplace_back ();
+  l.option_count = count;
+  l.options = options;
+  l.values = values;
+  if (void **level = l.option (CU_JIT_OPTIMIZATION_LEVEL))
+    l.record.optimization_level = reinterpret_cast<uintptr_t> (*level);
+  *handle = reinterpret_cast<CUlinkState> (&l);
+  state ().live.links++;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuLinkAddData_v2 (CUlinkState handle, CUjitInputType type, void *data,
+                  size_t size, const char *, unsigned, CUjit_option *, void **)
+{
+  ENTER (context);
+  link *l = find_link (handle);
+  REFUSE_IF (!l, invalid_handle);
+
+  /* PTX must be terminated within its size.  */
+  const char *text = static_cast<const char *> (data);
+  REFUSE_IF (type != CU_JIT_INPUT_PTX || !memchr (text, 0, size),
+             CUDA_ERROR_INVALID_VALUE);
+  if (std::string error = read_ptx (text, l->declarations); !error.empty ())
+    {
+      l->complain (error);
+      return invalid_ptx;
+    }
+  l->record.pieces.emplace_back (text);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuLinkComplete (CUlinkState handle, void **image, size_t *size)
+{
+  ENTER (context);
+  link *l = find_link (handle);
+  REFUSE_IF (!l, invalid_handle);
+  linker ().latest = l->record;
+  if (std::string error = check_symbols (l->declarations); !error.empty ())
+    {
+      l->complain (error);
+      return unknown_error;
+    }
+
+  l->output = std::make_unique<std::string> ();
+  for (const std::string &piece : l->record.pieces)
+    *l->output += piece + '\n';
+  *image = l->output->data ();
+  if (size)
+    *size = l->output->size () + 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuLinkDestroy (CUlinkState handle)
+{
+  ENTER (driver);
+  link *l = find_link (handle);
+  REFUSE_IF (!l, invalid_handle);
+  *l = {};
+  l->destroyed = true;
+  state ().live.links--;
+  return CUDA_SUCCESS;
+}
+
+} // namespace emulator::nvptx
