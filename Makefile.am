@@ -39,6 +39,7 @@ EXTRA_DIST = README.md dev scripts docs
 include testsuite/host/local.mk
 include emulator/local.mk
 include emulator/gcn/local.mk
+include emulator/nvptx/local.mk
 include plugin/local.mk
 include plugin/gcn/local.mk
 include target/local.mk

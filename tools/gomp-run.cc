@@ -79,7 +79,8 @@ is_library_folder (std::string_view path)
 bool
 is_emulator_folder (std::string_view path)
 {
-  return path.ends_with ("/" PACKAGE_NAME "/emulator");
+  return path.ends_with ("/" PACKAGE_NAME "/emulator")
+         || path.ends_with ("/" PACKAGE_NAME "/emulator/nvptx");
 }
 
 /* LD_PRELOAD cannot hold a space, but the loader finds the bare name.  Ours
@@ -128,40 +129,66 @@ follow_linked_runtime (const char *program)
       }
 }
 
-/* Sets the environment for running PROGRAM, if known, on COUNT emulated GPUs.
- */
+/* Chooses the AMD processor for the code of PROGRAM, which is for ISA.  */
 void
-use_emulator (int count, const char *program)
+follow_amdgcn_isa (const char *program, const amdgcn_isa &isa)
 {
-  const std::string folder = library_folder () + "/emulator";
-  if (!exists (folder))
-    fail ("--emulate needs the emulator, and " + folder + " does not exist");
-  remove_from_list ("LD_LIBRARY_PATH", ":;", is_emulator_folder);
-  prepend_to_list ("LD_LIBRARY_PATH", folder);
-  set_variable ("GOMP_EMULATOR_GPUS", std::to_string (count));
-
-  /* libgomp numbers NVIDIA GPUs first, so one would be the default device.  */
-  set_default ("CUDA_VISIBLE_DEVICES", "");
-
-  const std::optional<amdgcn_isa> isa
-      = program ? find_amdgcn_isa (program) : std::nullopt;
-  if (!isa)
-    return;
   const char *chosen = std::getenv ("GOMP_EMULATOR_ISA");
   const std::string built_for
-      = program + (" was built for " + std::string (isa->name));
-  if (isa->emulated)
+      = program + (" was built for " + std::string (isa.name));
+  if (isa.emulated)
     {
-      if (chosen && std::strcmp (chosen, isa->name) != 0)
+      if (chosen && std::strcmp (chosen, isa.name) != 0)
         warn (built_for + ", but GOMP_EMULATOR_ISA is " + chosen
               + "; unset it to follow the program");
-      set_default ("GOMP_EMULATOR_ISA", isa->name);
+      set_default ("GOMP_EMULATOR_ISA", isa.name);
     }
   else if (!chosen)
     fail (built_for
           + ", which is not emulated; build it with "
             "-foffload-options=amdgcn-amdhsa=-march=gfx900, gfx906, "
             "gfx908 or gfx90a");
+}
+
+/* Sets the environment for running PROGRAM, if known, on COUNT emulated GPUs.
+   They are AMD's, unless the user or the program asks only for NVIDIA's.  */
+void
+use_emulator (int count, const char *program)
+{
+  const std::string folder = library_folder () + "/emulator";
+  const std::optional<amdgcn_isa> isa = find_amdgcn_isa (program);
+  const char *setting = std::getenv ("GOMP_EMULATOR_ISA");
+  const std::string chosen = setting ? setting : "";
+  const bool nvidia = chosen.empty ()
+                          ? program && !isa && has_nvptx_code (program)
+                          : chosen.starts_with ("sm_");
+
+  const std::string driver
+      = folder + (nvidia ? "/nvptx/libcuda.so.1" : "/libhsakmt.so.1");
+  if (!exists (driver))
+    fail ("--emulate needs the emulator, and " + driver + " does not exist");
+  remove_from_list ("LD_LIBRARY_PATH", ":;", is_emulator_folder);
+  /* Beside NVIDIA's, the AMD emulator has no GPU.  It is still needed, since
+     GCC's plugin ends the program if ROCr cannot start.  */
+  prepend_to_list ("LD_LIBRARY_PATH", folder);
+  set_variable ("GOMP_EMULATOR_GPUS", std::to_string (count));
+
+  if (nvidia)
+    {
+      prepend_to_list ("LD_LIBRARY_PATH", folder + "/nvptx");
+      if (chosen.empty ())
+        set_variable ("GOMP_EMULATOR_ISA", "sm_90");
+      else if (isa && !has_nvptx_code (program))
+        warn (program + (" was built for " + std::string (isa->name))
+              + ", but GOMP_EMULATOR_ISA is " + chosen
+              + "; unset it to follow the program");
+      return;
+    }
+
+  /* libgomp numbers NVIDIA GPUs first, so one would be the default device.  */
+  set_default ("CUDA_VISIBLE_DEVICES", "");
+  if (isa)
+    follow_amdgcn_isa (program, *isa);
 }
 
 /* Asks for the timeline in FILE, wherever the program goes from here.  Its

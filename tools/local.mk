@@ -8,6 +8,8 @@ bin_gomp_run_SOURCES = \
   tools/environment.h \
   tools/failure.h \
   tools/gomp-run.cc \
+  tools/images.cc \
+  tools/images.h \
   tools/options.cc \
   tools/options.h \
   tools/program.cc \

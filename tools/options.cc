@@ -20,7 +20,7 @@ Run a program built by gcc -fopenmp or -fopenacc with the chosen offload runtime
   --runtime=plugins  use our plugins beneath the system's libgomp
   --runtime=stock    use neither
                      (the default is the most that is installed)
-  --emulate[=N]      run amdgcn code on N software GPUs (default: 1)
+  --emulate[=N]      run on N software GPUs, AMD or NVIDIA (default: 1)
   --gpu-per-rank     choose the default GPU by the local rank that Open MPI,
                      MPICH or Slurm gives
   --env[=sh|module]  run nothing; print the settings for a job script, or for a

@@ -5,6 +5,7 @@
 
 #include "plugin/gcn/processors.h"
 #include "tools/bytes.h"
+#include "tools/images.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -145,6 +146,8 @@ needed_libraries (const std::string &path)
 std::optional<amdgcn_isa>
 find_amdgcn_isa (const char *program)
 {
+  if (!program)
+    return std::nullopt;
   const std::string path = find_program (program);
   if (const auto isa = embedded_isa (mapped_file (path).bytes ()))
     return isa;
@@ -152,6 +155,20 @@ find_amdgcn_isa (const char *program)
     if (const auto isa = embedded_isa (mapped_file (library).bytes ()))
       return isa;
   return std::nullopt;
+}
+
+bool
+has_nvptx_code (const char *program)
+{
+  auto has_it = [] (const std::string &file) {
+    const mapped_file contents (file);
+    return contents.bytes ().find (".target sm_") != std::string_view::npos
+           && std::ranges::count (find_images (contents.bytes ()),
+                                  OFFLOAD_TARGET_TYPE_NVIDIA_PTX, &image::type);
+  };
+  const std::string path = find_program (program);
+  return has_it (path)
+         || std::ranges::any_of (needed_libraries (path).paths, has_it);
 }
 
 } // namespace gomp_run

@@ -44,8 +44,12 @@ struct libraries
 libraries needed_libraries (const std::string &path);
 
 /* Returns the ISA of the first amdgcn image in PROGRAM, which is looked for as
-   a shell would, or else in the shared libraries that it needs.  */
+   a shell would, or else in the shared libraries that it needs.  PROGRAM may
+   be null.  */
 std::optional<amdgcn_isa> find_amdgcn_isa (const char *program);
+
+/* Likewise, tells whether there is an nvptx image.  */
+bool has_nvptx_code (const char *program);
 
 /* Returns the parts of TEXT between any of SEPARATORS, empty ones included.  */
 std::vector<std::string_view> split (std::string_view text,

@@ -1,6 +1,7 @@
-/* Launches kernels, and offers them what a GPU's code has.  */
+/* Runs host functions as kernels, and offers them what a GPU's code has.  */
 
 #include "emulator/nvptx/driver/module.h"
+#include "testsuite/fake-cuda/fake-cuda.h"
 
 #include <cstdio>
 #include <cstring>
@@ -13,16 +14,6 @@ namespace emulator::nvptx
 namespace
 {
 
-struct launch
-{
-  launch_shape shape;
-  loaded_module *home;
-  context *owner;
-  void (*body) ();
-  std::vector<ffi_type *> types;
-  std::vector<uint64_t> arguments;
-};
-
 /* The record through which a kernel calls the host.  */
 struct mailbox
 {
@@ -33,6 +24,15 @@ struct mailbox
 
 thread_local const launch *running;
 
+/* Held by the kernel that is calling the host.  */
+std::mutex &
+mailbox_lock ()
+{
+  static auto *locks = new std::map<const program *, std::mutex>;
+  std::lock_guard guard (state ().lock);
+  return (*locks)[running->entry->home];
+}
+
 std::map<std::string, void (*) ()> &
 kernel_bodies ()
 {
@@ -42,93 +42,59 @@ kernel_bodies ()
 
 } // namespace
 
-/* The C type of a parameter whose PTX type is NAME, or null.  */
 static ffi_type *
-parameter_type (std::string_view name)
+parameter_type (type t)
 {
-  static constexpr std::pair<std::string_view, ffi_type *> types[] = {
-    { ".u8", &ffi_type_uint8 },   { ".s8", &ffi_type_sint8 },
-    { ".u16", &ffi_type_uint16 }, { ".s16", &ffi_type_sint16 },
-    { ".u32", &ffi_type_uint32 }, { ".s32", &ffi_type_sint32 },
-    { ".u64", &ffi_type_uint64 }, { ".s64", &ffi_type_sint64 },
-    { ".b32", &ffi_type_uint32 }, { ".b64", &ffi_type_uint64 },
-    { ".f32", &ffi_type_float },  { ".f64", &ffi_type_double },
+  static constexpr std::pair<type, ffi_type *> types[] = {
+    { { 'u', 1 }, &ffi_type_uint8 },  { { 's', 1 }, &ffi_type_sint8 },
+    { { 'u', 2 }, &ffi_type_uint16 }, { { 's', 2 }, &ffi_type_sint16 },
+    { { 'u', 4 }, &ffi_type_uint32 }, { { 's', 4 }, &ffi_type_sint32 },
+    { { 'b', 4 }, &ffi_type_uint32 }, { { 'f', 4 }, &ffi_type_float },
+    { { 'f', 8 }, &ffi_type_double },
   };
-  for (auto [known, type] : types)
-    if (known == name)
-      return type;
-  return nullptr;
+  for (auto [known, found] : types)
+    if (known == t)
+      return found;
+  return &ffi_type_uint64;
 }
 
-static void
-run_kernel (launch &l)
+void
+configure (driver_state &)
 {
+}
+
+void
+run_kernel (const launch &l)
+{
+  const std::string name (l.entry->source->name);
+  std::unique_lock lock (state ().lock);
+  void (*body) () = kernel_bodies ()[name];
+  lock.unlock ();
+  if (!body)
+    {
+      report ("no host function is defined for " + name);
+      return lose_context (*l.owner, invalid_image);
+    }
+
+  std::vector<ffi_type *> types;
   std::vector<void *> addresses;
-  addresses.reserve (l.arguments.size ());
-  for (uint64_t &argument : l.arguments)
-    addresses.push_back (&argument);
+  size_t offset = 0;
+  for (const variable &v : l.entry->source->parameters)
+    {
+      offset = align_up (offset, v.alignment);
+      types.push_back (parameter_type (v.element));
+      addresses.push_back (const_cast<char *> (&l.arguments[offset]));
+      offset += v.size ();
+    }
 
   ffi_cif interface;
-  if (ffi_prep_cif (&interface, FFI_DEFAULT_ABI, l.types.size (),
-                    &ffi_type_void, l.types.data ())
+  if (ffi_prep_cif (&interface, FFI_DEFAULT_ABI, types.size (), &ffi_type_void,
+                    types.data ())
       != FFI_OK)
     abort ();
   running = &l;
-  ffi_call (&interface, l.body, nullptr, addresses.data ());
+  ffi_call (&interface, body, nullptr, addresses.data ());
   running = nullptr;
-}
-
-CUresult
-cuLaunchKernel (CUfunction function, unsigned grid_x, unsigned grid_y,
-                unsigned grid_z, unsigned block_x, unsigned block_y,
-                unsigned block_z, unsigned shared_bytes, CUstream on,
-                void **arguments, void **extra)
-{
-  ENTER (context);
-  context *current = this_call.current;
-  stream *s = stream_for_work (this_call, on);
-  definition *entry = find_function (function);
-  REFUSE_IF (!s || !entry || entry->home->owner != current
-                 || entry->source.kind != declaration::entry,
-             invalid_handle);
-
-  uint64_t threads = uint64_t{ block_x } * block_y * block_z;
-  REFUSE_IF (!grid_x || !grid_y || !grid_z || grid_x > INT32_MAX
-                 || grid_y > 65535 || grid_z > 65535 || !threads
-                 || threads > 1024 || shared_bytes > 48 << 10 || extra,
-             CUDA_ERROR_INVALID_VALUE);
-  REFUSE_IF (int (threads) > machine ().kernel_max_threads,
-             launch_out_of_resources);
-
-  launch l{ { { grid_x, grid_y, grid_z },
-              { block_x, block_y, block_z },
-              shared_bytes,
-              current->device,
-              reinterpret_cast<CUcontext> (current),
-              on,
-              s->blocking },
-            entry->home,
-            current,
-            kernel_bodies ()[entry->source.name],
-            {},
-            {} };
-  if (!l.body)
-    {
-      fprintf (stderr, "stand-in driver: no host function is defined for %s\n",
-               entry->source.name.c_str ());
-      return invalid_image;
-    }
-
-  for (const std::string &name : entry->source.parameters)
-    {
-      ffi_type *type = parameter_type (name);
-      REFUSE_IF (!type || !arguments, CUDA_ERROR_INVALID_VALUE);
-      memcpy (&l.arguments.emplace_back (), arguments[l.types.size ()],
-              type->size);
-      l.types.push_back (type);
-    }
-  submit (*s, [l] () mutable { run_kernel (l); });
-  return CUDA_SUCCESS;
 }
 
 void
@@ -147,17 +113,14 @@ this_launch ()
 void *
 symbol (const char *name)
 {
-  auto found = running->home->symbols.find (name);
-  return found == running->home->symbols.end () ? nullptr
-                                                : found->second.address;
+  const linked_symbol *found = running->entry->home->find (name);
+  return found ? pointer (found->address) : nullptr;
 }
 
 void
 fault (CUresult result)
 {
-  std::lock_guard guard (state ().lock);
-  if (!running->owner->error)
-    running->owner->error = result;
+  lose_context (*running->owner, result);
 }
 
 bool
@@ -183,7 +146,7 @@ call_host (uint64_t fn, uint64_t count, const void *addrs, const void *sizes,
       return false;
     }
 
-  std::lock_guard guard (running->home->mailbox_lock);
+  std::lock_guard guard (mailbox_lock ());
   box->count = count;
   box->addrs = addrs;
   box->sizes = sizes;

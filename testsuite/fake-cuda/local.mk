@@ -1,22 +1,11 @@
-# The stand-in for NVIDIA's driver.  It is never installed.
+# The emulator's driver, with kernels that are host functions.  It is never
+# installed.
 
 fake_cuda = testsuite/fake-cuda/libcuda.so.1
-fake_cuda_sources = \
-  emulator/nvptx/driver/contexts.cc \
-  emulator/nvptx/driver/copies.cc \
-  emulator/nvptx/driver/driver.cc \
+fake_cuda_sources = $(nvptx_driver_sources) \
+  emulator/base.cc \
   testsuite/fake-cuda/fake-cuda.h \
-  testsuite/fake-cuda/kernels.cc \
-  emulator/nvptx/driver/link.cc \
-  emulator/nvptx/driver/memory.cc \
-  emulator/nvptx/driver/module.h \
-  emulator/nvptx/driver/modules.cc \
-  testsuite/fake-cuda/ptx.cc \
-  testsuite/fake-cuda/ptx.h \
-  emulator/nvptx/driver/state.h \
-  emulator/nvptx/driver/streams.cc \
-  emulator/nvptx/driver/driver.h \
-  emulator/nvptx/driver/entries.def
+  testsuite/fake-cuda/kernels.cc
 
 check_PROGRAMS += testsuite/fake-cuda/libcuda.so.1
 testsuite_fake_cuda_libcuda_so_1_SOURCES = $(fake_cuda_sources)

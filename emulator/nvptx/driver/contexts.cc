@@ -18,14 +18,14 @@ current_context ()
 context *
 find_context (CUcontext handle)
 {
-  return find_handle (state ().contexts, handle);
+  return state ().contexts.find (handle);
 }
 
 static context &
 make_context (CUdevice device, bool primary)
 {
-  return state ().contexts.emplace_back (
-      context{ device, primary, 0, CUDA_SUCCESS, nullptr });
+  return state ().contexts.add ()
+         = context{ device, primary, 0, CUDA_SUCCESS, nullptr };
 }
 
 /* Its handle is the same each time that it comes to life.  */
@@ -210,6 +210,15 @@ cuCtxSynchronize ()
 {
   ENTER (context);
   return drain (this_call, *this_call.current);
+}
+
+void
+lose_context (context &c, CUresult result)
+{
+  std::lock_guard guard (state ().lock);
+  if (!c.error)
+    c.error = result;
+  state ().generation++;
 }
 
 } // namespace emulator::nvptx

@@ -59,10 +59,22 @@ valid (const copy_end &end, box size)
 {
   const allocation *block = holder (end, size);
   if (!end.place)
-    return end.start && (!block || block->kind == memory_kind::pinned);
+    return end.start && host_view (end.start) == end.start
+           && (!block || block->kind == memory_kind::pinned
+               || block->kind == memory_kind::managed);
   return block
          && (block->kind == memory_kind::pinned
              || block->owner->device == end.place->device);
+}
+
+/* The end at ADDRESS, which is on the device that holds it, or on the host.  */
+static copy_end
+anywhere (CUdeviceptr address)
+{
+  const allocation *block = find_allocation (pointer (address), 1);
+  return on_device (address, block && block->kind != memory_kind::pinned
+                                 ? block->owner
+                                 : nullptr);
 }
 
 static void
@@ -70,8 +82,9 @@ move_box (const copy_end &dst, const copy_end &src, box size)
 {
   for (size_t z = 0; z < size.planes; z++)
     for (size_t y = 0; y < size.rows; y++)
-      memmove (dst.start + z * dst.plane_pitch + y * dst.pitch,
-               src.start + z * src.plane_pitch + y * src.pitch, size.width);
+      memmove (host_view (dst.start) + z * dst.plane_pitch + y * dst.pitch,
+               host_view (src.start) + z * src.plane_pitch + y * src.pitch,
+               size.width);
 }
 
 static void
@@ -96,6 +109,10 @@ transfer (call &this_call, copy_end dst, copy_end src, box size, CUstream on,
   REFUSE_IF (!valid (dst, size) || !valid (src, size),
              CUDA_ERROR_INVALID_VALUE);
 
+  if (machine ().trace)
+    report (format ("GPU %d: copy of %zu bytes from %p to %p", s->owner->device,
+                    size.width * size.rows * size.planes, src.start,
+                    dst.start));
   bool synchronous = mode == waiting::synchronous;
   timing unawaited = synchronous ? timing::late : timing::prompt;
   auto body = [=] { move_box (dst, src, size); };
@@ -118,6 +135,14 @@ transfer (call &this_call, copy_end dst, copy_end src, box size, CUstream on,
 
   submit (*s, body);
   return synchronous || pageable ? drain (this_call, *s) : CUDA_SUCCESS;
+}
+
+CUresult
+cuMemcpy (CUdeviceptr dst, CUdeviceptr src, size_t size)
+{
+  ENTER (context);
+  return transfer (this_call, anywhere (dst), anywhere (src), { size }, nullptr,
+                   waiting::synchronous);
 }
 
 CUresult
@@ -179,17 +204,19 @@ CUresult
 cuMemcpy3D_v2 (const CUDA_MEMCPY3D *p)
 {
   ENTER (context);
+  constexpr CUmemorytype unified{ 4 };
   constexpr size_t max_pitch = INT32_MAX;
   bool sound = !p->srcLOD && !p->dstLOD && !p->reserved0 && !p->reserved1;
 
   auto end = [&] (CUmemorytype type, const void *host, CUdeviceptr device,
                   size_t x, size_t y, size_t z, size_t pitch, size_t height) {
-    sound &= (type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE)
+    sound &= (type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE
+              || type == unified)
              && pitch <= max_pitch && pitch >= x + p->WidthInBytes
              && height >= y + p->Height;
-    copy_end e = type == CU_MEMORYTYPE_HOST
-                     ? on_host (host)
-                     : on_device (device, this_call.current);
+    copy_end e = type == CU_MEMORYTYPE_HOST ? on_host (host)
+                 : type == unified          ? anywhere (device)
+                                   : on_device (device, this_call.current);
     e.pitch = pitch;
     e.plane_pitch = pitch * height;
     e.start += z * e.plane_pitch + y * pitch + x;
@@ -208,6 +235,26 @@ cuMemcpy3D_v2 (const CUDA_MEMCPY3D *p)
 }
 
 CUresult
+cuMemcpy2D_v2 (const CUDA_MEMCPY2D *p)
+{
+  const auto &[from, to, width, height] = *p;
+  const CUDA_MEMCPY3D box{
+    from.x,          from.y,        0,          0,        from.type,
+    from.host,       from.device,   from.array, nullptr,  from.pitch,
+    from.y + height, to.x,          to.y,       0,        0,
+    to.type,         to.host,       to.device,  to.array, nullptr,
+    to.pitch,        to.y + height, width,      height,   1
+  };
+  return cuMemcpy3D_v2 (&box);
+}
+
+CUresult
+cuMemcpy2DUnaligned_v2 (const CUDA_MEMCPY2D *p)
+{
+  return cuMemcpy2D_v2 (p);
+}
+
+CUresult
 cuMemsetD8_v2 (CUdeviceptr dst, unsigned char value, size_t size)
 {
   ENTER (context);
@@ -215,7 +262,7 @@ cuMemsetD8_v2 (CUdeviceptr dst, unsigned char value, size_t size)
              CUDA_ERROR_INVALID_VALUE);
   submit (
       *this_call.current->default_stream,
-      [=] { memset (pointer (dst), value, size); }, timing::late);
+      [=] { memset (host_view (pointer (dst)), value, size); }, timing::late);
   return CUDA_SUCCESS;
 }
 

@@ -17,10 +17,6 @@ struct call_state
   std::map<std::string_view, size_t> counts;
   size_t total = 0;
   bool shut_down = false;
-
-  std::string failing_function;
-  size_t calls_to_failure = 0;
-  CUresult failure = CUDA_SUCCESS;
 };
 
 call_state &
@@ -54,10 +50,16 @@ plugin_functions ()
   };
 }
 
+thread_local bool in_callback;
+
 driver_state &
 state ()
 {
-  static auto *the_state = new driver_state;
+  static driver_state *const the_state = [] {
+    auto *fresh = new driver_state;
+    configure (*fresh);
+    return fresh;
+  }();
   return *the_state;
 }
 
@@ -68,8 +70,7 @@ call::call (std::string_view symbol, need needed)
   /* A thread that the child lacks may hold the lock.  */
   if (pid_t owner = initialized_by; owner && owner != getpid ())
     {
-      fprintf (stderr, "stand-in driver: %s in a forked child\n",
-               std::string (name).c_str ());
+      report (std::string (name) + " was called in a forked child");
       refusal = not_initialized;
       return;
     }
@@ -80,12 +81,16 @@ call::call (std::string_view symbol, need needed)
   log.counts[name]++;
   log.total++;
 
-  bool watched = log.calls_to_failure && name == log.failing_function;
-  log.calls_to_failure -= watched;
-  if (watched && !log.calls_to_failure)
-    refusal = log.failure;
+  injected_failure &failing = state ().failing;
+  if (failing.calls_to_go && name == failing.function && !--failing.calls_to_go)
+    {
+      failing.calls_to_go = failing.onward;
+      refusal = failing.result;
+    }
   else if (needed == need::nothing)
     return;
+  else if (in_callback)
+    refusal = not_permitted;
   else if (log.shut_down)
     refusal = CUDA_ERROR_DEINITIALIZED;
   else if (!initialized_by)
@@ -116,16 +121,14 @@ void
 fail_call (std::string_view function, size_t nth, CUresult result)
 {
   std::lock_guard guard (state ().lock);
-  call_log ().failing_function = function;
-  call_log ().calls_to_failure = nth;
-  call_log ().failure = result;
+  state ().failing = { std::string (function), nth, result };
 }
 
 bool
 failure_pending ()
 {
   std::lock_guard guard (state ().lock);
-  return call_log ().calls_to_failure;
+  return state ().failing.calls_to_go;
 }
 
 void
@@ -201,6 +204,7 @@ cuGetErrorString (CUresult result, const char **text)
     { invalid_image, "device kernel image is invalid" },
     { invalid_context, "invalid device context" },
     { invalid_ptx, "a PTX JIT compilation failed" },
+    { file_not_found, "file not found" },
     { invalid_handle, "invalid resource handle" },
     { CUDA_ERROR_NOT_FOUND, "named symbol not found" },
     { CUDA_ERROR_NOT_READY, "device not ready" },
@@ -209,6 +213,13 @@ cuGetErrorString (CUresult result, const char **text)
     { CUDA_ERROR_CONTEXT_IS_DESTROYED, "context is destroyed" },
     { CUDA_ERROR_ILLEGAL_INSTRUCTION,
       "an illegal instruction was encountered" },
+    { CUDA_ERROR_LAUNCH_TIMEOUT, "the launch timed out and was terminated" },
+    { CUDA_ERROR_ASSERT, "device-side assert triggered" },
+    { CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address" },
+    { CUDA_ERROR_INVALID_ADDRESS_SPACE,
+      "operation not supported on global/shared address space" },
+    { CUDA_ERROR_INVALID_PC, "invalid program counter" },
+    { not_permitted, "operation not permitted" },
     { CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure" },
     { unknown_error, "unknown error" },
   };
@@ -242,32 +253,41 @@ cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
 {
   ENTER (driver);
   REFUSE_IF (!exists (device), invalid_device);
-  switch (attribute)
-    {
-    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
-      *value = machine ().reaches_pageable_memory;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
-      *value = machine ().clock_khz;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
-      *value = 2048;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-      *value = 9;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
-      *value = 0;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
-      *value = machine ().multiprocessors;
-      return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR:
-      *value = 65536;
-      return CUDA_SUCCESS;
-    default:
-      return CUDA_ERROR_INVALID_VALUE;
-    }
+  const hardware &gpu = machine ();
+  const std::pair<unsigned, int> answers[] = {
+    { 1, 1024 },                          /* Threads in a block.  */
+    { 8, 48 << 10 },                      /* Shared memory of a block.  */
+    { 10, 32 },                           /* Threads in a warp.  */
+    { 11, INT32_MAX },                    /* The largest pitch.  */
+    { 12, registers_per_multiprocessor }, /* Registers of a block.  */
+    { CU_DEVICE_ATTRIBUTE_CLOCK_RATE, gpu.clock_khz },
+    { 15, true }, /* Whether copies overlap kernels.  */
+    { CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu.multiprocessors },
+    { 18, false }, /* Whether it is integrated with the host's memory.  */
+    { 19, true },  /* Whether it can map the host's memory.  */
+    { 20, 0 },     /* The compute mode.  */
+    { 31, true },  /* Whether kernels run at the same time.  */
+    { CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+      threads_per_multiprocessor },
+    { 40, 2 },    /* Copy engines.  */
+    { 41, true }, /* Whether addressing is unified.  */
+    { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu.sm / 10 },
+    { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu.sm % 10 },
+    { 81, 96 << 10 }, /* Shared memory of a multiprocessor.  */
+    { CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
+      registers_per_multiprocessor },
+    { 83, true }, /* Whether it has managed memory.  */
+    { CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu.reaches_pageable_memory },
+    { 89, true }, /* Whether the host may use that while a kernel runs.  */
+    { 106, 32 },  /* Blocks on a multiprocessor.  */
+  };
+  for (auto [known, answer] : answers)
+    if (known == attribute)
+      {
+        *value = answer;
+        return CUDA_SUCCESS;
+      }
+  return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult
@@ -275,7 +295,7 @@ cuDeviceGetName (char *name, int size, CUdevice device)
 {
   ENTER (driver);
   REFUSE_IF (!exists (device), invalid_device);
-  snprintf (name, size, "Stand-in GPU %d", device);
+  snprintf (name, size, "%s %d", machine ().name, device);
   return CUDA_SUCCESS;
 }
 

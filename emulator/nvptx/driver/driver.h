@@ -1,7 +1,6 @@
-/* A stand-in for libcuda.so.1, for tests only, and the controls that it offers
-   them.
+/* The emulator's libcuda.so.1, and the controls that it offers to tests.
 
-   Where the Driver API leaves a choice, the stand-in takes the one most likely
+   Where the Driver API leaves a choice, it takes the one most likely
    to expose a mistake:
 
    - Each stream runs on a thread of its own, and can be held.
@@ -11,10 +10,7 @@
      device do not land until something waits for, follows or queries them.
    - A copy to pageable memory blocks, even if it is called asynchronous.
    - Freeing memory and unloading a module wait for the whole context.
-   - Fresh memory holds junk, and no handle is ever given out twice.
-
-   Device memory is host memory, and a kernel is a host function that is called
-   once per launch.  */
+   - Fresh memory holds junk, and no handle is ever given out twice.  */
 
 #pragma once
 
@@ -30,6 +26,22 @@ namespace emulator::nvptx
 
 using namespace gomp::plugin::nvptx;
 
+using CUstreamCallback = void (*) (CUstream, CUresult, void *);
+
+struct CUDA_MEMCPY2D
+{
+  struct end
+  {
+    size_t x, y;
+    CUmemorytype type;
+    void *host;
+    CUdeviceptr device;
+    CUarray array;
+    size_t pitch;
+  } src, dst;
+  size_t width, height;
+};
+
 extern "C"
 {
 #define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS) CUresult SYMBOL PARAMETERS;
@@ -44,20 +56,29 @@ inline constexpr CUresult invalid_device{ 101 };
 inline constexpr CUresult invalid_image{ 200 };
 inline constexpr CUresult invalid_context{ 201 };
 inline constexpr CUresult invalid_ptx{ 218 };
+inline constexpr CUresult file_not_found{ 301 };
 inline constexpr CUresult invalid_handle{ 400 };
 inline constexpr CUresult launch_out_of_resources{ 701 };
+inline constexpr CUresult not_permitted{ 800 };
 inline constexpr CUresult unknown_error{ 999 };
 
 /* The hardware.  Change it only while no other thread uses the driver.  */
 struct hardware
 {
+  const char *name = "Stand-in GPU";
   int devices = 1;
+  int sm = 90;
   size_t memory = size_t{ 1 } << 30;
   int multiprocessors = 2;
   int clock_khz = 2000000;
   int kernel_registers = 64;
   int kernel_max_threads = 1024;
   bool reaches_pageable_memory = false;
+  /* Whether the host crashes if it follows a device address.  */
+  bool hides_device_memory = false;
+  /* How late each kernel and copy starts.  */
+  unsigned delay_us = 0;
+  bool trace = false;
 };
 hardware &machine ();
 
@@ -108,19 +129,6 @@ struct link_record
 };
 link_record last_link ();
 
-/* Makes BODY the code of every entry called NAME.  It is called with the
-   parameter list that the entry has in the PTX.  */
-void define_kernel (const char *name, void (*body) ());
-
-template <typename... Parameters>
-void
-define_kernel (const char *name, void (*body) (Parameters...))
-{
-  define_kernel (name, reinterpret_cast<void (*) ()> (body));
-}
-
-/* The rest is for kernels to call.  */
-
 struct launch_shape
 {
   unsigned grid[3], block[3];
@@ -132,21 +140,5 @@ struct launch_shape
   /* Whether the stream keeps order with the default stream.  */
   bool blocking;
 };
-const launch_shape &this_launch ();
-
-/* The address of a variable or function in the kernel's module, or null.  */
-void *symbol (const char *name);
-
-/* Loses the context with RESULT.  The kernel should then return.  */
-void fault (CUresult result);
-
-/* Lets other threads run, and tells whether the context is still sound.  A
-   kernel that waits for something calls this in its loop.  */
-bool keep_waiting ();
-
-/* Does what a reverse-offload region does: posts a request in the module's
-   mailbox and awaits the answer.  Gives false if there was none.  */
-bool call_host (uint64_t fn, uint64_t count, const void *addrs,
-                const void *sizes, const void *kinds);
 
 } // namespace emulator::nvptx

@@ -5,7 +5,6 @@
 
 #include <cstdio>
 #include <cstring>
-#include <set>
 
 namespace emulator::nvptx
 {
@@ -22,7 +21,6 @@ struct link
   void **values = nullptr;
 
   link_record record;
-  std::vector<declaration> declarations;
   std::unique_ptr<std::string> output;
 
   void **
@@ -51,7 +49,7 @@ struct link
 
 struct linker_state
 {
-  std::list<link> links;
+  handle_list<link> links;
   link_record latest;
 };
 
@@ -65,32 +63,11 @@ linker ()
 link *
 find_link (CUlinkState handle)
 {
-  link *l = find_handle (linker ().links, handle);
+  link *l = linker ().links.find (handle);
   return l && !l->destroyed ? l : nullptr;
 }
 
 } // namespace
-
-static std::string
-check_symbols (const std::vector<declaration> &all)
-{
-  std::set<std::string_view> strong;
-  std::set<std::string_view> defined{ "malloc", "free", "vprintf",
-                                      "__assertfail" };
-  for (const declaration &d : all)
-    {
-      if (d.linkage == declaration::visible && !strong.insert (d.name).second)
-        return "Multiple definition of '" + d.name + "'";
-      if (d.linkage == declaration::visible || d.linkage == declaration::weak)
-        defined.insert (d.name);
-    }
-  /* An array of no size is the dynamic shared memory.  */
-  for (const declaration &d : all)
-    if (d.linkage == declaration::external && d.elements
-        && !defined.contains (d.name))
-      return "Undefined reference to '" + d.name + "'";
-  return {};
-}
 
 link_record
 last_link ()
@@ -104,10 +81,14 @@ cuLinkCreate_v2 (unsigned count, CUjit_option *options, void **values,
                  CUlinkState *handle)
 {
   ENTER (context);
-  link &l = linker ().links.emplace_back ();
+  link &l = linker ().links.add ();
   l.option_count = count;
   l.options = options;
   l.values = values;
+  /* The logs of information and of errors start empty.  */
+  for (CUjit_option log : { CUjit_option{ 3 }, CU_JIT_ERROR_LOG_BUFFER })
+    if (void **buffer = l.option (log); buffer && *buffer)
+      *static_cast<char *> (*buffer) = 0;
   if (void **level = l.option (CU_JIT_OPTIMIZATION_LEVEL))
     l.record.optimization_level = reinterpret_cast<uintptr_t> (*level);
   *handle = reinterpret_cast<CUlinkState> (&l);
@@ -127,13 +108,36 @@ cuLinkAddData_v2 (CUlinkState handle, CUjitInputType type, void *data,
   const char *text = static_cast<const char *> (data);
   REFUSE_IF (type != CU_JIT_INPUT_PTX || !memchr (text, 0, size),
              CUDA_ERROR_INVALID_VALUE);
-  if (std::string error = read_ptx (text, l->declarations); !error.empty ())
+  try
     {
-      l->complain (error);
+      for (const piece &p : read_pieces (text))
+        if (int (p.target) > machine ().sm)
+          throw syntax_error{ "SM version specified by .target is higher than "
+                              "default SM version assumed" };
+    }
+  catch (const syntax_error &error)
+    {
+      l->complain (error.message);
       return invalid_ptx;
     }
   l->record.pieces.emplace_back (text);
   return CUDA_SUCCESS;
+}
+
+CUresult
+cuLinkCreate (unsigned count, CUjit_option *options, void **values,
+              CUlinkState *handle)
+{
+  return cuLinkCreate_v2 (count, options, values, handle);
+}
+
+CUresult
+cuLinkAddData (CUlinkState handle, CUjitInputType type, void *data, size_t size,
+               const char *name, unsigned count, CUjit_option *options,
+               void **values)
+{
+  return cuLinkAddData_v2 (handle, type, data, size, name, count, options,
+                           values);
 }
 
 CUresult
@@ -143,15 +147,18 @@ cuLinkComplete (CUlinkState handle, void **image, size_t *size)
   link *l = find_link (handle);
   REFUSE_IF (!l, invalid_handle);
   linker ().latest = l->record;
-  if (std::string error = check_symbols (l->declarations); !error.empty ())
-    {
-      l->complain (error);
-      return unknown_error;
-    }
-
   l->output = std::make_unique<std::string> ();
   for (const std::string &piece : l->record.pieces)
     *l->output += piece + '\n';
+  try
+    {
+      const program linked (*l->output);
+    }
+  catch (const syntax_error &error)
+    {
+      l->complain (error.message);
+      return unknown_error;
+    }
   *image = l->output->data ();
   if (size)
     *size = l->output->size () + 1;

@@ -9,44 +9,65 @@
 namespace emulator::nvptx
 {
 
-/* A block above this size is mapped, and only this much at each end gets junk,
-   so that a gigabyte of stacks costs nothing.  Smaller ones come from malloc,
-   where AddressSanitizer watches them.  */
-static constexpr size_t small_block_limit = 64 << 10;
-static constexpr int junk = 0xa5;
+/* A block above the first size is mapped, with a page to spare after it.
+   Smaller ones come from malloc, where AddressSanitizer watches them.  Only the
+   second size at each end gets junk, so that a gigabyte of stacks costs
+   little.  */
+static constexpr size_t small_block_limit = 64 << 10, junk_limit = 1 << 20;
+static constexpr size_t spare_bytes = 4096;
+
+/* What a block of KIND counts against, or null.  */
+static size_t *
+account_for (context *owner, memory_kind kind)
+{
+  if (kind == memory_kind::device || kind == memory_kind::managed)
+    return &state ().memory_used[owner->device];
+  return kind == memory_kind::heap ? &owner->heap_used : nullptr;
+}
 
 static size_t
 free_bytes (CUdevice device)
 {
-  size_t used = 0;
-  for (auto &[start, block] : state ().allocations)
-    if (block.kind == memory_kind::device && block.owner->device == device)
-      used += block.size;
+  const size_t used = state ().memory_used[device];
   return used < machine ().memory ? machine ().memory - used : 0;
 }
 
 char *
-allocate (context *owner, size_t size, memory_kind kind)
+allocate (context *owner, size_t size, memory_kind kind, size_t alignment)
 {
-  if (kind == memory_kind::device && size > free_bytes (owner->device))
-    return nullptr;
-
   void *memory = nullptr;
-  if (size > small_block_limit)
-    memory = mmap (nullptr, size, PROT_READ | PROT_WRITE,
+  if (size > small_block_limit && size < hidden_bit)
+    memory = mmap (nullptr, size + spare_bytes, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  else if (posix_memalign (&memory, 256, size))
+  else if (size > small_block_limit
+           || posix_memalign (&memory, std::max<size_t> (alignment, 16), size))
     return nullptr;
   if (memory == MAP_FAILED)
     return nullptr;
 
   char *start = static_cast<char *> (memory);
-  size_t edge = std::min (size, small_block_limit);
-  memset (start, junk, edge);
-  memset (start + size - edge, junk, edge);
-  state ().allocations[reinterpret_cast<uintptr_t> (start)]
-      = { start, size, kind, owner };
-  return start;
+  const size_t edge = std::min (size, junk_limit);
+  if (kind < memory_kind::variable)
+    {
+      memset (start, junk, edge);
+      memset (start + std::max (edge, size - edge), junk,
+              std::min (edge, size - edge));
+    }
+  else if (size <= small_block_limit)
+    memset (start, 0, size);
+
+  auto address = reinterpret_cast<uintptr_t> (start);
+  if (machine ().hides_device_memory && kind != memory_kind::pinned
+      && kind != memory_kind::managed)
+    address |= hidden_bit;
+  if (size_t *account = account_for (owner, kind))
+    *account += size;
+  state ().allocations[address] = { pointer (address), size, kind, owner };
+  if (machine ().trace && kind < memory_kind::heap)
+    report (format ("GPU %d: %zu bytes of %s memory at %#lx", owner->device,
+                    size, kind == memory_kind::pinned ? "pinned" : "device",
+                    address));
+  return pointer (address);
 }
 
 void
@@ -55,10 +76,13 @@ deallocate (const char *start)
   auto node
       = state ().allocations.extract (reinterpret_cast<uintptr_t> (start));
   const allocation &block = node.mapped ();
+  if (size_t *account = account_for (block.owner, block.kind))
+    *account -= block.size;
+  state ().generation++;
   if (block.size > small_block_limit)
-    munmap (block.start, block.size);
+    munmap (host_view (block.start), block.size + spare_bytes);
   else
-    free (block.start);
+    free (host_view (block.start));
 }
 
 void
@@ -87,8 +111,11 @@ free_block (call &this_call, const void *start, memory_kind kind, int &count)
 {
   auto valid = [&] {
     const allocation *block = find_allocation (start, 1);
-    return block && block->start == start && block->kind == kind ? block
-                                                                 : nullptr;
+    const bool fits = block && block->start == start
+                      && (block->kind == kind
+                          || (block->kind == memory_kind::managed
+                              && kind == memory_kind::device));
+    return fits ? block : nullptr;
   };
   REFUSE_IF (!valid (), CUDA_ERROR_INVALID_VALUE);
   CUresult error = drain (this_call, *valid ()->owner);
@@ -102,9 +129,12 @@ free_block (call &this_call, const void *start, memory_kind kind, int &count)
 }
 
 static CUresult
-allocate_on_device (call &this_call, CUdeviceptr *address, size_t size)
+allocate_on_device (call &this_call, CUdeviceptr *address, size_t size,
+                    memory_kind kind)
 {
-  char *start = allocate (this_call.current, size, memory_kind::device);
+  REFUSE_IF (size > free_bytes (this_call.current->device),
+             CUDA_ERROR_OUT_OF_MEMORY);
+  char *start = allocate (this_call.current, size, kind);
   REFUSE_IF (!start, CUDA_ERROR_OUT_OF_MEMORY);
   *address = reinterpret_cast<CUdeviceptr> (start);
   state ().live.allocations++;
@@ -116,16 +146,15 @@ cuMemAlloc_v2 (CUdeviceptr *address, size_t size)
 {
   ENTER (context);
   REFUSE_IF (!size, CUDA_ERROR_INVALID_VALUE);
-  return allocate_on_device (this_call, address, size);
+  return allocate_on_device (this_call, address, size, memory_kind::device);
 }
 
-/* The host can touch all of the stand-in's device memory.  */
 CUresult
 cuMemAllocManaged (CUdeviceptr *address, size_t size, unsigned flags)
 {
   ENTER (context);
   REFUSE_IF (!size || flags != CU_MEM_ATTACH_GLOBAL, CUDA_ERROR_INVALID_VALUE);
-  return allocate_on_device (this_call, address, size);
+  return allocate_on_device (this_call, address, size, memory_kind::managed);
 }
 
 CUresult
@@ -146,6 +175,23 @@ cuMemHostAlloc (void **address, size_t size, unsigned)
   *address = allocate (this_call.current, size, memory_kind::pinned);
   REFUSE_IF (!*address, CUDA_ERROR_OUT_OF_MEMORY);
   state ().live.pinned++;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemAllocHost_v2 (void **address, size_t size)
+{
+  return cuMemHostAlloc (address, size, 0);
+}
+
+CUresult
+cuMemHostGetDevicePointer_v2 (CUdeviceptr *result, void *address, unsigned)
+{
+  ENTER (context);
+  const allocation *block = find_allocation (address, 1);
+  REFUSE_IF (!block || block->kind != memory_kind::pinned,
+             CUDA_ERROR_INVALID_VALUE);
+  *result = reinterpret_cast<CUdeviceptr> (address);
   return CUDA_SUCCESS;
 }
 

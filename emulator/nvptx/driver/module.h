@@ -1,36 +1,43 @@
-/* A loaded module.  Only its mailbox lock changes while kernels run.  */
+/* Loaded modules, and the launches of their kernels.  */
 
 #pragma once
 
 #include "emulator/nvptx/driver/state.h"
-#include "testsuite/fake-cuda/ptx.h"
+#include "emulator/nvptx/ptx/program.h"
 
 #pragma GCC visibility push(hidden)
 
 namespace emulator::nvptx
 {
 
-struct loaded_module;
-
-struct definition
-{
-  declaration source;
-  loaded_module *home;
-  /* A variable's storage.  A function's address is that of this record.  */
-  char *address;
-};
-
 struct loaded_module
 {
-  /* Null once it has been unloaded.  */
-  context *owner;
-  std::map<std::string, definition> symbols;
-  /* Held by the kernel that is calling the host.  */
-  std::mutex mailbox_lock;
+  /* Both are null once it has been unloaded.  */
+  context *owner = nullptr;
+  std::shared_ptr<program> code;
 };
 
-/* The function in a loaded module that HANDLE stands for, or null.  */
-definition *find_function (CUfunction handle);
+/* The function of a module in OWNER that HANDLE stands for, or null.  */
+linked_symbol *find_function (const context *owner, CUfunction handle);
+
+/* What the hardware allows a function, and what it needs.  */
+int max_threads (const linked_symbol &);
+int register_count (const linked_symbol &);
+int blocks_per_multiprocessor (const linked_symbol &, int threads);
+
+struct launch
+{
+  launch_shape shape;
+  context *owner;
+  linked_symbol *entry;
+  /* Laid out as the entry's parameters are.  */
+  std::vector<char> arguments;
+};
+
+/* Runs a launch on its stream's thread, without the lock.  The emulator
+   interprets the kernel; the build for the plugin's tests calls a function of
+   the host.  */
+void run_kernel (const launch &);
 
 } // namespace emulator::nvptx
 

@@ -2,34 +2,35 @@
 
 #include "emulator/nvptx/driver/module.h"
 
-#include <cstdlib>
+#include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 
 namespace emulator::nvptx
 {
 
-static std::list<loaded_module> &
+static handle_list<loaded_module> &
 modules ()
 {
-  static auto *all = new std::list<loaded_module>;
+  static auto *all = new handle_list<loaded_module>;
   return *all;
 }
 
 static loaded_module *
 find_module (const call &this_call, CUmodule handle)
 {
-  loaded_module *m = find_handle (modules (), handle);
+  loaded_module *m = modules ().find (handle);
   return m && m->owner == this_call.current ? m : nullptr;
 }
 
-definition *
-find_function (CUfunction handle)
+linked_symbol *
+find_function (const context *owner, CUfunction handle)
 {
   for (loaded_module &m : modules ())
-    if (m.owner)
-      for (auto &[name, d] : m.symbols)
-        if (&d == static_cast<void *> (handle))
-          return &d;
+    if (m.owner == owner)
+      if (auto *found = m.code->function_at (reinterpret_cast<u64> (handle)))
+        return found;
   return nullptr;
 }
 
@@ -38,62 +39,86 @@ destroy_modules (context *owner)
 {
   for (loaded_module &m : modules ())
     if (m.owner == owner)
-      m.owner = nullptr;
-}
-
-static size_t
-size_of (const declaration &variable)
-{
-  return variable.element_size * variable.elements;
+      m = {};
 }
 
 static void
-initialize (const definition &variable)
+free_variables (program &code)
 {
-  const auto &symbols = variable.home->symbols;
-  char *element = variable.address;
-  memset (element, 0, size_of (variable.source));
-  for (const std::string &text : variable.source.initial_values)
+  for (linked_symbol &s : code.symbols)
+    if (s.needs_storage () && s.address)
+      deallocate (pointer (s.address));
+}
+
+static CUresult
+make_variables (context *owner, program &code)
+{
+  for (linked_symbol &s : code.symbols)
+    if (s.needs_storage ())
+      {
+        const variable &shape = s.source->shape;
+        s.address = reinterpret_cast<u64> (
+            allocate (owner, std::max<size_t> (shape.size (), 1),
+                      shape.where == space::constant ? memory_kind::constant
+                                                     : memory_kind::variable,
+                      shape.alignment));
+        REFUSE_IF (!s.address, CUDA_ERROR_OUT_OF_MEMORY);
+      }
+  try
     {
-      auto named = symbols.find (text);
-      uint64_t value
-          = named == symbols.end ()
-                ? strtoull (text.c_str (), nullptr, 0)
-                : reinterpret_cast<uintptr_t> (named->second.address);
-      memcpy (element, &value, variable.source.element_size);
-      element += variable.source.element_size;
+      for (linked_symbol &s : code.symbols)
+        if (s.needs_storage ())
+          code.initialize (s, host_view (pointer (s.address)));
     }
+  catch (const syntax_error &error)
+    {
+      report (error.message);
+      return invalid_image;
+    }
+  return CUDA_SUCCESS;
+}
+
+static CUresult
+load_module (const call &this_call, CUmodule *handle, std::string text)
+{
+  std::shared_ptr<program> code;
+  try
+    {
+      code = std::make_shared<program> (std::move (text));
+    }
+  catch (const syntax_error &error)
+    {
+      report ("cannot load a module, which must be PTX: " + error.message);
+      return invalid_image;
+    }
+  if (CUresult error = make_variables (this_call.current, *code))
+    {
+      free_variables (*code);
+      return error;
+    }
+
+  loaded_module &m = modules ().add ();
+  m = { this_call.current, code };
+  *handle = reinterpret_cast<CUmodule> (&m);
+  state ().live.modules++;
+  return CUDA_SUCCESS;
 }
 
 CUresult
 cuModuleLoadData (CUmodule *handle, const void *image)
 {
   ENTER (context);
-  std::vector<declaration> declarations;
-  REFUSE_IF (
-      !read_ptx (static_cast<const char *> (image), declarations).empty (),
-      invalid_image);
+  return load_module (this_call, handle, static_cast<const char *> (image));
+}
 
-  loaded_module &m = modules ().emplace_back ();
-  m.owner = this_call.current;
-  for (const declaration &source : declarations)
-    if (source.linkage == declaration::visible
-        || (source.linkage != declaration::external
-            && !m.symbols.contains (source.name)))
-      m.symbols[source.name] = { source, &m, nullptr };
-
-  for (auto &[name, d] : m.symbols)
-    d.address
-        = d.source.kind == declaration::variable
-              ? allocate (m.owner, size_of (d.source), memory_kind::variable)
-              : reinterpret_cast<char *> (&d);
-  for (auto &[name, d] : m.symbols)
-    if (d.source.kind == declaration::variable)
-      initialize (d);
-
-  *handle = reinterpret_cast<CUmodule> (&m);
-  state ().live.modules++;
-  return CUDA_SUCCESS;
+CUresult
+cuModuleLoad (CUmodule *handle, const char *name)
+{
+  ENTER (context);
+  std::ifstream file (name);
+  REFUSE_IF (!file, file_not_found);
+  return load_module (this_call, handle,
+                      { std::istreambuf_iterator<char> (file), {} });
 }
 
 CUresult
@@ -104,10 +129,8 @@ cuModuleUnload (CUmodule handle)
   REFUSE_IF (error, error);
   loaded_module *m = find_module (this_call, handle);
   REFUSE_IF (!m, invalid_handle);
-  for (auto &[name, d] : m->symbols)
-    if (d.source.kind == declaration::variable)
-      deallocate (d.address);
-  m->owner = nullptr;
+  free_variables (*m->code);
+  *m = {};
   state ().live.modules--;
   return CUDA_SUCCESS;
 }
@@ -120,11 +143,9 @@ cuModuleGetFunction (CUfunction *function, CUmodule handle, const char *name)
   ENTER (context);
   loaded_module *m = find_module (this_call, handle);
   REFUSE_IF (!m, invalid_handle);
-  auto found = m->symbols.find (name);
-  REFUSE_IF (found == m->symbols.end ()
-                 || found->second.source.kind == declaration::variable,
-             CUDA_ERROR_NOT_FOUND);
-  *function = reinterpret_cast<CUfunction> (&found->second);
+  linked_symbol *found = m->code->find (name);
+  REFUSE_IF (!found || found->is_data (), CUDA_ERROR_NOT_FOUND);
+  *function = reinterpret_cast<CUfunction> (found);
   return CUDA_SUCCESS;
 }
 
@@ -135,15 +156,38 @@ cuModuleGetGlobal_v2 (CUdeviceptr *address, size_t *size, CUmodule handle,
   ENTER (context);
   loaded_module *m = find_module (this_call, handle);
   REFUSE_IF (!m, invalid_handle);
-  auto found = m->symbols.find (name);
-  REFUSE_IF (found == m->symbols.end ()
-                 || found->second.source.kind != declaration::variable,
-             CUDA_ERROR_NOT_FOUND);
+  linked_symbol *found = m->code->find (name);
+  REFUSE_IF (!found || !found->needs_storage (), CUDA_ERROR_NOT_FOUND);
   if (address)
-    *address = reinterpret_cast<CUdeviceptr> (found->second.address);
+    *address = found->address;
   if (size)
-    *size = size_of (found->second.source);
+    *size = found->source->shape.size ();
   return CUDA_SUCCESS;
+}
+
+int
+max_threads (const linked_symbol &f)
+{
+  const u64 most = machine ().kernel_max_threads, own = f.source->max_threads;
+  return int (own ? std::min (own, most) : most);
+}
+
+int
+register_count (const linked_symbol &f)
+{
+  const u64 most = machine ().kernel_registers, own = f.source->max_registers;
+  return int (own ? std::min (own, most) : most);
+}
+
+int
+blocks_per_multiprocessor (const linked_symbol &f, int threads)
+{
+  const int lanes = (threads + 31) & -32;
+  return std::clamp (
+      std::min (threads_per_multiprocessor,
+                registers_per_multiprocessor / register_count (f))
+          / lanes,
+      1, 32);
 }
 
 CUresult
@@ -151,11 +195,16 @@ cuFuncGetAttribute (int *value, CUfunction_attribute attribute,
                     CUfunction function)
 {
   ENTER (context);
-  REFUSE_IF (!find_function (function), invalid_handle);
+  const linked_symbol *f = find_function (this_call.current, function);
+  REFUSE_IF (!f, invalid_handle);
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
-    *value = machine ().kernel_max_threads;
+    *value = max_threads (*f);
   else if (attribute == CU_FUNC_ATTRIBUTE_NUM_REGS)
-    *value = machine ().kernel_registers;
+    *value = register_count (*f);
+  /* The sizes of static shared, constant and local memory, which are not known
+     before a kernel has run.  */
+  else if (attribute < CU_FUNC_ATTRIBUTE_NUM_REGS)
+    *value = 0;
   else
     return CUDA_ERROR_INVALID_VALUE;
   return CUDA_SUCCESS;
@@ -166,12 +215,25 @@ cuOccupancyMaxPotentialBlockSize (int *grid, int *block, CUfunction function,
                                   CUoccupancyB2DSize, size_t, int block_limit)
 {
   ENTER (context);
-  REFUSE_IF (!find_function (function), invalid_handle);
-  const hardware &gpu = machine ();
-  *block = block_limit ? std::min (block_limit, gpu.kernel_max_threads)
-                       : gpu.kernel_max_threads;
-  *grid = gpu.multiprocessors
-          * std::max (1, 65536 / (gpu.kernel_registers * *block));
+  const linked_symbol *f = find_function (this_call.current, function);
+  REFUSE_IF (!f, invalid_handle);
+  *block = block_limit > 0 ? std::min (block_limit, max_threads (*f))
+                           : max_threads (*f);
+  *grid = machine ().multiprocessors * blocks_per_multiprocessor (*f, *block);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuOccupancyMaxActiveBlocksPerMultiprocessor (int *blocks, CUfunction function,
+                                             int threads, size_t)
+{
+  ENTER (context);
+  const linked_symbol *f = find_function (this_call.current, function);
+  REFUSE_IF (!f, invalid_handle);
+  REFUSE_IF (threads <= 0, CUDA_ERROR_INVALID_VALUE);
+  *blocks = threads > max_threads (*f)
+                ? 0
+                : blocks_per_multiprocessor (*f, threads);
   return CUDA_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-/* The insides of the stand-in driver.
+/* The insides of the driver.
 
    One lock guards everything here.  A driver call holds it throughout, except
    while it waits; a stream's thread drops it while it runs a kernel or a copy.
@@ -6,19 +6,59 @@
 
 #pragma once
 
+#include "emulator/base.h"
 #include "emulator/nvptx/driver/driver.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <unordered_set>
 
 #pragma GCC visibility push(hidden)
 
 namespace emulator::nvptx
 {
+
+inline constexpr int threads_per_multiprocessor = 2048;
+inline constexpr int registers_per_multiprocessor = 65536;
+
+/* A handle is the address of its object, which is never freed.  */
+template <typename T> class handle_list
+{
+public:
+  T &
+  add ()
+  {
+    m_known.insert (&m_objects.emplace_back ());
+    return m_objects.back ();
+  }
+
+  /* Gives null for a handle that is not one of these.  */
+  T *
+  find (void *handle) const
+  {
+    return m_known.contains (handle) ? static_cast<T *> (handle) : nullptr;
+  }
+
+  auto
+  begin ()
+  {
+    return m_objects.begin ();
+  }
+  auto
+  end ()
+  {
+    return m_objects.end ();
+  }
+
+private:
+  std::list<T> m_objects;
+  std::unordered_set<void *> m_known;
+};
 
 struct stream;
 
@@ -33,6 +73,7 @@ struct context
   stream *default_stream;
   /* Indexed by CUlimit.  */
   size_t limits[3] = { 1024, 1 << 20, 8 << 20 };
+  size_t heap_used = 0;
 };
 
 /* The moment at which a stream has finished COUNT operations.  */
@@ -47,6 +88,7 @@ struct operation
   std::vector<point> after;
   /* Empty for a mere mark.  */
   std::function<void ()> body;
+  bool is_callback = false;
 };
 
 struct stream
@@ -75,9 +117,13 @@ struct event
 enum class memory_kind
 {
   device,
+  managed,
   pinned,
-  /* Part of a module.  */
-  variable
+  /* From the malloc of a kernel.  */
+  heap,
+  /* Parts of a module.  */
+  variable,
+  constant
 };
 
 struct allocation
@@ -86,6 +132,15 @@ struct allocation
   size_t size;
   memory_kind kind;
   context *owner;
+};
+
+/* The call of FUNCTION that is to fail, and perhaps all after it.  */
+struct injected_failure
+{
+  std::string function;
+  size_t calls_to_go = 0;
+  CUresult result = CUDA_SUCCESS;
+  bool onward = false;
 };
 
 struct driver_state
@@ -98,17 +153,29 @@ struct driver_state
   handle_counts live{};
   copy_counts copies{};
 
-  /* A handle is the address of its object, which is never freed.  */
-  std::list<context> contexts;
-  std::list<stream> streams;
-  std::list<event> events;
+  injected_failure failing;
+
+  handle_list<context> contexts;
+  handle_list<stream> streams;
+  handle_list<event> events;
 
   /* The streams that are not both destroyed and finished.  */
   std::list<stream *> active_streams;
   std::map<uintptr_t, allocation> allocations;
+  std::map<CUdevice, size_t> memory_used;
+  /* Changes when memory is freed or a context is lost.  Kernels read it without
+     the lock.  */
+  std::atomic<u64> generation = 1;
 };
 
 driver_state &state ();
+
+/* Sets up a new state.  Like run_kernel, this has one definition in the
+   emulator, and another for the plugin's tests.  */
+void configure (driver_state &);
+
+/* Set while a stream's callback runs, which may not call the driver.  */
+extern thread_local bool in_callback;
 
 /* What a driver call needs in order to proceed.  */
 enum class need
@@ -138,20 +205,12 @@ struct call
   call this_call (__func__, need::NEED);                                       \
   REFUSE_IF (this_call.refusal, this_call.refusal)
 
-/* The object in ALL that HANDLE stands for, or null.  */
-template <typename T>
-T *
-find_handle (std::list<T> &all, const void *handle)
-{
-  for (auto it = all.rbegin (); it != all.rend (); ++it)
-    if (&*it == handle)
-      return &*it;
-  return nullptr;
-}
-
 /* In contexts.cc.  */
 context *current_context ();
 context *find_context (CUcontext);
+
+/* For a kernel to call, without the lock.  */
+void lose_context (context &, CUresult);
 
 /* In streams.cc.  */
 stream *make_stream (context *owner, bool blocking);
@@ -175,7 +234,8 @@ CUresult drain (call &, context &);
 void destroy_modules (context *owner);
 
 /* In memory.cc.  Running out gives null.  */
-char *allocate (context *owner, size_t size, memory_kind);
+char *allocate (context *owner, size_t size, memory_kind,
+                size_t alignment = 256);
 void deallocate (const char *start);
 void destroy_allocations (context *owner);
 
@@ -192,6 +252,16 @@ inline char *
 pointer (CUdeviceptr address)
 {
   return reinterpret_cast<char *> (address);
+}
+
+/* No address of the host has this bit, which hides device memory from it.  */
+inline constexpr uintptr_t hidden_bit = uintptr_t (2) << 48;
+
+/* Where the bytes at ADDRESS really are.  */
+inline char *
+host_view (const char *address)
+{
+  return pointer (reinterpret_cast<uintptr_t> (address) & ~hidden_bit);
 }
 
 } // namespace emulator::nvptx

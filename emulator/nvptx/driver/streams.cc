@@ -38,7 +38,7 @@ wake (stream &s)
     {
       s.has_thread = true;
       std::thread worker (run_stream, &s);
-      pthread_setname_np (worker.native_handle (), "fake-cuda");
+      pthread_setname_np (worker.native_handle (), "cuda-stream");
       worker.detach ();
     }
   s.work_ready.notify_one ();
@@ -80,11 +80,13 @@ run_stream (stream *s)
           s->work_ready.wait (lock);
           continue;
         }
-      /* After a fault, the work that is left is dropped.  */
-      if (!s->owner->error)
+      /* After a fault, only the callbacks are left to do.  */
+      if (const operation &next = s->pending.front ();
+          !s->owner->error || next.is_callback)
         {
-          const operation &next = s->pending.front ();
+          const std::chrono::microseconds delay (machine ().delay_us);
           lock.unlock ();
+          std::this_thread::sleep_for (delay);
           next.body ();
           lock.lock ();
         }
@@ -166,7 +168,7 @@ drain (call &this_call, context &c)
 stream *
 make_stream (context *owner, bool blocking)
 {
-  stream &s = state ().streams.emplace_back ();
+  stream &s = state ().streams.add ();
   s.owner = owner;
   s.blocking = blocking;
   state ().active_streams.push_back (&s);
@@ -188,7 +190,7 @@ static stream *
 find_stream (CUstream handle)
 {
   context *current = current_context ();
-  stream *s = handle    ? find_handle (state ().streams, handle)
+  stream *s = handle    ? state ().streams.find (handle)
               : current ? current->default_stream
                         : nullptr;
   return s && !s->destroyed ? s : nullptr;
@@ -287,10 +289,30 @@ cuStreamSynchronize (CUstream handle)
   return drain (this_call, *s);
 }
 
+CUresult
+cuStreamAddCallback (CUstream handle, CUstreamCallback callback, void *data,
+                     unsigned flags)
+{
+  ENTER (context);
+  stream *s = stream_for_work (this_call, handle);
+  REFUSE_IF (!s, invalid_handle);
+  REFUSE_IF (flags, CUDA_ERROR_INVALID_VALUE);
+  submit (*s, [=] {
+    std::unique_lock lock (state ().lock);
+    const CUresult error = s->owner->error;
+    lock.unlock ();
+    in_callback = true;
+    callback (handle, error, data);
+    in_callback = false;
+  });
+  s->pending.back ().is_callback = true;
+  return CUDA_SUCCESS;
+}
+
 static event *
 find_event (CUevent handle)
 {
-  event *e = find_handle (state ().events, handle);
+  event *e = state ().events.find (handle);
   return e && !e->destroyed ? e : nullptr;
 }
 
@@ -311,8 +333,7 @@ CUresult
 cuEventCreate (CUevent *handle, unsigned flags)
 {
   ENTER (context);
-  event &e = state ().events.emplace_back (
-      event{ this_call.current, false, {}, {} });
+  event &e = state ().events.add () = event{ this_call.current, false, {}, {} };
   if (!(flags & CU_EVENT_DISABLE_TIMING))
     e.time = std::make_shared<std::chrono::steady_clock::time_point> ();
   *handle = reinterpret_cast<CUevent> (&e);
@@ -355,6 +376,16 @@ cuEventQuery (CUevent handle)
   event *e = find_event (handle);
   REFUSE_IF (!e, invalid_handle);
   return reached (e->recorded) ? e->owner->error : CUDA_ERROR_NOT_READY;
+}
+
+CUresult
+cuEventSynchronize (CUevent handle)
+{
+  ENTER (driver);
+  event *e = find_event (handle);
+  REFUSE_IF (!e, invalid_handle);
+  await (this_call, { e->recorded });
+  return e->owner->error;
 }
 
 CUresult
