@@ -3,6 +3,7 @@
 
 #include "emulator/nvptx/driver/module.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 
@@ -16,35 +17,10 @@ struct link
 {
   bool destroyed = false;
   /* The caller's arrays, which must live as long as the link.  */
-  unsigned option_count = 0;
-  CUjit_option *options = nullptr;
-  void **values = nullptr;
+  jit_options options;
 
   link_record record;
   std::unique_ptr<std::string> output;
-
-  void **
-  option (CUjit_option which) const
-  {
-    for (unsigned i = 0; i < option_count; i++)
-      if (options[i] == which)
-        return &values[i];
-    return nullptr;
-  }
-
-  /* Puts MESSAGE in the error log, whose size then says how much is used.  */
-  void
-  complain (const std::string &message) const
-  {
-    void **buffer = option (CU_JIT_ERROR_LOG_BUFFER);
-    void **size = option (CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
-    if (!buffer || !size)
-      return;
-    char *log = static_cast<char *> (*buffer);
-    snprintf (log, reinterpret_cast<uintptr_t> (*size), "error   : %s",
-              message.c_str ());
-    *size = reinterpret_cast<void *> (strlen (log));
-  }
 };
 
 struct linker_state
@@ -69,6 +45,45 @@ find_link (CUlinkState handle)
 
 } // namespace
 
+jit_options::jit_options (unsigned count, CUjit_option *options, void **values)
+    : m_options (options, count), m_values (values)
+{
+  /* The logs of information and of errors start empty.  */
+  for (CUjit_option log : { CUjit_option{ 3 }, CU_JIT_ERROR_LOG_BUFFER })
+    if (void **buffer = find (log); buffer && *buffer)
+      *static_cast<char *> (*buffer) = 0;
+}
+
+void **
+jit_options::find (CUjit_option which) const
+{
+  auto found = std::ranges::find (m_options, which);
+  return found == m_options.end () ? nullptr
+                                   : m_values + (found - m_options.begin ());
+}
+
+void
+jit_options::complain (const std::string &message) const
+{
+  void **buffer = find (CU_JIT_ERROR_LOG_BUFFER);
+  void **size = find (CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  if (!buffer || !size)
+    return report (message);
+  char *log = static_cast<char *> (*buffer);
+  snprintf (log, reinterpret_cast<uintptr_t> (*size), "error   : %s",
+            message.c_str ());
+  *size = reinterpret_cast<void *> (strlen (log));
+}
+
+void
+check_targets (std::span<const piece> pieces)
+{
+  for (const piece &p : pieces)
+    if (int (p.target) > machine ().sm)
+      throw syntax_error{ "SM version specified by .target is higher than "
+                          "default SM version assumed" };
+}
+
 link_record
 last_link ()
 {
@@ -82,14 +97,8 @@ cuLinkCreate_v2 (unsigned count, CUjit_option *options, void **values,
 {
   ENTER (context);
   link &l = linker ().links.add ();
-  l.option_count = count;
-  l.options = options;
-  l.values = values;
-  /* The logs of information and of errors start empty.  */
-  for (CUjit_option log : { CUjit_option{ 3 }, CU_JIT_ERROR_LOG_BUFFER })
-    if (void **buffer = l.option (log); buffer && *buffer)
-      *static_cast<char *> (*buffer) = 0;
-  if (void **level = l.option (CU_JIT_OPTIMIZATION_LEVEL))
+  l.options = { count, options, values };
+  if (void **level = l.options.find (CU_JIT_OPTIMIZATION_LEVEL))
     l.record.optimization_level = reinterpret_cast<uintptr_t> (*level);
   *handle = reinterpret_cast<CUlinkState> (&l);
   state ().live.links++;
@@ -110,14 +119,11 @@ cuLinkAddData_v2 (CUlinkState handle, CUjitInputType type, void *data,
              CUDA_ERROR_INVALID_VALUE);
   try
     {
-      for (const piece &p : read_pieces (text))
-        if (int (p.target) > machine ().sm)
-          throw syntax_error{ "SM version specified by .target is higher than "
-                              "default SM version assumed" };
+      check_targets (read_pieces (text));
     }
   catch (const syntax_error &error)
     {
-      l->complain (error.message);
+      l->options.complain (error.message);
       return invalid_ptx;
     }
   l->record.pieces.emplace_back (text);
@@ -156,7 +162,7 @@ cuLinkComplete (CUlinkState handle, void **image, size_t *size)
     }
   catch (const syntax_error &error)
     {
-      l->complain (error.message);
+      l->options.complain (error.message);
       return unknown_error;
     }
   *image = l->output->data ();

@@ -5,10 +5,33 @@
 #include "emulator/nvptx/driver/state.h"
 #include "emulator/nvptx/ptx/program.h"
 
+#include <span>
+
 #pragma GCC visibility push(hidden)
 
 namespace emulator::nvptx
 {
+
+/* The options of a link or a load.  */
+class jit_options
+{
+public:
+  jit_options () = default;
+  jit_options (unsigned count, CUjit_option *options, void **values);
+
+  /* The place of an option's value, or null.  */
+  void **find (CUjit_option) const;
+
+  /* Puts MESSAGE in the error log, whose size then says how much is used.  */
+  void complain (const std::string &message) const;
+
+private:
+  std::span<CUjit_option> m_options;
+  void **m_values = nullptr;
+};
+
+/* Throws syntax_error if one of PIECES is for a later GPU.  */
+void check_targets (std::span<const piece> pieces);
 
 struct loaded_module
 {

@@ -79,17 +79,19 @@ make_variables (context *owner, program &code)
 }
 
 static CUresult
-load_module (const call &this_call, CUmodule *handle, std::string text)
+load_module (const call &this_call, CUmodule *handle, std::string text,
+             const jit_options &options = {})
 {
   std::shared_ptr<program> code;
   try
     {
       code = std::make_shared<program> (std::move (text));
+      check_targets (code->pieces ());
     }
   catch (const syntax_error &error)
     {
-      report ("cannot load a module, which must be PTX: " + error.message);
-      return invalid_image;
+      options.complain (error.message);
+      return invalid_ptx;
     }
   if (CUresult error = make_variables (this_call.current, *code))
     {
@@ -109,6 +111,15 @@ cuModuleLoadData (CUmodule *handle, const void *image)
 {
   ENTER (context);
   return load_module (this_call, handle, static_cast<const char *> (image));
+}
+
+CUresult
+cuModuleLoadDataEx (CUmodule *handle, const void *image, unsigned count,
+                    CUjit_option *options, void **values)
+{
+  ENTER (context);
+  return load_module (this_call, handle, static_cast<const char *> (image),
+                      { count, options, values });
 }
 
 CUresult

@@ -43,12 +43,21 @@ extract_bytes (decoder &d, reg into, reg from, unsigned offset, type t)
 namespace
 {
 
-/* Emits a move that packs a vector into a scalar of type T, or unpacks it.  */
-void
-move_packed (decoder &d, type t)
+/* The parts of O if it is a vector, in braces or in a register.  */
+std::vector<operand>
+vector_items (decoder &d, const operand &o)
 {
-  const bool packs = d[1].kind == operand::vector;
-  const std::vector<operand> &items = d[packs].items;
+  const local_name *name
+      = o.component.empty () ? d.find_local (o.name) : nullptr;
+  return name && name->shape.components > 1 && !name->in_memory
+             ? d.components (o, name->shape.components)
+             : o.items;
+}
+
+/* Emits a move that PACKS the ITEMS into a scalar of type T, or unpacks it.  */
+void
+move_packed (decoder &d, type t, bool packs, const std::vector<operand> &items)
+{
   if (items.size () != 2 && items.size () != 4)
     d.refuse ("A vector has the wrong length");
   const type part{ 'b', u8 (t.bytes / items.size ()) };
@@ -74,8 +83,9 @@ decode_mov (decoder &d)
   d.expect_operands (2);
   if (count == 1)
     {
-      if (d[0].kind == operand::vector || d[1].kind == operand::vector)
-        return move_packed (d, t);
+      for (bool packs : { false, true })
+        if (auto items = vector_items (d, d[packs]); !items.empty ())
+          return move_packed (d, t, packs, items);
       return d.copy (d.destination (d[0], t), d.source (d[1], t));
     }
 

@@ -81,6 +81,12 @@ public:
   explicit program (std::string text);
   program (const program &) = delete;
 
+  const std::vector<piece> &
+  pieces () const
+  {
+    return m_pieces;
+  }
+
   std::vector<linked_symbol> symbols;
   std::mutex decoding_lock;
 

@@ -41,7 +41,7 @@ token_length (string_view text)
       const char c = text[length];
       if (first == '.' && text.substr (length, 2) == "::")
         length++;
-      else if (c == '.' && is_digit (first))
+      else if (c == '.' && is_digit (first) && !fraction)
         fraction = true;
       else if (!in_name (c)
                && !(fraction && (c == '-' || c == '+')
