@@ -50,6 +50,7 @@ include examples/local.mk
 include testsuite/conformance/local.mk
 include testsuite/fake-cuda/local.mk
 include testsuite/gcn/local.mk
+include testsuite/generator/local.mk
 include testsuite/nvptx/local.mk
 include testsuite/target/local.mk
 include testsuite/trace/local.mk
