@@ -57,4 +57,5 @@ include testsuite/trace/local.mk
 include testsuite/unit/local.mk
 include testsuite/local.mk
 include testsuite/emulator/gcn/local.mk
+include testsuite/emulator/nvptx/local.mk
 include packaging.mk

@@ -141,7 +141,8 @@ interpret (const launch &l)
                         unsigned (machine ().multiprocessors),
                         unsigned (blocks_per_multiprocessor (
                             *l.entry,
-                            int (threads[0] * threads[1] * threads[2]))),
+                            int (threads[0] * threads[1] * threads[2]),
+                            l.shape.shared_bytes)),
                         unsigned (machine ().clock_khz),
                         config.seed };
   driver_services services (*l.owner);

@@ -6,6 +6,7 @@ nvptx_driver_sources = \
   emulator/nvptx/driver/copies.cc \
   emulator/nvptx/driver/driver.cc emulator/nvptx/driver/driver.h \
   emulator/nvptx/driver/entries.def \
+  emulator/nvptx/driver/functions.cc \
   emulator/nvptx/driver/launch.cc \
   emulator/nvptx/driver/link.cc \
   emulator/nvptx/driver/memory.cc \
@@ -14,6 +15,7 @@ nvptx_driver_sources = \
   emulator/nvptx/driver/streams.cc \
   emulator/nvptx/ptx/declarations.cc emulator/nvptx/ptx/declarations.h \
   emulator/nvptx/ptx/program.cc emulator/nvptx/ptx/program.h \
+  emulator/nvptx/ptx/shared-sizes.cc \
   emulator/nvptx/ptx/tokens.cc emulator/nvptx/ptx/tokens.h
 
 nvptxemulatorexecdir = $(emulatorexecdir)/nvptx

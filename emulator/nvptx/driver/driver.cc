@@ -273,13 +273,14 @@ cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
     { 41, true }, /* Whether addressing is unified.  */
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu.sm / 10 },
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu.sm % 10 },
-    { 81, 96 << 10 }, /* Shared memory of a multiprocessor.  */
+    { 81, shared_bytes_per_multiprocessor },
     { CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
       registers_per_multiprocessor },
     { 83, true }, /* Whether it has managed memory.  */
     { CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu.reaches_pageable_memory },
     { 89, true }, /* Whether the host may use that while a kernel runs.  */
-    { 106, 32 },  /* Blocks on a multiprocessor.  */
+    { 97, shared_bytes_per_multiprocessor }, /* A block's, on request.  */
+    { 106, 32 },                             /* Blocks on a multiprocessor.  */
   };
   for (auto [known, answer] : answers)
     if (known == attribute)

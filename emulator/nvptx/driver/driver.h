@@ -126,6 +126,7 @@ struct link_record
 {
   std::vector<std::string> pieces;
   int optimization_level = -1;
+  uint64_t max_registers = 0;
 };
 link_record last_link ();
 

@@ -70,7 +70,8 @@ cuLaunchKernel (CUfunction function, unsigned grid_x, unsigned grid_y,
   REFUSE_IF (
       !grid_x || !grid_y || !grid_z || grid_x > INT32_MAX || grid_y > 65535
           || grid_z > 65535 || !threads || threads > 1024 || block_z > 64
-          || shared_bytes > 48 << 10 || (most && threads > most)
+          || shared_bytes > entry->dynamic_shared_limit
+          || (most && threads > most)
           || (required[0] && !std::ranges::equal (required, l.shape.block)),
       CUDA_ERROR_INVALID_VALUE);
   REFUSE_IF (int (threads) > max_threads (*entry), launch_out_of_resources);

@@ -62,6 +62,13 @@ jit_options::find (CUjit_option which) const
                                    : m_values + (found - m_options.begin ());
 }
 
+u64
+jit_options::max_registers () const
+{
+  void **value = find (CUjit_option{ 0 });
+  return value ? u32 (reinterpret_cast<uintptr_t> (*value)) : 0;
+}
+
 void
 jit_options::complain (const std::string &message) const
 {
@@ -100,6 +107,7 @@ cuLinkCreate_v2 (unsigned count, CUjit_option *options, void **values,
   l.options = { count, options, values };
   if (void **level = l.options.find (CU_JIT_OPTIMIZATION_LEVEL))
     l.record.optimization_level = reinterpret_cast<uintptr_t> (*level);
+  l.record.max_registers = l.options.max_registers ();
   *handle = reinterpret_cast<CUlinkState> (&l);
   state ().live.links++;
   return CUDA_SUCCESS;
@@ -107,7 +115,8 @@ cuLinkCreate_v2 (unsigned count, CUjit_option *options, void **values,
 
 CUresult
 cuLinkAddData_v2 (CUlinkState handle, CUjitInputType type, void *data,
-                  size_t size, const char *, unsigned, CUjit_option *, void **)
+                  size_t size, const char *, unsigned count,
+                  CUjit_option *options, void **values)
 {
   ENTER (context);
   link *l = find_link (handle);
@@ -126,6 +135,8 @@ cuLinkAddData_v2 (CUlinkState handle, CUjitInputType type, void *data,
       l->options.complain (error.message);
       return invalid_ptx;
     }
+  if (u64 most = jit_options (count, options, values).max_registers ())
+    l->record.max_registers = most;
   l->record.pieces.emplace_back (text);
   return CUDA_SUCCESS;
 }
@@ -153,7 +164,8 @@ cuLinkComplete (CUlinkState handle, void **image, size_t *size)
   link *l = find_link (handle);
   REFUSE_IF (!l, invalid_handle);
   linker ().latest = l->record;
-  l->output = std::make_unique<std::string> ();
+  l->output = std::make_unique<std::string> (
+      format (image_heading, l->record.max_registers));
   for (const std::string &piece : l->record.pieces)
     *l->output += piece + '\n';
   try

@@ -22,6 +22,9 @@ public:
   /* The place of an option's value, or null.  */
   void **find (CUjit_option) const;
 
+  /* The value of CU_JIT_MAX_REGISTERS, or zero.  */
+  u64 max_registers () const;
+
   /* Puts MESSAGE in the error log, whose size then says how much is used.  */
   void complain (const std::string &message) const;
 
@@ -29,6 +32,9 @@ private:
   std::span<CUjit_option> m_options;
   void **m_values = nullptr;
 };
+
+/* The first line of the linker's output, which carries its options on.  */
+inline constexpr char image_heading[] = "// Linked for %lu registers\n";
 
 /* Throws syntax_error if one of PIECES is for a later GPU.  */
 void check_targets (std::span<const piece> pieces);
@@ -46,7 +52,8 @@ linked_symbol *find_function (const context *owner, CUfunction handle);
 /* What the hardware allows a function, and what it needs.  */
 int max_threads (const linked_symbol &);
 int register_count (const linked_symbol &);
-int blocks_per_multiprocessor (const linked_symbol &, int threads);
+int blocks_per_multiprocessor (const linked_symbol &, int threads,
+                               size_t dynamic_shared_bytes);
 
 struct launch
 {

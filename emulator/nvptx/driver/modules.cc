@@ -82,10 +82,13 @@ static CUresult
 load_module (const call &this_call, CUmodule *handle, std::string text,
              const jit_options &options = {})
 {
+  u64 max_registers = options.max_registers ();
+  sscanf (text.substr (0, 64).c_str (), image_heading, &max_registers);
   std::shared_ptr<program> code;
   try
     {
       code = std::make_shared<program> (std::move (text));
+      code->max_registers = max_registers;
       check_targets (code->pieces ());
     }
   catch (const syntax_error &error)
@@ -173,78 +176,6 @@ cuModuleGetGlobal_v2 (CUdeviceptr *address, size_t *size, CUmodule handle,
     *address = found->address;
   if (size)
     *size = found->source->shape.size ();
-  return CUDA_SUCCESS;
-}
-
-int
-max_threads (const linked_symbol &f)
-{
-  const u64 most = machine ().kernel_max_threads, own = f.source->max_threads;
-  return int (own ? std::min (own, most) : most);
-}
-
-int
-register_count (const linked_symbol &f)
-{
-  const u64 most = machine ().kernel_registers, own = f.source->max_registers;
-  return int (own ? std::min (own, most) : most);
-}
-
-int
-blocks_per_multiprocessor (const linked_symbol &f, int threads)
-{
-  const int lanes = (threads + 31) & -32;
-  return std::clamp (
-      std::min (threads_per_multiprocessor,
-                registers_per_multiprocessor / register_count (f))
-          / lanes,
-      1, 32);
-}
-
-CUresult
-cuFuncGetAttribute (int *value, CUfunction_attribute attribute,
-                    CUfunction function)
-{
-  ENTER (context);
-  const linked_symbol *f = find_function (this_call.current, function);
-  REFUSE_IF (!f, invalid_handle);
-  if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
-    *value = max_threads (*f);
-  else if (attribute == CU_FUNC_ATTRIBUTE_NUM_REGS)
-    *value = register_count (*f);
-  /* The sizes of static shared, constant and local memory, which are not known
-     before a kernel has run.  */
-  else if (attribute < CU_FUNC_ATTRIBUTE_NUM_REGS)
-    *value = 0;
-  else
-    return CUDA_ERROR_INVALID_VALUE;
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuOccupancyMaxPotentialBlockSize (int *grid, int *block, CUfunction function,
-                                  CUoccupancyB2DSize, size_t, int block_limit)
-{
-  ENTER (context);
-  const linked_symbol *f = find_function (this_call.current, function);
-  REFUSE_IF (!f, invalid_handle);
-  *block = block_limit > 0 ? std::min (block_limit, max_threads (*f))
-                           : max_threads (*f);
-  *grid = machine ().multiprocessors * blocks_per_multiprocessor (*f, *block);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuOccupancyMaxActiveBlocksPerMultiprocessor (int *blocks, CUfunction function,
-                                             int threads, size_t)
-{
-  ENTER (context);
-  const linked_symbol *f = find_function (this_call.current, function);
-  REFUSE_IF (!f, invalid_handle);
-  REFUSE_IF (threads <= 0, CUDA_ERROR_INVALID_VALUE);
-  *blocks = threads > max_threads (*f)
-                ? 0
-                : blocks_per_multiprocessor (*f, threads);
   return CUDA_SUCCESS;
 }
 

@@ -25,6 +25,7 @@ namespace emulator::nvptx
 
 inline constexpr int threads_per_multiprocessor = 2048;
 inline constexpr int registers_per_multiprocessor = 65536;
+inline constexpr int shared_bytes_per_multiprocessor = 96 << 10;
 
 /* A handle is the address of its object, which is never freed.  */
 template <typename T> class handle_list

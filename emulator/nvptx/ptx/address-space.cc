@@ -7,9 +7,8 @@
 namespace emulator::nvptx
 {
 
-/* The limits of hardware, for a thread and for a block.  */
+/* The limit of hardware, for a thread.  */
 static constexpr u64 local_memory_limit = 512 << 10;
-static constexpr u64 shared_memory_limit = 48 << 10;
 
 namespace
 {
@@ -47,15 +46,10 @@ in_shared_memory (block &b, const attempt &a)
 
   std::vector<char> &bytes = b.shared_memory[place];
   if (bytes.empty ())
-    {
-      bytes.resize (place == dynamic_shared_place
-                        ? b.launch.plan.dynamic_shared_bytes
-                        : b.launch.kernel.symbol->home->shared_size (place),
-                    char (junk));
-      b.shared_bytes_used += bytes.size ();
-      if (b.shared_bytes_used > shared_memory_limit)
-        a.fail ("the block uses more than 48 KiB of shared memory");
-    }
+    bytes.resize (place == dynamic_shared_place
+                      ? b.launch.plan.dynamic_shared_bytes
+                      : b.launch.kernel.symbol->home->shared_size (place),
+                  char (junk));
   if (offset + a.size > bytes.size ())
     a.fail (format ("that is at offset %lu of %zu bytes of shared memory",
                     offset, bytes.size ()));

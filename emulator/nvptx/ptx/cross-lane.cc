@@ -250,7 +250,7 @@ decode_redux (decoder &d)
 }
 
 /* The arguments are the barrier and the count.  */
-template <bool Waits>
+template <bool Waits, bool Aligned>
 void
 meet_at_barrier (warp &w, const instruction &i)
 {
@@ -263,7 +263,7 @@ meet_at_barrier (warp &w, const instruction &i)
                                 "barriers, which count whole warps",
                                 number, count) };
   make_offer (w, i);
-  w.meet_at_barrier (i, number, count, Waits);
+  w.meet_at_barrier (i, number, count, Waits, Aligned);
 }
 
 void
@@ -274,16 +274,21 @@ reduce_at_barrier (warp &w, const instruction &i)
   set_all (w, i.operands[result], outcomes[i.detail]);
 }
 
+/* "bar" is short for "barrier.aligned".  */
+template <bool AlwaysAligned>
 void
 decode_barrier (decoder &d)
 {
+  static constexpr handler meetings[2][2]
+      = { { meet_at_barrier<false, false>, meet_at_barrier<false, true> },
+          { meet_at_barrier<true, false>, meet_at_barrier<true, true> } };
   if (d.take (".warp"))
     return emit_meeting (
         d, synchronizing, [] (warp &, const instruction &) {}, { sink, sink },
         0);
 
   d.take (".cta");
-  d.take (".aligned");
+  const bool aligned = AlwaysAligned || d.take (".aligned");
   const int form = d.take_one_of ({ ".sync", ".arrive", ".red" });
   const bool reduces = form == 2;
   const int how = reduces ? d.take_one_of ({ ".popc", ".and", ".or" }) : 0;
@@ -296,7 +301,7 @@ decode_barrier (decoder &d)
   const reg aye
       = reduces ? d.source (d[2 + counted], predicate_type) : d.constant (0);
   instruction &i = d.emit (
-      form == 1 ? meet_at_barrier<false> : meet_at_barrier<true>,
+      meetings[form != 1][aligned],
       { total, aye, sink, d.source (d[reduces], word_type),
         counted ? d.source (d[reduces + 1], word_type) : d.constant (0) });
   i.inner = reduces ? reduce_at_barrier : nullptr;
@@ -317,8 +322,8 @@ constexpr opcode table[] = {
   { "vote", decode_vote },
   { "match", decode_match },
   { "redux", decode_redux },
-  { "bar", decode_barrier },
-  { "barrier", decode_barrier },
+  { "bar", decode_barrier<true> },
+  { "barrier", decode_barrier<false> },
   { "activemask", decode_activemask },
 };
 

@@ -72,7 +72,6 @@ public:
 
   /* Each shared variable that has been used, by its place.  */
   std::vector<std::vector<char>> shared_memory;
-  u64 shared_bytes_used = 0;
 
   struct barrier
   {

@@ -34,6 +34,7 @@ program::program (std::string text)
   define_all ();
   for (size_t n = 0; n < m_pieces.size (); n++)
     resolve_imports (n);
+  size_shared_memory (*this);
 }
 
 void
@@ -128,6 +129,13 @@ program::find (size_t piece_number, string_view name) const
   if (found == m_names[piece_number].end ())
     throw error_about ("Unknown symbol", name);
   return found->second;
+}
+
+linked_symbol *
+program::look_up (size_t piece_number, string_view name) const
+{
+  auto found = m_names[piece_number].find (name);
+  return found == m_names[piece_number].end () ? nullptr : found->second;
 }
 
 linked_symbol *

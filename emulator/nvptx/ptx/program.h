@@ -45,6 +45,9 @@ window_holding (u64 address)
 inline constexpr u64 shared_stride = 1 << 18;
 inline constexpr u64 dynamic_shared_place = 1;
 
+/* The most that a kernel's shared variables may take together.  */
+inline constexpr u64 static_shared_limit = 48 << 10;
+
 struct function;
 class program;
 
@@ -56,6 +59,10 @@ struct linked_symbol
   /* In its own state space.  A function's is that of this record.  The loader
      sets those of global and constant variables.  */
   u64 address = 0;
+
+  /* For a kernel: the size of the shared variables that its code can reach, and
+     the most dynamic shared memory that a launch may add.  */
+  u64 static_shared_bytes = 0, dynamic_shared_limit = 0;
 
   /* A function is decoded when it is first called.  */
   std::atomic<bool> decoded = false;
@@ -89,10 +96,15 @@ public:
 
   std::vector<linked_symbol> symbols;
   std::mutex decoding_lock;
+  /* From the options of the link or the load.  Zero if not given.  */
+  u64 max_registers = 0;
 
   /* What NAME means in a piece: a symbol, or null for a weak import that
      nothing defines.  Throws syntax_error if it is not declared there.  */
   linked_symbol *find (size_t piece_number, string_view name) const;
+
+  /* Likewise, but null for a NAME that is not declared.  */
+  linked_symbol *look_up (size_t piece_number, string_view name) const;
 
   /* What NAME means to the host, or null.  */
   linked_symbol *find (string_view name) const;
@@ -126,5 +138,9 @@ private:
   std::mutex m_shared_lock;
   std::vector<u64> m_shared_sizes = { 0, 0 };
 };
+
+/* In shared-sizes.cc.  Works out the shared memory of each kernel of CODE, and
+   throws syntax_error if one has too much.  */
+void size_shared_memory (program &code);
 
 } // namespace emulator::nvptx

@@ -272,10 +272,18 @@ warp::meet (const instruction &i, lane_mask lanes, lane_mask members, u32 key)
 
 void
 warp::meet_at_barrier (const instruction &i, unsigned barrier, unsigned count,
-                       bool wait)
+                       bool wait, bool aligned)
 {
+  for (const path &p : m_paths)
+    if (p.state == path::meeting_for_barrier && p.pc != &i
+        && (aligned || p.aligned))
+      throw kernel_fault{ kernel_fault::illegal_instruction,
+                          format ("the lanes of a warp must all come to the "
+                                  "same aligned barrier, but %#010x wait ",
+                                  p.lanes)
+                              + describe (p.in, p.pc) };
   take_out ({ m_frame, &i, active, path::meeting_for_barrier, wait, all_lanes,
-              barrier, count });
+              barrier, count, aligned });
   while (complete_meeting ())
     ;
 }

@@ -115,9 +115,10 @@ public:
      and MEMBERS.  Then each does the inner part of its instruction.  */
   void meet (const instruction &, lane_mask lanes, lane_mask members, u32 key);
 
-  /* Likewise for the whole warp, which then arrives at BARRIER.  */
+  /* Likewise for the whole warp, which then arrives at BARRIER.  If that is
+     ALIGNED, all the lanes must come by the same instruction.  */
   void meet_at_barrier (const instruction &, unsigned barrier, unsigned count,
-                        bool wait);
+                        bool wait, bool aligned);
 
   /* Lets go those that wait at BARRIER.  They do the inner part of their
      instruction, if it has one.  */
@@ -149,6 +150,7 @@ private:
     bool waits = true;
     lane_mask members = 0;
     u32 key = 0, count = 0;
+    bool aligned = false;
   };
 
   void take_out (const path &);
