@@ -44,7 +44,7 @@ check-local: test-programs
 check-programs: all
 	@$(call run_dejagnu,$(or $(RUNTESTFLAGS),programs.exp))
 
-# NVIDIA's where there is such a GPU; the emulator runs the other anywhere.
+# NVIDIA's where there is such a GPU.  The emulators run either anywhere.
 OFFLOAD_TARGET = $(if $(nvidia_gpu),nvptx,amdgcn)
 GCC_TESTS_CACHE ?= $(tests_out)
 

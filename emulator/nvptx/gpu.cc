@@ -174,6 +174,7 @@ configure (driver_state &s)
   gpu.memory = size_t (config.memory_mib) << 20;
   gpu.hides_device_memory = true;
   gpu.delay_us = config.delay_us;
+  gpu.lag_ms = 50;
   gpu.trace = config.trace;
   if (config.sm)
     gpu.sm = int (config.sm);
@@ -189,6 +190,14 @@ configure (driver_state &s)
           config.fail.call == driver_call::open ? unknown_error
                                                 : CUDA_ERROR_OUT_OF_MEMORY,
           config.fail.last > config.fail.first };
+}
+
+void
+check_functions (program &code)
+{
+  for (linked_symbol &symbol : code.symbols)
+    if (!symbol.is_data ())
+      code_of (symbol);
 }
 
 void

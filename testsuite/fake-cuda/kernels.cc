@@ -64,6 +64,11 @@ configure (driver_state &)
 }
 
 void
+check_functions (program &)
+{
+}
+
+void
 run_kernel (const launch &l)
 {
   const std::string name (l.entry->source->name);

@@ -126,6 +126,12 @@ CASE (arrays_open_by_ipc)
       return;
     }
 
+  if (getenv ("GOMP_EMULATOR_GPUS"))
+    {
+      puts ("the emulator shares no memory between processes");
+      exit (77);
+    }
+
   FILE *handles = tmpfile ();
   CHECK (handles);
   for (int k = 0; k < ARRAYS; k++)
@@ -167,6 +173,7 @@ churn (size_t bytes)
 CASE (cache_gives_way)
 {
   /* { dg-exclusive "it takes most of the device's memory" } */
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "512" } */
   CHECK (increment (0) == 1);
   size_t all = free_memory (), most = all / 3 * 2;
 

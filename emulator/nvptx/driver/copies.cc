@@ -3,6 +3,7 @@
 
 #include "emulator/nvptx/driver/state.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace emulator::nvptx
@@ -263,6 +264,21 @@ cuMemsetD8_v2 (CUdeviceptr dst, unsigned char value, size_t size)
   submit (
       *this_call.current->default_stream,
       [=] { memset (host_view (pointer (dst)), value, size); }, timing::late);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemsetD32Async (CUdeviceptr dst, unsigned value, size_t count, CUstream on)
+{
+  ENTER (context);
+  stream *s = stream_for_work (this_call, on);
+  REFUSE_IF (!s, invalid_handle);
+  REFUSE_IF (dst % sizeof value || count > SIZE_MAX / sizeof value
+                 || !valid (on_device (dst, this_call.current),
+                            { count * sizeof value }),
+             CUDA_ERROR_INVALID_VALUE);
+  auto *words = reinterpret_cast<unsigned *> (host_view (pointer (dst)));
+  submit (*s, [=] { std::fill_n (words, count, value); });
   return CUDA_SUCCESS;
 }
 

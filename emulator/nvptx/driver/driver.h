@@ -7,7 +7,8 @@
    - An upload from pageable memory reads its source during the call, even if
      earlier work of the stream is yet to write there.
    - A synchronous upload from pageable memory, a memset and a copy within the
-     device do not land until something waits for, follows or queries them.
+     device do not land until something waits for, follows or queries them,
+     or until hardware::lag_ms has passed.
    - A copy to pageable memory blocks, even if it is called asynchronous.
    - Freeing memory and unloading a module wait for the whole context.
    - Fresh memory holds junk, and no handle is ever given out twice.  */
@@ -78,6 +79,8 @@ struct hardware
   bool hides_device_memory = false;
   /* How late each kernel and copy starts.  */
   unsigned delay_us = 0;
+  /* How late work that nothing waits for may be.  Zero is for ever.  */
+  unsigned lag_ms = 0;
   bool trace = false;
 };
 hardware &machine ();

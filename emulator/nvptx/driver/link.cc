@@ -170,7 +170,8 @@ cuLinkComplete (CUlinkState handle, void **image, size_t *size)
     *l->output += piece + '\n';
   try
     {
-      const program linked (*l->output);
+      program linked (*l->output);
+      check_functions (linked);
     }
   catch (const syntax_error &error)
     {

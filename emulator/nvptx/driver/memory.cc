@@ -234,7 +234,10 @@ cuPointerGetAttribute (void *value, CUpointer_attribute which,
   const allocation *block = find_allocation (pointer (address), 1);
   REFUSE_IF (!block, CUDA_ERROR_INVALID_VALUE);
   auto &answer = *static_cast<CUdeviceptr *> (value);
-  if (which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+  constexpr CUpointer_attribute owning_context{ 1 };
+  if (which == owning_context)
+    *static_cast<context **> (value) = block->owner;
+  else if (which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
     *static_cast<unsigned *> (value) = block->kind == memory_kind::pinned
                                            ? CU_MEMORYTYPE_HOST
                                            : CU_MEMORYTYPE_DEVICE;

@@ -69,6 +69,10 @@ struct launch
    the host.  */
 void run_kernel (const launch &);
 
+/* Throws syntax_error for a fault in the body of a function.  The build for the
+   plugin's tests reads no bodies.  */
+void check_functions (program &);
+
 } // namespace emulator::nvptx
 
 #pragma GCC visibility pop

@@ -77,7 +77,12 @@ run_stream (stream *s)
     {
       if (!can_start (*s))
         {
-          s->work_ready.wait (lock);
+          const std::chrono::milliseconds lag (machine ().lag_ms);
+          if (!s->lagging || !lag.count ())
+            s->work_ready.wait (lock);
+          else if (s->work_ready.wait_for (lock, lag)
+                   == std::cv_status::timeout)
+            s->lagging = false;
           continue;
         }
       /* After a fault, only the callbacks are left to do.  */
@@ -129,6 +134,8 @@ append (stream &s, std::function<void ()> body, timing when, point after)
   s.pending.push_back (std::move (next));
   s.submitted++;
   s.lagging = when == timing::late;
+  if (s.lagging && machine ().lag_ms)
+    wake (s);
   settle ();
 }
 
@@ -306,6 +313,21 @@ cuStreamAddCallback (CUstream handle, CUstreamCallback callback, void *data,
     in_callback = false;
   });
   s->pending.back ().is_callback = true;
+  return CUDA_SUCCESS;
+}
+
+/* Unlike a callback, FUNCTION is not called after a fault.  */
+CUresult
+cuLaunchHostFunc (CUstream handle, void (*function) (void *), void *data)
+{
+  ENTER (context);
+  stream *s = stream_for_work (this_call, handle);
+  REFUSE_IF (!s, invalid_handle);
+  submit (*s, [=] {
+    in_callback = true;
+    function (data);
+    in_callback = false;
+  });
   return CUDA_SUCCESS;
 }
 

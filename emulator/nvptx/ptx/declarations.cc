@@ -184,7 +184,15 @@ read_directive (token_reader &in, piece &p)
     while (in.accept (","));
   else if (in.accept (".address_size"))
     in.expect ("64");
-  else if (in.peek () == ".file" || in.peek () == ".loc")
+  else if (in.accept (".file"))
+    {
+      /* GCC's tables of functions go on in the same line.  */
+      in.take_integer ();
+      do
+        in.take ();
+      while (in.accept (","));
+    }
+  else if (in.peek () == ".loc")
     in.skip_line ();
   else if (in.accept (".pragma"))
     in.take_statement ();

@@ -79,6 +79,14 @@ TEST_CASE ("a link fails for a function that is called and never defined")
   CHECK (log == containing{ "Undefined reference to 'absent'" });
 }
 
+TEST_CASE ("a link fails for a fault in code that never runs")
+{
+  std::string log;
+  const kernel k{ "", ".func idle () { .reg .b32 a; mov.b64 a, 0; }" };
+  CHECK (!link ({ k.text () }, 0, &log));
+  CHECK (log == containing{ "'a' has the wrong type in idle" });
+}
+
 TEST_CASE ("a kernel needs all the shared memory that it can reach")
 {
   const char *declarations = R"(
