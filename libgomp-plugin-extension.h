@@ -12,7 +12,7 @@
 
 /* Each version since the oldest has only added members at the end.  */
 inline constexpr unsigned GOMP_OFFLOAD_OLDEST_EXTENSION = 2,
-                          GOMP_OFFLOAD_EXTENSION_VERSION = 3;
+                          GOMP_OFFLOAD_EXTENSION_VERSION = 4;
 
 struct gomp_offload_copy
 {
@@ -129,6 +129,10 @@ struct gomp_offload_extension
 
   /* Whether GOMP_OFFLOAD_fini_device has destructors to run on the device.  */
   bool (*has_destructors) (int ord);
+
+  /* Like GOMP_OFFLOAD_host2dev, but the copy may land after the call, in time
+     for the device's later launches and copies.  */
+  bool (*upload_ahead) (int ord, gomp_offload_copy);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

@@ -6,10 +6,14 @@ namespace gomp::target
 
 static constexpr size_t spare_size = 64 << 10, most_spares = 32;
 
+/* Thousands of deferred regions may each hold a block of a few bytes.  */
+static constexpr size_t most_padded = 64;
+
 static bool
 can_be_spare (const data_environment &env, size_t size)
 {
-  return size <= spare_size && env.settings.cache_limit != 0;
+  return size <= spare_size && env.settings.cache_limit != 0
+         && env.padded_blocks < most_padded;
 }
 
 static std::vector<block *> &
@@ -25,8 +29,12 @@ allocate_block (data_environment &env, size_t size, bool may_be_spare,
   const bool reusable = may_be_spare && can_be_spare (env, size);
   size = reusable ? spare_size : std::max<size_t> (size, 1);
   void *base = env.calls.alloc (env.ord, size);
-  return base ? new block{ .base = base, .queue = queue, .exposed = !reusable }
-              : nullptr;
+  if (!base)
+    return nullptr;
+  env.padded_blocks += reusable;
+  return new block{
+    .base = base, .queue = queue, .exposed = !reusable, .padded = reusable
+  };
 }
 
 /* If this fails, the plugin has said so, and the next call will fail too.  */
@@ -34,6 +42,7 @@ void
 free_block (data_environment &env, block *storage)
 {
   env.calls.free (env.ord, storage->base);
+  env.padded_blocks -= storage->padded;
   delete storage;
 }
 

@@ -87,6 +87,8 @@ struct data_environment
 
   /* Small blocks whose address only a finished region knew.  */
   std::vector<block *> spare_blocks;
+  /* How many blocks have their size.  This needs no lock.  */
+  std::atomic<size_t> padded_blocks = 0;
 };
 
 } // namespace gomp::target

@@ -22,6 +22,14 @@ upload_directly (data_environment &env, const gomp_offload_copy &c)
 }
 
 status
+upload_ahead (data_environment &env, const gomp_offload_copy &c)
+{
+  return env.calls.extension->upload_ahead (env.ord, c)
+             ? status ()
+             : copy_failure (c, "host", "dev");
+}
+
+status
 download_directly (data_environment &env, const gomp_offload_copy &c)
 {
   return env.calls.dev2host (env.ord, c.dst, c.src, c.size)
@@ -389,7 +397,9 @@ transfer::copy ()
       = m_route == route::queued || (m_queue && m_env.settings.target_defer);
   for (const gomp_offload_copy &c : uploads.copies ())
     if (!queued || (!m_deferred && c.size > large_upload))
-      GOMP_CHECK (upload_directly (m_env, c));
+      GOMP_CHECK (m_precedes_launch || &c != &uploads.copies ().back ()
+                      ? upload_ahead (m_env, c)
+                      : upload_directly (m_env, c));
     else if (!calls.extension->upload (m_queue, c))
       return copy_failure (c, "host", "dev");
   if (lending)

@@ -31,9 +31,12 @@ status reported_failure ();
 status copy_failure (const gomp_offload_copy &copy, const char *from,
                      const char *to);
 
-/* The driver's synchronous copies.  */
+/* Synchronous copies, which have landed for everyone on return.  */
 status upload_directly (data_environment &, const gomp_offload_copy &);
 status download_directly (data_environment &, const gomp_offload_copy &);
+
+/* An upload that need only land before the next launch or copy.  */
+status upload_ahead (data_environment &, const gomp_offload_copy &);
 
 /* How a step's copies reach the device.  */
 enum class route
@@ -136,6 +139,14 @@ public:
      rest.  For a step that a worker will go on with.  */
   void offer ();
 
+  /* Says that the step's owner will launch a kernel and wait for it, so that no
+     direct upload needs a wait of its own.  */
+  void
+  precede_launch ()
+  {
+    m_precedes_launch = true;
+  }
+
   /* Awaits earlier steps and does the copies.  By route::before_launch they
      have only been started, on queue (), which is null if there were none.  */
   status send ();
@@ -185,6 +196,7 @@ private:
   std::pmr::vector<block *> m_blocks, m_unused;
   std::pmr::vector<loan> m_loans;
   bool m_taking_back = false;
+  bool m_precedes_launch = m_route == route::before_launch;
   goacc_asyncqueue *m_queue = nullptr;
   uint64_t m_ticket = 0;
   state m_state = state::busy;

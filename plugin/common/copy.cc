@@ -42,7 +42,7 @@ download_now (device &dev, const copy_request &request)
 }
 
 status
-copy_now (device &dev, const copy_request &request)
+copy_now (device &dev, const copy_request &request, audience readers)
 {
   if (request.size == 0)
     return {};
@@ -65,10 +65,10 @@ copy_now (device &dev, const copy_request &request)
     return download_now (dev, request);
   GOMP_CHECK (dev.native ().copy (request));
 
-  /* An upload may land after the call, which is soon enough for later
-     launches, but not for a kernel that is waiting for this thread, nor for a
-     stream of the program's, which may not follow the standard one.  */
-  if (in_host_call () || dev.queues ().has_borrowed)
+  /* A kernel that is waiting for this thread is not later work, and a stream of
+     the program's may not follow the standard one.  */
+  if (readers == audience::everyone || in_host_call ()
+      || dev.queues ().has_borrowed)
     return dev.queues ().standard ().drain ();
   return {};
 }
@@ -86,7 +86,10 @@ copy_box (device &dev, const rect_request &box)
     GOMP_CHECK (check (box.src));
   const trace::timed_scope traced (
       [&] { return make_event (dev.queues ().ord (), box); });
-  return dev.native ().copy (box);
+  const bool copied = GOMP_TRY (dev.native ().copy (box));
+  if (copied && box.way != direction::to_host)
+    GOMP_CHECK (dev.queues ().standard ().drain ());
+  return copied;
 }
 
 status

@@ -8,12 +8,21 @@
 namespace gomp::plugin
 {
 
+/* Who must see an upload once the call has returned.  */
+enum class audience
+{
+  /* Non-blocking streams, other processes and network cards too.  */
+  everyone,
+  /* Only our later launches and copies, which saves a wait.  */
+  later_work
+};
+
 /* Copies between the host and the device, in the order of the standard stream.
  */
-status copy_now (device &, const copy_request &);
+status copy_now (device &, const copy_request &, audience = audience::everyone);
 
-/* Likewise for a box, which may also stay within the device.  Gives false if
-   it must be copied row by row instead.  */
+/* Likewise for a box, which may also stay within the device, and has landed on
+   return.  Gives false if it must be copied row by row instead.  */
 result<bool> copy_box (device &, const rect_request &);
 
 /* Copies as an entry of QUEUE.  SOURCE_READY is as for its copy.  */

@@ -103,11 +103,17 @@ GOMP_OFFLOAD_free (int ord, void *block)
   return true;
 }
 
+/* libgomp sends the arguments of every launch this way, and does not say so.  A
+   wait for each would cost as much as the copy, so its small uploads are left
+   as the driver's own.  */
 bool
 GOMP_OFFLOAD_host2dev (int ord, void *dst, const void *src, size_t size)
 {
+  const audience readers = client () || size > staging_pool::largest
+                               ? audience::everyone
+                               : audience::later_work;
   return succeeded (with_device (ord, [&] (device &dev) {
-    return copy_now (dev, { direction::to_device, dst, src, size });
+    return copy_now (dev, { direction::to_device, dst, src, size }, readers);
   }));
 }
 

@@ -145,6 +145,15 @@ static constexpr gomp_offload_extension extension = {
         result<device *> found = find_device (ord);
         return found.ok () && (*found)->images ().have_destructors ();
       },
+
+  .upload_ahead =
+      [] (int ord, gomp_offload_copy what) {
+        return succeeded (with_device (ord, [what] (device &dev) {
+          return copy_now (
+              dev, { direction::to_device, what.dst, what.src, what.size },
+              audience::later_work);
+        }));
+      },
 };
 
 const gomp_offload_extension *

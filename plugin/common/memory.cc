@@ -284,6 +284,24 @@ device_memory::withholds (const void *address, size_t size)
          || (state != block_cache::location::foreign && size > room);
 }
 
+/* How much memory lies from ADDRESS on, as far as SIZE makes that matter.  A
+   library may have mapped several allocations as one array.  */
+result<size_t>
+device_memory::foreign_room (const void *address, size_t size)
+{
+  const auto start = reinterpret_cast<uintptr_t> (address);
+  uintptr_t end = GOMP_TRY (m_device.foreign_range (address)).end;
+  while (end - start < size && is_foreign (reinterpret_cast<void *> (end)))
+    {
+      result<addr_pair> next
+          = m_device.foreign_range (reinterpret_cast<void *> (end));
+      if (next.is (cause::other))
+        break;
+      end = GOMP_TRY (next).end;
+    }
+  return end - start;
+}
+
 status
 device_memory::check (const void *address, size_t size)
 {
@@ -294,8 +312,7 @@ device_memory::check (const void *address, size_t size)
   if (!address || state == block_cache::location::cached)
     return failure ("invalid device address");
   if (state == block_cache::location::foreign)
-    room = GOMP_TRY (m_device.foreign_range (address)).end
-           - reinterpret_cast<uintptr_t> (address);
+    room = GOMP_TRY (foreign_room (address, size));
   return size <= room ? status () : failure ("invalid size");
 }
 

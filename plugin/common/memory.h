@@ -76,7 +76,8 @@ public:
   result<std::shared_ptr<scratch>>
   share_scratch (size_t size, const goacc_asyncqueue &queue);
 
-  /* Fails unless SIZE bytes at ADDRESS lie within one allocation.  */
+  /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
+     memory that others have got from the driver.  */
   status check (const void *address, size_t size);
 
   /* Whether ADDRESS lies in none of our blocks.  */
@@ -108,6 +109,7 @@ private:
   status note_held_back (size_t size);
   result<void *> allocate_anew (size_t size, size_t capacity, purpose);
   result<void *> allocate_when_short (size_t size, purpose);
+  result<size_t> foreign_room (const void *address, size_t size);
   bool exceeds (size_t max_bytes);
   status evict (size_t max_bytes);
   status shrink_to (size_t max_bytes);

@@ -37,9 +37,15 @@ private:
 
 } // namespace
 
+/* An entry may hold a copy of 64 KiB of data, so the caller waits while the
+   backlog is long, as it would for a driver's queue.  */
 status
 hsa_stream::submit (std::unique_ptr<operation> work)
 {
+  constexpr uint64_t longest = 512;
+  if (const uint64_t all = m_backlog->pushed ();
+      all >= m_backlog->finished () + longest)
+    GOMP_CHECK (await (all - longest / 2));
   m_backlog->push (std::move (work));
   GOMP_CHECK (m_backlog->advance ());
   if (m_kind == stream_kind::user && !m_backlog->empty ())
@@ -99,11 +105,17 @@ hsa_stream::idle ()
 status
 hsa_stream::drain ()
 {
-  uint64_t all = m_backlog->pushed ();
+  return await (m_backlog->pushed ());
+}
+
+/* Waits until COUNT operations have finished.  */
+status
+hsa_stream::await (uint64_t count)
+{
   for (backoff pace (m_device.config ().spin);;)
     {
       bool moved = GOMP_TRY (m_backlog->advance ());
-      if (m_backlog->finished () >= all)
+      if (m_backlog->finished () >= count)
         return {};
       if (moved)
         pace.restart ();

@@ -34,6 +34,7 @@ public:
 private:
   class backlog_stopwatch;
 
+  status await (uint64_t count);
   status submit (std::unique_ptr<operation>);
 
   hsa_device &m_device;

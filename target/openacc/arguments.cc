@@ -42,7 +42,7 @@ argument_cache::take (data_environment &env, async_queue *queue,
   const gomp_offload_copy copy
       = { taken.storage->base, addresses.data (), addresses.size_bytes () };
   GOMP_CHECK (queue ? queue->upload_temporary (copy)
-                    : upload_directly (env, copy));
+                    : upload_ahead (env, copy));
   return taken;
 }
 

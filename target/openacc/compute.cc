@@ -52,6 +52,7 @@ launch::map (const map_list &maps, void *kernel, bool observed)
                  { .kernel = kernel,
                    .most_loose_arguments = keep ? argument_cache::longest : 0,
                    .observed = observed }));
+  m_first.precede_launch ();
   m_gpu.require (m_first.send ());
 }
 
