@@ -12,6 +12,8 @@ plugin_common_sources = \
   plugin/common/client.h \
   plugin/common/copy.cc \
   plugin/common/copy.h \
+  plugin/common/device-fence.cc \
+  plugin/common/device-fence.h \
   plugin/common/device.cc \
   plugin/common/device.h \
   plugin/common/entry-interop.cc \
@@ -40,6 +42,8 @@ plugin_common_sources = \
   plugin/common/launch.h \
   plugin/common/libgomp-version.cc \
   plugin/common/libgomp-version.h \
+  plugin/common/memory-gauge.h \
+  plugin/common/memory-shortage.cc \
   plugin/common/memory.cc \
   plugin/common/memory.h \
   plugin/common/process.cc \
@@ -65,6 +69,8 @@ plugin_common_sources = \
   plugin/common/symbols.h \
   plugin/common/team-quarantine.cc \
   plugin/common/team-quarantine.h \
+  plugin/common/ticker.cc \
+  plugin/common/ticker.h \
   plugin/common/ticket.h \
   plugin/common/trace.cc \
   plugin/common/trace.h \

@@ -153,7 +153,10 @@ enum class stream_kind
   user,
   /* Lent to one thread at a time, which ends by waiting for it.  It has no
      order with any other stream.  */
-  leased
+  leased,
+  /* Takes only marks, which follow all of the device's work, whoever has
+     submitted it.  Only a device whose release waits has such a stream.  */
+  whole_device
 };
 
 /* Work that a device does in order.  */
@@ -248,6 +251,13 @@ public:
      releases only what no queue is using.  */
   virtual result<void *> allocate (size_t size) = 0;
   virtual status release (void *block) = 0;
+
+  /* Whether release first waits for all of the device's work.  */
+  virtual bool
+  release_waits () const
+  {
+    return false;
+  }
 
   /* Host memory that the device can copy without help.  */
   virtual result<void *> allocate_pinned (size_t size) = 0;

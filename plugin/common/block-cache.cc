@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include <utility>
 
 namespace gomp::plugin
 {
@@ -12,20 +13,20 @@ namespace gomp::plugin
 size_t
 block_cache::capacity_for (size_t size)
 {
-  constexpr size_t finest_step = 256, coarsest_step = 256 << 10;
+  constexpr size_t coarsest_step = 256 << 10;
   size_t step
-      = std::clamp (std::bit_floor (size) / 4, finest_step, coarsest_step);
+      = std::clamp (std::bit_floor (size) / 4, granule, coarsest_step);
   return size > SIZE_MAX - step ? size : (size + step - 1) / step * step;
 }
 
 /* Data may stay allocated for long, so its block must fit closely.  */
-block_cache::shelf_key
+size_t
 block_cache::largest_fit (size_t size, purpose use)
 {
   size_t capacity = capacity_for (size);
   if (use == purpose::scratch || capacity > SIZE_MAX / 2)
-    return { use, SIZE_MAX };
-  return { use, capacity + capacity / 8 };
+    return SIZE_MAX;
+  return capacity + capacity / 8;
 }
 
 bool
@@ -39,8 +40,9 @@ void
 block_cache::add (void *address, size_t size, size_t capacity, purpose use,
                   ticket now)
 {
-  m_blocks.insert_or_assign (
-      address, block{ address, size, capacity, use, { now, never } });
+  const block added = { address, size, capacity, use, { now, never } };
+  m_blocks.insert_or_assign (address, added);
+  m_wasted_bytes += added.waste ();
 }
 
 void
@@ -58,7 +60,7 @@ block_cache::unlist (block &cached)
    the oldest if work is flowing.  Looking no further keeps the time constant.
  */
 void *
-block_cache::take (size_t size, purpose use, busy_periods periods, ticket now)
+block_cache::take (size_t size, size_t most, purpose use, busy_periods periods, ticket now)
 {
   auto find_free = [periods] (auto &&blocks) -> block * {
     constexpr int most_to_try = 4;
@@ -68,7 +70,7 @@ block_cache::take (size_t size, purpose use, busy_periods periods, ticket now)
     return nullptr;
   };
 
-  shelf_key last = largest_fit (size, use);
+  const shelf_key last = { use, most };
   for (auto shelf = m_shelves.lower_bound ({ use, size });
        shelf != m_shelves.end () && shelf->first <= last; ++shelf)
     {
@@ -80,6 +82,8 @@ block_cache::take (size_t size, purpose use, busy_periods periods, ticket now)
           unlist (*found);
           found->size = size;
           found->life = { now, never };
+          found->stale = false;
+          m_wasted_bytes += found->waste ();
           return found->address;
         }
     }
@@ -87,10 +91,10 @@ block_cache::take (size_t size, purpose use, busy_periods periods, ticket now)
 }
 
 bool
-block_cache::could_serve (size_t size, purpose use) const
+block_cache::could_serve (size_t size, size_t most, purpose use) const
 {
   auto shelf = m_shelves.lower_bound ({ use, size });
-  return shelf != m_shelves.end () && shelf->first <= largest_fit (size, use);
+  return shelf != m_shelves.end () && shelf->first <= shelf_key (use, most);
 }
 
 bool
@@ -107,6 +111,19 @@ block_cache::put (void *address, purpose use, ticket now)
   freed.on_shelf = shelf.insert (shelf.end (), &freed);
   freed.by_age = m_by_age.insert (m_by_age.end (), &freed);
   m_cached_bytes += freed.capacity;
+  m_wasted_bytes -= freed.waste ();
+  return true;
+}
+
+bool
+block_cache::evict_if_idle (block &victim, busy_periods periods,
+                            std::vector<void *> &evicted)
+{
+  if (victim.busy (periods))
+    return false;
+  evicted.push_back (victim.address);
+  unlist (victim);
+  m_blocks.erase (evicted.back ());
   return true;
 }
 
@@ -114,15 +131,6 @@ std::vector<void *>
 block_cache::evict (size_t max_bytes, size_t max_blocks, busy_periods periods)
 {
   std::vector<void *> evicted;
-  auto evict_if_free = [&] (block &victim) {
-    if (victim.busy (periods))
-      return false;
-    evicted.push_back (victim.address);
-    unlist (victim);
-    m_blocks.erase (evicted.back ());
-    return true;
-  };
-
   std::vector<block *> oversized;
   for (purpose use : { purpose::data, purpose::scratch })
     for (auto shelf = m_shelves.upper_bound ({ use, max_bytes });
@@ -133,13 +141,23 @@ block_cache::evict (size_t max_bytes, size_t max_blocks, busy_periods periods)
   /* One of those that is still busy is no reason to evict the others.  */
   size_t excused = 0;
   for (block *victim : oversized)
-    if (!evict_if_free (*victim))
+    if (!evict_if_idle (*victim, periods, evicted))
       excused += victim->capacity;
 
   for (auto next = m_by_age.begin (); next != m_by_age.end ()
                                       && (m_cached_bytes - excused > max_bytes
                                           || cached_blocks () > max_blocks);)
-    evict_if_free (**next++);
+    evict_if_idle (**next++, periods, evicted);
+  return evicted;
+}
+
+std::vector<void *>
+block_cache::evict_stale (busy_periods periods)
+{
+  std::vector<void *> evicted;
+  for (auto next = m_by_age.begin (); next != m_by_age.end ();)
+    if (block &each = **next++; std::exchange (each.stale, true))
+      evict_if_idle (each, periods, evicted);
   return evicted;
 }
 
@@ -153,7 +171,7 @@ block_cache::clear ()
   m_by_age.clear ();
   m_shelves.clear ();
   m_blocks.clear ();
-  m_cached_bytes = 0;
+  m_cached_bytes = m_wasted_bytes = 0;
   return addresses;
 }
 

@@ -32,17 +32,23 @@ class block_cache
 public:
   using busy_periods = std::span<const period>;
 
+  /* No driver gives out memory in finer steps.  */
+  static constexpr size_t granule = 256;
+
   /* The capacity to allocate for SIZE, so that similar sizes share blocks.  */
   static size_t capacity_for (size_t size);
+
+  /* The largest block that is worth using for SIZE.  */
+  static size_t largest_fit (size_t size, purpose);
 
   /* Records a new live block, of which SIZE bytes were asked for.  */
   void add (void *address, size_t size, size_t capacity, purpose, ticket now);
 
-  /* Makes a cached block live again, or gives null.  */
-  void *take (size_t size, purpose, busy_periods, ticket now);
+  /* Makes a cached block of SIZE to MOST bytes live again, or gives null.  */
+  void *take (size_t size, size_t most, purpose, busy_periods, ticket now);
 
   /* Whether take could succeed if nothing were busy.  */
-  bool could_serve (size_t size, purpose) const;
+  bool could_serve (size_t size, size_t most, purpose) const;
 
   /* Caches the live block that starts at ADDRESS, if there is one.  Work that
      was submitted before NOW may still use it.  */
@@ -52,6 +58,9 @@ public:
      only busy ones, and returns them.  Those that alone exceed MAX_BYTES go
      first, and then the least recently used.  */
   std::vector<void *> evict (size_t max_bytes, size_t max_blocks, busy_periods);
+
+  /* Likewise for the blocks that have been cached since the previous call.  */
+  std::vector<void *> evict_stale (busy_periods);
 
   /* Forgets and returns every block, live ones too.  */
   std::vector<void *> clear ();
@@ -80,6 +89,13 @@ public:
     return m_by_age.size ();
   }
 
+  /* What the live blocks of data hold beyond the sizes asked for.  */
+  size_t
+  wasted_bytes () const
+  {
+    return m_wasted_bytes;
+  }
+
 private:
   struct block;
   using block_list = std::pmr::list<block *>;
@@ -95,17 +111,24 @@ private:
     period life;
     /* Where a cached block is listed.  */
     block_list::iterator on_shelf = {}, by_age = {};
+    /* It was cached already at the last evict_stale.  */
+    bool stale = false;
 
     bool
     live () const
     {
       return life.to == never;
     }
+    size_t
+    waste () const
+    {
+      return use == purpose::data ? (capacity - size) / granule * granule : 0;
+    }
     bool busy (busy_periods) const;
   };
 
-  static shelf_key largest_fit (size_t size, purpose);
   void unlist (block &);
+  bool evict_if_idle (block &, busy_periods, std::vector<void *> &evicted);
 
   /* The nodes are kept together, and out from among those of libgomp's own
      table, which it walks whole for each item of a reverse offload.  */
@@ -114,7 +137,7 @@ private:
   /* The cached blocks, oldest first: by purpose and capacity, and together.  */
   std::pmr::map<shelf_key, block_list> m_shelves{ &m_nodes };
   block_list m_by_age{ &m_nodes };
-  size_t m_cached_bytes = 0;
+  size_t m_cached_bytes = 0, m_wasted_bytes = 0;
 };
 
 } // namespace gomp::plugin

@@ -13,7 +13,7 @@ namespace gomp::plugin
 {
 
 /* The parts of a device.  Each has its own lock, and depends only on those
-   declared before it.  */
+   declared before it, except that the memory may wait for the workers.  */
 class device
 {
 public:

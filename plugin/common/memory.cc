@@ -1,13 +1,18 @@
 #include "plugin/common/memory.h"
 
 #include "plugin/common/backoff.h"
-#include "plugin/common/units.h"
+#include "plugin/common/process.h"
 
 namespace gomp::plugin
 {
 
+using namespace std::chrono_literals;
+
 /* Bounds the host memory that the books take.  */
 static constexpr size_t most_cached_blocks = 16384;
+
+/* So little is not worth giving back to the driver unasked.  */
+static constexpr size_t trifle = 2 << 20;
 
 size_t
 device_memory::default_limit (const native_device &device)
@@ -16,48 +21,112 @@ device_memory::default_limit (const native_device &device)
 }
 
 device_memory::device_memory (queue_set &queues, host_callers &callers,
-                              const settings &config)
+                              worker_pool &workers, const settings &config)
     : m_queues (queues), m_device (queues.native ()), m_host_callers (callers),
-      m_limit (config.cache_limit.value_or (default_limit (m_device)))
+      m_workers (workers), m_chosen_limit (config.cache_limit),
+      m_gauge (m_device), m_fence (queues),
+      m_sweeper ("gomp-cache", 500ms, [this] { return sweep (); })
 {
 }
 
 device_memory::~device_memory ()
 {
+  m_sweeper.stop ();
   for (void *block : m_cache.clear ())
     (void)m_device.release (block);
 }
 
+size_t
+device_memory::cached_bytes ()
+{
+  std::lock_guard guard (m_lock);
+  return m_cache.cached_bytes ();
+}
+
+size_t
+device_memory::limit ()
+{
+  if (m_chosen_limit)
+    return *m_chosen_limit;
+  const size_t cached = cached_bytes ();
+  return cached <= trifle
+             ? trifle
+             : std::clamp ((m_gauge.free_bytes () + cached) / 8, trifle,
+                           std::max (trifle, default_limit (m_device)));
+}
+
 /* Allocating.  */
 
+/* CAPACITY, or less if a block that large would waste too much on SIZE.  */
+size_t
+device_memory::affordable (size_t size, size_t capacity, purpose use)
+{
+  const size_t allowance = m_device.total_memory () / 2048;
+  std::lock_guard guard (m_lock);
+  const size_t left = allowance - std::min (allowance, m_cache.wasted_bytes ());
+  return use == purpose::scratch || capacity - size < block_cache::granule
+             ? capacity
+             : size + std::min (capacity - size, left);
+}
+
 void *
-device_memory::take (size_t size, purpose use)
+device_memory::take (size_t size, size_t most, purpose use)
 {
   /* Cached scratch is never busy.  */
   std::vector<period> busy;
   if (use == purpose::data)
     busy = m_queues.unfinished ();
+
+  /* A kernel that calls the host may run for ever, and no fence passes
+     meanwhile.  Nor would the driver's free return, so no program that relies
+     on its wait comes this far.  */
+  if (use == purpose::data && !(m_host_callers.any () && exceeds (limit ())))
+    busy.push_back (m_fence.unfinished ());
   std::lock_guard guard (m_lock);
-  return m_cache.take (size, use, busy, m_queues.tick ());
+  return m_cache.take (size, most, use, busy, m_queues.tick ());
 }
 
 /* A cached block for SIZE, or null.  */
 result<void *>
 device_memory::reuse (size_t size, purpose use)
 {
+  const size_t most
+      = affordable (size, block_cache::largest_fit (size, use), use);
   {
     std::lock_guard guard (m_lock);
-    if (!m_cache.could_serve (size, use))
+    if (!m_cache.could_serve (size, most, use))
       return nullptr;
   }
-  if (void *block = take (size, use))
+  if (void *block = take (size, most, use))
     return block;
 
-  GOMP_CHECK (m_queues.settle ());
-  void *block = take (size, use);
-  if (!block)
-    GOMP_CHECK (note_held_back (size));
-  return block;
+  const bool quiet = GOMP_TRY (m_queues.settle ());
+  const bool fence_passed = GOMP_TRY (m_fence.poll ());
+  if (void *block = take (size, most, use))
+    return block;
+  if (!quiet || !fence_passed)
+    {
+      GOMP_CHECK (note_held_back (size));
+      return nullptr;
+    }
+
+  /* The driver would take longer to give a new block.  */
+  GOMP_CHECK (mark_fence ());
+  for (const backoff pace (true);
+       !GOMP_TRY (m_fence.poll ()) && pace.quiet () < 50us;)
+    pace.pause ();
+  return take (size, most, use);
+}
+
+/* A mark spoils any CUDA graph that the program is capturing, as the driver's
+   free does.  So our own threads make none.  */
+status
+device_memory::mark_fence ()
+{
+  if (on_worker_thread ())
+    return {};
+  const std::unique_lock leave = m_host_callers.exclude ();
+  return leave ? m_fence.mark () : status ();
 }
 
 /* A device that is never idle shows its progress only through marks.  One on
@@ -67,76 +136,27 @@ status
 device_memory::note_held_back (size_t size)
 {
   constexpr size_t most_held_back = 64;
+  const size_t most_bytes
+      = m_chosen_limit.value_or (default_limit (m_device)) / 8;
   {
     std::lock_guard guard (m_lock);
     m_held_back_bytes += size;
-    if (++m_held_back < most_held_back && m_held_back_bytes < m_limit / 8)
+    if (++m_held_back < most_held_back && m_held_back_bytes < most_bytes)
       return {};
     m_held_back = m_held_back_bytes = 0;
   }
-  return m_queues.standard ().mark ();
+  GOMP_CHECK (m_queues.standard ().mark ());
+  return mark_fence ();
 }
 
 result<void *>
 device_memory::allocate_anew (size_t size, size_t capacity, purpose use)
 {
   void *block = GOMP_TRY (m_device.allocate (capacity));
+  m_gauge.note_change (capacity);
   std::lock_guard guard (m_lock);
   m_cache.add (block, size, capacity, use, m_queues.tick ());
   return block;
-}
-
-static std::string
-describe_shortage (queue_set &queues, size_t wanted, purpose use, size_t cached)
-{
-  result<size_t> free = queues.native ().free_memory ();
-  return format (
-      " (%zu bytes wanted for %s)\n  %s device %d has %s, of which %s is free "
-      "and %s is cached; %s was wanted%s",
-      wanted, use == purpose::data ? "data" : "a kernel's stacks",
-      this_backend.name, queues.ord (),
-      size_in_words (queues.native ().total_memory ()).c_str (),
-      free.ok () ? size_in_words (*free).c_str () : "an unknown part",
-      size_in_words (cached).c_str (), size_in_words (wanted).c_str (),
-      use == purpose::data
-          ? ""
-          : "\n  use fewer teams, or a smaller GOMP_OFFLOAD_STACK_SIZE");
-}
-
-/* Memory is also tied up in frees that are still queued, and in the scratch
-   of the launches that are running now.  */
-result<void *>
-device_memory::allocate_when_short (size_t size, purpose use)
-{
-  GOMP_CHECK (m_queues.finish ());
-
-  /* Scratch is never asked for under libgomp's lock while a kernel needs it. */
-  auto must_not_wait = [&] {
-    return in_host_call () || (use == purpose::data && m_host_callers.any ());
-  };
-
-  for (uint64_t running_now = m_leases_begun;;)
-    {
-      uint64_t ended = m_leases_ended;
-      GOMP_CHECK (trim ());
-      if (void *block = take (size, use))
-        return block;
-
-      result<void *> block = allocate_anew (size, size, use);
-      if (!block.is (cause::out_of_memory))
-        return block;
-      if (ended >= running_now || must_not_wait ())
-        {
-          std::unique_lock guard (m_lock);
-          const size_t cached = m_cache.cached_bytes ();
-          guard.unlock ();
-          return block.adding (describe_shortage (m_queues, size, use, cached));
-        }
-
-      GOMP_CHECK (poll_until (false, [&] {
-        return result<bool> (m_leases_ended > ended || must_not_wait ());
-      }));
-    }
 }
 
 result<void *>
@@ -145,10 +165,14 @@ device_memory::obtain (size_t size, purpose use)
   if (void *block = GOMP_TRY (reuse (size, use)))
     return block;
 
+  if (use == purpose::data)
+    GOMP_CHECK (hold_back (size));
   GOMP_CHECK (shrink ());
   size_t capacity = block_cache::capacity_for (size);
-  result<void *> block
-      = allocate_anew (size, capacity <= m_limit ? capacity : size, use);
+  if (capacity > m_chosen_limit.value_or (default_limit (m_device))
+      || capacity > affordable (size, capacity, use))
+    capacity = size;
+  result<void *> block = allocate_anew (size, capacity, use);
   return block.is (cause::out_of_memory) ? allocate_when_short (size, use)
                                          : block;
 }
@@ -156,15 +180,17 @@ device_memory::obtain (size_t size, purpose use)
 result<void *>
 device_memory::allocate (size_t size)
 {
-  return obtain (size, purpose::data);
+  result<void *> block = obtain (size, purpose::data);
+  if (block.ok ())
+    m_latest_size = size;
+  return block;
 }
 
 result<std::unique_ptr<device_memory::scratch>>
 device_memory::lease_scratch (size_t size)
 {
   void *block = size ? GOMP_TRY (obtain (size, purpose::scratch)) : nullptr;
-  if (block)
-    m_leases_begun++;
+  m_leases_begun++;
   return std::make_unique<scratch> (*this, block, size);
 }
 
@@ -190,19 +216,32 @@ device_memory::share_scratch (size_t size, const goacc_asyncqueue &queue)
 
 device_memory::scratch::~scratch ()
 {
-  if (!m_address)
-    return;
-  /* Only its own launch knew of it, so no work can be using it.  */
-  std::lock_guard guard (m_owner.m_lock);
-  m_owner.m_cache.put (m_address, purpose::scratch, 0);
+  if (m_address)
+    {
+      /* Only its own launch knew of it, so no work can be using it.  */
+      std::lock_guard guard (m_owner.m_lock);
+      m_owner.put (m_address, purpose::scratch, 0);
+    }
   m_owner.m_leases_ended++;
+}
+
+/* The caller holds M_LOCK.  Without a sweeper the cache is still bounded.  */
+bool
+device_memory::put (void *address, purpose use, ticket now)
+{
+  if (!m_cache.put (address, use, now))
+    return false;
+  m_returns++;
+  if (!m_chosen_limit && m_cache.cached_bytes () > trifle)
+    (void)m_sweeper.start ();
+  return true;
 }
 
 status
 device_memory::free (void *address)
 {
   std::unique_lock guard (m_lock);
-  bool cached = m_cache.put (address, purpose::data, m_queues.tick ());
+  bool cached = put (address, purpose::data, m_queues.tick ());
   bool foreign
       = !cached
         && m_cache.locate (address).state == block_cache::location::foreign;
@@ -235,19 +274,22 @@ device_memory::exceeds (size_t max_bytes)
          || m_cache.cached_blocks () > most_cached_blocks;
 }
 
+/* Gives the driver the blocks that CHOOSE takes out of the books.  */
 status
-device_memory::evict (size_t max_bytes)
+device_memory::evict (const auto &choose)
 {
-  std::vector<period> busy = m_queues.unfinished ();
+  const std::vector<period> busy = m_queues.unfinished ();
   std::unique_lock guard (m_lock);
-  std::vector<void *> victims
-      = m_cache.evict (max_bytes, most_cached_blocks, busy);
+  const size_t before = m_cache.cached_bytes ();
+  const std::vector<void *> victims = choose (busy);
+  const size_t bytes = before - m_cache.cached_bytes ();
   guard.unlock ();
 
   status outcome;
   for (void *victim : victims)
     if (status released = m_device.release (victim); outcome.ok ())
       outcome = released;
+  m_gauge.note_change (bytes);
   return outcome;
 }
 
@@ -256,16 +298,38 @@ device_memory::shrink_to (size_t max_bytes)
 {
   if (in_completion_action () || !exceeds (max_bytes))
     return {};
-  std::unique_lock leave = m_host_callers.exclude ();
-  if (!leave)
+  const std::unique_lock leave = m_host_callers.exclude ();
+  if (!leave && m_device.release_waits ())
     return {};
 
+  auto oldest = [&] (block_cache::busy_periods busy) {
+    return m_cache.evict (max_bytes, most_cached_blocks, busy);
+  };
   GOMP_CHECK (m_queues.settle ());
-  GOMP_CHECK (evict (max_bytes));
-  if (!exceeds (max_bytes))
+  GOMP_CHECK (evict (oldest));
+  if (!leave || !exceeds (max_bytes))
     return {};
   GOMP_CHECK (m_queues.drain ());
-  return evict (max_bytes);
+  return evict (oldest);
+}
+
+/* Releases what nothing has used for a round, and tells whether another is
+   needed.  A failure is left for the program's next call to meet.  */
+bool
+device_memory::sweep ()
+{
+  if (exiting () || dying () || !m_device.bind ().ok ())
+    return false;
+
+  /* The driver's free would wait for running kernels, and hold up others.  */
+  result<bool> quiet = m_queues.settle ();
+  if (!quiet.ok () || (!*quiet && m_device.release_waits ()))
+    return quiet.ok ();
+  const std::unique_lock leave = m_host_callers.exclude ();
+  auto stale = [this] (block_cache::busy_periods busy) {
+    return m_cache.evict_stale (busy);
+  };
+  return !leave || (evict (stale).ok () && cached_bytes () > trifle);
 }
 
 bool

@@ -6,25 +6,32 @@
    Freed is not idle.  libgomp frees memory that queued work still uses, and
    counts on the driver's free to wait.  Ours does not wait; it holds the block
    back until all work submitted during the block's life is known to be done.
-   That includes the program's own work on the standard stream, and on the
-   streams ordered with it.
+   If the driver's free waits for the program's own streams, so does that.
 
-   Invisible.  Bounds and frees are checked against the sizes asked for.
+   Invisible.  Bounds and frees are checked against the sizes asked for.  Sizes
+   are rounded up, so that blocks can be shared, only while all that wastes less
+   than a 2048th of the device.
 
    Bounded.  Beyond the limit the least recently used blocks go back to the
    driver, and then a free waits as the driver's would.  Only two things put
    that off: a running kernel that can call the host, and being called from a
-   completion action.
+   completion action.  Other libraries cannot ask for the cache.  So unless a
+   setting fixes the limit, it falls with the device's free memory, and a block
+   that is unused for about a second goes back.
 
-   Gives way.  All is released before an allocation is allowed to fail, and
-   before free memory is reported.  */
+   Gives way.  All is released before free memory is reported.  An allocation
+   fails only after that, and after waiting for the memory that is about to come
+   back.  */
 
 #ifndef GOMP_PLUGIN_MEMORY_H
 #define GOMP_PLUGIN_MEMORY_H
 
 #include "plugin/common/block-cache.h"
+#include "plugin/common/device-fence.h"
 #include "plugin/common/host-calls.h"
-#include "plugin/common/queue-set.h"
+#include "plugin/common/memory-gauge.h"
+#include "plugin/common/ticker.h"
+#include "plugin/common/workers.h"
 
 namespace gomp::plugin
 {
@@ -62,7 +69,7 @@ public:
     size_t m_size;
   };
 
-  device_memory (queue_set &, host_callers &, const settings &);
+  device_memory (queue_set &, host_callers &, worker_pool &, const settings &);
 
   /* Releases everything.  The device must be idle.  */
   ~device_memory ();
@@ -91,7 +98,7 @@ public:
   status
   shrink ()
   {
-    return shrink_to (m_limit);
+    return shrink_to (limit ());
   }
   status
   trim ()
@@ -99,25 +106,47 @@ public:
     return shrink_to (0);
   }
 
+  /* Whether there is room for more regions like the one that has just been
+     given its memory.  */
+  bool can_defer_region ();
+
   /* How much memory it is reasonable to tie up on this device.  */
   static size_t default_limit (const native_device &);
 
 private:
+  size_t cached_bytes ();
+  size_t limit ();
+
   result<void *> obtain (size_t size, purpose);
+  size_t affordable (size_t size, size_t capacity, purpose);
   result<void *> reuse (size_t size, purpose);
-  void *take (size_t size, purpose);
+  void *take (size_t size, size_t most, purpose);
+  status mark_fence ();
   status note_held_back (size_t size);
   result<void *> allocate_anew (size_t size, size_t capacity, purpose);
-  result<void *> allocate_when_short (size_t size, purpose);
-  result<size_t> foreign_room (const void *address, size_t size);
+
+  bool put (void *address, purpose, ticket now);
   bool exceeds (size_t max_bytes);
-  status evict (size_t max_bytes);
+  status evict (const auto &choose);
   status shrink_to (size_t max_bytes);
+  bool sweep ();
+  result<size_t> foreign_room (const void *address, size_t size);
+
+  /* In memory-shortage.cc.  */
+  class stall;
+  bool may_wait (purpose) const;
+  bool is_tight (size_t size);
+  status hold_back (size_t size);
+  result<void *> allocate_when_short (size_t size, purpose);
+  status explain_shortage (const status &, size_t wanted, purpose);
 
   queue_set &m_queues;
   native_device &m_device;
   host_callers &m_host_callers;
-  const size_t m_limit;
+  worker_pool &m_workers;
+  const std::optional<size_t> m_chosen_limit;
+  memory_gauge m_gauge;
+  device_fence m_fence;
 
   std::mutex m_lock;
   block_cache m_cache;
@@ -128,6 +157,11 @@ private:
   size_t m_held_back = 0, m_held_back_bytes = 0;
 
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
+  /* How many blocks have come back to the cache.  */
+  std::atomic<uint64_t> m_returns = 0;
+  std::atomic<size_t> m_latest_size = 0, m_stalled_jobs = 0;
+
+  ticker m_sweeper;
 };
 
 } // namespace gomp::plugin

@@ -139,13 +139,17 @@ queue_set::unfinished ()
 }
 
 /* A leased queue is left out, as its holder is already watching it.  */
-status
+result<bool>
 queue_set::settle ()
 {
+  bool quiet = GOMP_TRY (m_standard->settle ());
   for (const auto &queue : all ())
-    if (queue->kind () != stream_kind::leased)
-      GOMP_CHECK (queue->glance ());
-  return {};
+    {
+      if (queue->kind () == stream_kind::user)
+        GOMP_CHECK (queue->glance ());
+      quiet = quiet && queue->passed_all ();
+    }
+  return quiet;
 }
 
 status

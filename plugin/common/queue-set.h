@@ -79,8 +79,9 @@ public:
      always among these periods, so they stay true as time goes by.  */
   std::vector<period> unfinished ();
 
-  /* Brings unfinished up to date, without waiting.  */
-  status settle ();
+  /* Brings unfinished up to date, without waiting, and tells whether all
+     queues are idle.  */
+  result<bool> settle ();
 
   /* Waits for all work.  No kernel that can call the host may be running.  */
   status drain ();

@@ -35,6 +35,12 @@ public:
   /* Has JOB run that many TIMES.  */
   status post (std::function<void ()> job, size_t times = 1);
 
+  size_t
+  unfinished () const
+  {
+    return m_unfinished;
+  }
+
   /* Whether no job is waiting or running.  */
   bool
   idle () const

@@ -80,6 +80,11 @@ public:
   }
   result<void *> allocate (size_t) override;
   status release (void *) override;
+  bool
+  release_waits () const override
+  {
+    return true;
+  }
   result<void *> allocate_pinned (size_t) override;
   status release_pinned (void *) override;
   result<addr_pair> foreign_range (const void *) override;

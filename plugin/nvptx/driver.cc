@@ -7,6 +7,7 @@ namespace gomp::plugin::nvptx
 {
 
 constinit driver_functions driver = {};
+constinit later_functions later = {};
 
 static constexpr const char *library_name = "libcuda.so.1";
 
@@ -26,6 +27,9 @@ load_driver ()
   GOMP_CHECK (library.resolve (#SYMBOL, driver.NAME));
 #include "plugin/nvptx/cuda.def"
 #undef CUDA_FUNCTION
+  (void)library.resolve ("cuDeviceGetUuid_v2", later.cuDeviceGetUuid);
+  (void)library.resolve ("cuCtxGetId", later.cuCtxGetId);
+  (void)library.resolve ("cuCtxRecordEvent", later.cuCtxRecordEvent);
   return true;
 }
 

@@ -19,7 +19,17 @@ struct driver_functions
 
 extern driver_functions driver;
 
-/* Fills in DRIVER.  Gives false if there is no libcuda.  */
+/* The functions that CUDA 11.0 lacks, each null if this driver does.  */
+struct later_functions
+{
+  CUresult (*cuDeviceGetUuid) (CUuuid *, CUdevice);
+  CUresult (*cuCtxGetId) (CUcontext, unsigned long long *);
+  CUresult (*cuCtxRecordEvent) (CUcontext, CUevent);
+};
+
+extern later_functions later;
+
+/* Fills in DRIVER and LATER.  Gives false if there is no libcuda.  */
 result<bool> load_driver ();
 
 status driver_failure (const char *call, CUresult);

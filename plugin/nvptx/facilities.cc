@@ -5,8 +5,6 @@
 #include "plugin/common/entry.h"
 #include "plugin/nvptx/device.h"
 
-#include <dlfcn.h>
-
 namespace gomp::plugin
 {
 
@@ -39,15 +37,12 @@ facilities::reaches_host_memory (int count)
 result<std::string>
 facilities::unique_id (native_device &device)
 {
-  void *library = dlopen ("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  auto *get = reinterpret_cast<CUresult (*) (CUuuid *, CUdevice)> (
-      library ? dlsym (library, "cuDeviceGetUuid_v2") : nullptr);
-  if (!get)
+  if (!later.cuDeviceGetUuid)
     return "";
 
   CUuuid id = {};
   GOMP_CHECK (
-      to_status ("cuDeviceGetUuid", get (&id, *as_cuda (device).handle ())));
+      to_status ("cuDeviceGetUuid", later.cuDeviceGetUuid (&id, *as_cuda (device).handle ())));
   std::string text = "GPU";
   for (size_t i = 0; i < sizeof id.bytes; i++)
     text += format (i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-%02x"
@@ -120,7 +115,7 @@ public:
     stream_type = type_of_stream;
   }
 
-  /* A blocking one, which the cache waits for before it reuses memory.  */
+  /* A blocking one, which follows the device's synchronous work.  */
   result<void *>
   make_stream () override
   {

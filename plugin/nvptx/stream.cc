@@ -11,7 +11,8 @@ result<std::unique_ptr<stream>>
 cuda_stream::make (const context &home, stream_kind kind)
 {
   auto made = std::make_unique<cuda_stream> (home);
-  if (kind != stream_kind::standard)
+  made->m_whole_context = kind == stream_kind::whole_device;
+  if (kind == stream_kind::user || kind == stream_kind::leased)
     {
       CUstream handle = nullptr;
       GOMP_CHECK (CUDA (cuStreamCreate, &handle,
@@ -107,6 +108,21 @@ cuda_stream::follow (stream &first_stream)
   return CUDA (cuStreamWaitEvent, m_handle, event, 0);
 }
 
+/* An event that has never been recorded counts as reached.  */
+status
+cuda_stream::record (CUevent event)
+{
+  if (!m_whole_context)
+    return CUDA (cuEventRecord, event, m_handle);
+  const CUresult code
+      = later.cuCtxRecordEvent
+            ? later.cuCtxRecordEvent (m_context.handle (), event)
+            : CUDA_ERROR_NOT_SUPPORTED;
+  return code == CUDA_ERROR_NOT_SUPPORTED
+             ? CUDA (cuCtxSynchronize)
+             : to_status ("cuCtxRecordEvent", code);
+}
+
 status
 cuda_stream::mark (ticket point)
 {
@@ -118,7 +134,7 @@ cuda_stream::mark (ticket point)
     GOMP_CHECK (poll_markers ());
 
   CUevent event = GOMP_TRY (spare_event ());
-  GOMP_CHECK (CUDA (cuEventRecord, event, m_handle));
+  GOMP_CHECK (record (event));
   m_markers.push_back ({ point, event });
   m_spare_events.pop_back ();
   m_marked = point;

@@ -59,6 +59,7 @@ private:
   };
 
   result<CUevent> spare_event ();
+  status record (CUevent);
   status poll_markers ();
   void recycle_up_to (ticket);
   void note_idle (ticket last_marked);
@@ -67,6 +68,7 @@ private:
   /* Both are null for the legacy default stream.  */
   CUstream m_own = nullptr;
   std::atomic<CUstream> m_handle = nullptr;
+  bool m_whole_context = false;
 
   /* Of the last launch.  Only the holder of a leased stream uses these.  */
   mailbox *m_mailbox = nullptr;

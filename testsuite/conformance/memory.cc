@@ -303,3 +303,50 @@ CONFORMANCE_CASE ("an impossible allocation fails, and the device goes on")
     }
   CHECK (gpu.holds (gpu.filled (kib, 3), kib, 3));
 }
+
+CONFORMANCE_CASE ("odd sizes waste next to none of the device")
+{
+  session gpu;
+  constexpr size_t size = mib + 4 * kib;
+  const size_t before = gpu.trimmed_free_memory ();
+  for (int i = 0; i < 100; i++)
+    gpu.alloc (size);
+  CHECK (before - fixture::driver_free_memory () < 103 * size);
+}
+
+CONFORMANCE_CASE ("the cache is small when the device's memory is short")
+{
+  session gpu;
+  gpu.alloc (gpu.trimmed_free_memory () - 32 * mib);
+  const size_t before = fixture::driver_free_memory ();
+  gpu.free (gpu.alloc (16 * mib));
+  CHECK (fixture::driver_free_memory () == before);
+}
+
+CONFORMANCE_CASE ("a block that stays unused goes back to the driver")
+{
+  session gpu;
+  const size_t before = gpu.trimmed_free_memory ();
+  gpu.free (gpu.alloc (16 * mib));
+  CHECK (eventually ([&] { return fixture::driver_free_memory () == before; }));
+}
+
+CONFORMANCE_CASE ("a long queue of uploads keeps its caller waiting")
+{
+  session gpu;
+  queue q = gpu.make_queue ();
+  char *block = gpu.alloc (kib);
+  work first;
+  gpu.enqueue (q, first.held ());
+  const bytes data (kib, 5);
+  {
+    background sender ([&] {
+      for (int i = 0; i < 600; i++)
+        gpu.upload (q, block, data.data (), kib);
+    });
+    CHECK (sender.is_blocked ());
+    first.release ();
+  }
+  gpu.synchronize (q);
+  CHECK (gpu.holds (block, kib, 5));
+}

@@ -61,6 +61,7 @@ TEST_CASE ("driver constants have the values of cuda.h")
       CASE (CUDA_ERROR_INVALID_ADDRESS_SPACE);
       CASE (CUDA_ERROR_INVALID_PC);
       CASE (CUDA_ERROR_LAUNCH_FAILED);
+      CASE (CUDA_ERROR_NOT_SUPPORTED);
     }
   CHECK (sizeof (ours::CUdevice_attribute) == sizeof (CUdevice_attribute));
   switch (ours::CUdevice_attribute{})

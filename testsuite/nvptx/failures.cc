@@ -225,9 +225,11 @@ fail_each_call (const char *function, CUresult result)
 TEST_CASE (
     "whichever driver call fails, the result is right or the call is named")
 {
-  /* The second is called only for a profile; see reports.cc.  */
+  /* The second is called only for a profile, and the third only on an old
+     driver; see reports.cc and streams.cc.  */
   for (const char *function : plugin_functions ())
-    if (function != "cuGetErrorString"s && function != "cuEventElapsedTime"s)
+    if (function != "cuGetErrorString"s && function != "cuEventElapsedTime"s
+        && function != "cuCtxSynchronize"s)
       {
         CAPTURE (function);
         CHECK (fail_each_call (function, unknown_error) > 0);

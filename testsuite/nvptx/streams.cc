@@ -208,7 +208,8 @@ TEST_CASE ("a block freed under the program's own work is held back")
   CHECK (PLUGIN (openacc_cuda_set_stream) (q, shared) == 1);
 
   size_t size = kib;
-  for (CUstream on : { CUstream{}, new_stream (CU_STREAM_DEFAULT), shared })
+  for (CUstream on : { CUstream{}, new_stream (CU_STREAM_DEFAULT), shared,
+                       new_stream (CU_STREAM_NON_BLOCKING) })
     {
       size *= 2;
       char *block = gpu.alloc (size);
@@ -219,6 +220,42 @@ TEST_CASE ("a block freed under the program's own work is held back")
       CHECK_CUDA (cuCtxSynchronize ());
       CHECK (gpu.alloc (size) == block);
     }
+}
+
+TEST_CASE ("on an old driver, such a block is reused once the work has ended")
+{
+  probing gpu;
+  CUstream on = new_stream (CU_STREAM_NON_BLOCKING);
+  char *block = gpu.alloc (kib);
+  start_held_fill (on, block);
+  gpu.free (block);
+  fail_call ("cuCtxRecordEvent", 1, CUDA_ERROR_NOT_SUPPORTED);
+  background next ([&] { CHECK (gpu.alloc (kib) == block); });
+  CHECK (next.is_blocked ());
+  release (on);
+}
+
+TEST_CASE ("a box, and a large upload, have landed when their calls return")
+{
+  probing gpu;
+  CUstream reader = new_stream (CU_STREAM_NON_BLOCKING);
+  char *from = gpu.filled (mib, 1), *to = gpu.filled (mib, 0);
+  auto last_byte = [&] {
+    char seen = 0;
+    CHECK_CUDA (
+        cuMemcpyDtoHAsync_v2 (&seen, device_address (to + mib - 1), 1, reader));
+    return seen;
+  };
+  auto copy_box = [&] (int src_ord, const void *src) {
+    return PLUGIN (memcpy2d) (0, src_ord, 8, kib, to, kib - 8, 0, kib, src, 0,
+                              0, kib);
+  };
+  CHECK (copy_box (0, from) == 1);
+  CHECK (last_byte () == 1);
+  CHECK (copy_box (-1, bytes (mib, 2).data ()) == 1);
+  CHECK (last_byte () == 2);
+  gpu.upload (to, bytes (mib, 3).data (), mib);
+  CHECK (last_byte () == 3);
 }
 
 TEST_CASE ("each block is a whole allocation of the driver's")

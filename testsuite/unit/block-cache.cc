@@ -33,6 +33,11 @@ public:
     totals cached = total ([] (const block &) { return true; });
     REQUIRE (m_cache.cached_bytes () == cached.bytes);
     REQUIRE (m_cache.cached_blocks () == cached.blocks);
+    size_t wasted = 0;
+    for (const block &b : m_blocks)
+      if (!b.cached () && b.use == purpose::data)
+        wasted += (b.capacity - b.size) / 256 * 256;
+    REQUIRE (m_cache.wasted_bytes () == wasted);
     if (!m_blocks.empty ())
       check_location (m_dice.pick (m_blocks));
   }
@@ -104,13 +109,14 @@ private:
     size_t size = (900 + m_dice.roll (400)) << 2 * m_dice.roll (4);
     size_t capacity = block_cache::capacity_for (size);
     purpose use = m_dice.roll (4) ? purpose::data : purpose::scratch;
-    bool could = m_cache.could_serve (size, use);
+    size_t most = block_cache::largest_fit (size, use);
+    bool could = m_cache.could_serve (size, most, use);
     if (total ([&] (const block &b) {
           return b.use == use && b.capacity == capacity;
         }).blocks)
       CHECK (could);
 
-    void *address = m_cache.take (size, use, m_work, ++m_now);
+    void *address = m_cache.take (size, most, use, m_work, ++m_now);
     if (m_work.empty ())
       CHECK (could == bool (address));
     if (!address)
@@ -232,4 +238,21 @@ TEST_CASE ("eviction takes an oversized block first, and then the oldest")
   CHECK (cache.evict (1000, 10, {}) == std::vector<void *>{ memory[3] });
   CHECK (cache.evict (512, 10, {}) == std::vector<void *>{ memory[0] });
   CHECK (cache.evict (512, 1, {}) == std::vector<void *>{ memory[1] });
+}
+
+TEST_CASE ("a block is stale once it has been cached for a whole round")
+{
+  static char memory[2][256];
+  block_cache cache;
+  for (char *block : memory)
+    {
+      cache.add (block, 256, 256, purpose::data, 1);
+      cache.put (block, purpose::data, 2);
+    }
+  CHECK (cache.evict_stale ({}).empty ());
+  cache.put (cache.take (256, 256, purpose::data, {}, 3), purpose::data, 4);
+  CHECK (cache.evict_stale ({}) == std::vector<void *>{ memory[0] });
+  const period work = { 2, 5 };
+  CHECK (cache.evict_stale ({ &work, 1 }).empty ());
+  CHECK (cache.evict_stale ({}) == std::vector<void *>{ memory[1] });
 }

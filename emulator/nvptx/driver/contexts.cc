@@ -38,11 +38,19 @@ primary_context (CUdevice device)
   return make_context (device, true);
 }
 
+static void
+bring_to_life (context &c)
+{
+  static unsigned long long last_id;
+  c.id = ++last_id;
+  c.default_stream = make_stream (&c, true);
+}
+
 static CUcontext
 retain (context &c)
 {
   if (c.references++ == 0)
-    c.default_stream = make_stream (&c, true);
+    bring_to_life (c);
   state ().live.contexts++;
   return reinterpret_cast<CUcontext> (&c);
 }
@@ -113,7 +121,7 @@ cuDevicePrimaryCtxReset_v2 (CUdevice device)
   context &c = primary_context (device);
   empty_context (this_call, c);
   if (c.references)
-    c.default_stream = make_stream (&c, true);
+    bring_to_life (c);
   return CUDA_SUCCESS;
 }
 
@@ -181,6 +189,17 @@ cuCtxGetDevice (CUdevice *device)
   REFUSE_IF (!this_call.current, invalid_context);
   REFUSE_IF (!this_call.current->references, CUDA_ERROR_CONTEXT_IS_DESTROYED);
   *device = this_call.current->device;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetId (CUcontext handle, unsigned long long *id)
+{
+  ENTER (driver);
+  const context *c = handle ? find_context (handle) : this_call.current;
+  REFUSE_IF (!c, invalid_context);
+  REFUSE_IF (!c->references, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  *id = c->id;
   return CUDA_SUCCESS;
 }
 

@@ -75,6 +75,8 @@ struct context
   /* Indexed by CUlimit.  */
   size_t limits[3] = { 1024, 1 << 20, 8 << 20 };
   size_t heap_used = 0;
+  /* Changes whenever it is emptied.  */
+  unsigned long long id = 0;
 };
 
 /* The moment at which a stream has finished COUNT operations.  */

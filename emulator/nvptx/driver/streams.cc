@@ -391,6 +391,29 @@ cuEventRecord (CUevent handle, CUstream on)
   return CUDA_SUCCESS;
 }
 
+/* The event is the one entry of a stream that follows all the others.  */
+CUresult
+cuCtxRecordEvent (CUcontext owner, CUevent handle)
+{
+  ENTER (context);
+  event *e = find_event (handle);
+  REFUSE_IF (!e || e->owner != find_context (owner) || e->time, invalid_handle);
+  operation last;
+  for (stream *s : state ().active_streams)
+    if (s->owner == e->owner)
+      depend_on (last.after, *s);
+  e->recorded = {};
+  if (last.after.empty ())
+    return CUDA_SUCCESS;
+
+  stream *follower = make_stream (e->owner, false);
+  follower->pending.push_back (std::move (last));
+  follower->destroyed = true;
+  e->recorded = { follower, ++follower->submitted };
+  settle ();
+  return CUDA_SUCCESS;
+}
+
 CUresult
 cuEventQuery (CUevent handle)
 {
