@@ -26,6 +26,8 @@ plugin_common_sources = \
   plugin/common/fault-report.cc \
   plugin/common/host-calls.cc \
   plugin/common/host-calls.h \
+  plugin/common/host-output.cc \
+  plugin/common/host-output.h \
   plugin/common/icvs.cc \
   plugin/common/icvs.h \
   plugin/common/images.cc \
@@ -108,6 +110,11 @@ plugin_ptx_sources = \
 
 plugin_nvptx_sources = \
   plugin/nvptx/backend.cc \
+  plugin/nvptx/console-message.cc \
+  plugin/nvptx/console-message.h \
+  plugin/nvptx/console.cc \
+  plugin/nvptx/console.h \
+  plugin/nvptx/console.ptx \
   plugin/nvptx/context.cc \
   plugin/nvptx/context.h \
   plugin/nvptx/cuda-types.h \
@@ -138,6 +145,9 @@ plugin_nvptx_sources = \
   plugin/nvptx/stream.h \
   plugin/nvptx/survey.cc \
   $(plugin_ptx_sources)
+
+# The assembler reads this, so the compiler does not list it.
+plugin/nvptx/console.$(OBJEXT): plugin/nvptx/console.ptx
 
 link_plugin = $(link_shared) -Wl,--version-script=$(srcdir)/plugin/exports.map
 EXTRA_DIST += plugin/exports.map

@@ -78,7 +78,7 @@ place (int clause, construct &what, void **args)
       && clause != host_device_clause)
     fatal (reported_failure ());
   if (!dev || what.kind != construct_kind::region)
-    return dev;
+    return dev && dev->is_bypassed () ? nullptr : dev;
 
   what.launch
       = plugin::parse_launch_args (args, offload_target_type (dev->type));
@@ -150,6 +150,8 @@ open_data_region (int clause, const map_list &maps)
                                           maps.sizes, maps.kinds);
   auto region = std::make_unique<data_region> (innermost,
                                                device_for_construct (clause));
+  if (region->dev && region->dev->is_bypassed ())
+    region->dev = nullptr;
   if (region->dev)
     region->items = begin_data_region (*region->dev, maps);
   innermost = region.release ();

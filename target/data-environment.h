@@ -17,6 +17,7 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 namespace gomp::target
@@ -84,6 +85,9 @@ struct data_environment
       duplicates;
   /* Whether there have been any.  This can be read without the lock.  */
   std::atomic<bool> has_duplicates = false;
+
+  /* What omp_target_alloc has given out for regions that run on the host.  */
+  std::set<void *> managed_blocks;
 
   /* Small blocks whose address only a finished region knew.  */
   std::vector<block *> spare_blocks;

@@ -2,6 +2,7 @@
 #include "target/blocks.h"
 #include "target/environment.h"
 #include "target/host-pages.h"
+#include "target/imports.h"
 #include "target/process.h"
 #include "target/transfer.h"
 
@@ -259,6 +260,7 @@ device::load (const image_record &image)
                                 &variables[i].address, pointer_size))
       return reported_failure ();
 
+  m_has_had_code = true;
   loaded_image &loaded = m_images.emplace_back (image);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)
@@ -319,6 +321,24 @@ device::unload (const image_record &image)
   m_images.erase (found);
   guard.unlock ();
   require (outcome);
+}
+
+/* A constructor may ask before its library has registered an image.  */
+bool
+device::is_bypassed ()
+{
+  if (m_has_had_code)
+    return false;
+  const uint64_t images = registry::generation (),
+                 now = objects_loaded () + images;
+  if (m_bypassed_as_of != now)
+    {
+      m_bypassed
+          = program_imports ("GOMP_target_ext")
+            && (images > 0 || !program_imports ("GOMP_offload_register"));
+      m_bypassed_as_of = now;
+    }
+  return m_bypassed;
 }
 
 void *

@@ -65,6 +65,10 @@ public:
   /* Its name in omp_get_uid_from_device, which lasts.  */
   const char *unique_id ();
 
+  /* Whether the program has regions, but no code for this device.  They then
+     run on the host, so its data must be there.  */
+  bool is_bypassed ();
+
   /* The plugin's handle for the region FN, or null.  */
   void *kernel_for (host_function fn);
 
@@ -122,6 +126,8 @@ private:
   std::atomic<uint64_t> m_generation = 0;
   std::vector<loaded_image> m_images;
   std::string m_unique_id;
+  std::atomic<bool> m_has_had_code = false, m_bypassed = false;
+  std::atomic<uint64_t> m_bypassed_as_of = 0;
 
   std::mutex m_functions_lock;
   std::unordered_map<uintptr_t, void *> m_kernels;

@@ -33,6 +33,8 @@ target_sources = \
   target/fallback.h \
   target/host-pages.cc \
   target/host-pages.h \
+  target/imports.cc \
+  target/imports.h \
   target/interop.cc \
   target/interop.h \
   target/late-exit.cc \

@@ -16,8 +16,9 @@ memory_copy::choose_devices (int dst_number, int src_number)
 {
   m_to = device_for_routine (dst_number);
   m_from = device_for_routine (src_number);
-  const bool found
-      = (m_to || is_host (dst_number)) && (m_from || is_host (src_number));
+  /* A fill cannot report a device that does not exist, and falls back.  */
+  const bool found = (m_to || is_host (dst_number) || m_filler)
+                     && (m_from || is_host (src_number));
   if (m_to && m_to->env.is_host_memory (m_dst))
     m_to = nullptr;
   if (m_from && m_from->env.is_host_memory (m_src))

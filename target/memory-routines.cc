@@ -12,6 +12,27 @@
 namespace gomp::target
 {
 
+/* Managed memory serves the regions that fall back to the host, and also those
+   of a library that is loaded later.  */
+static void *
+allocate_managed (data_environment &env, size_t size)
+{
+  void *block = env.calls.managed_alloc (env.ord, size);
+  std::lock_guard guard (env.lock);
+  if (block)
+    env.managed_blocks.insert (block);
+  return block;
+}
+
+static bool
+release (data_environment &env, void *block)
+{
+  std::unique_lock guard (env.lock);
+  const bool managed = env.managed_blocks.erase (block);
+  guard.unlock ();
+  return (managed ? env.calls.managed_free : env.calls.free) (env.ord, block);
+}
+
 void *
 target_alloc (size_t size, int number)
 {
@@ -20,6 +41,8 @@ target_alloc (size_t size, int number)
   device *dev = device_for_routine (number);
   if (dev && dev->env.shares_memory)
     return std::malloc (size);
+  if (dev && dev->is_bypassed ())
+    return allocate_managed (dev->env, size);
   return dev ? dev->env.calls.alloc (dev->env.ord, size) : nullptr;
 }
 
@@ -31,7 +54,7 @@ target_free (void *block, int number)
   device *dev = device_for_routine (number);
   if (dev && dev->env.shares_memory)
     std::free (block);
-  else if (dev && block && !dev->env.calls.free (dev->env.ord, block))
+  else if (dev && block && !release (dev->env, block))
     dev->fail (failure ("error in freeing device memory block at %p", block));
 }
 
@@ -57,6 +80,12 @@ look_up (device &dev, const void *host, bool reveal, size_t size)
 static bool
 is_link (device &dev, const void *host)
 {
+  /* The table has no links then, as they lead to the host's variables.  */
+  if (dev.env.shares_memory)
+    for (const image_record &image : registry::images_for (dev.type))
+      for (const image_record::variable &each : image.variables ())
+        if (each.is_link && as_address (host) - each.address < each.size)
+          return true;
   std::lock_guard guard (dev.env.lock);
   return dev.env.table.links.contains (range::of (as_address (host), 1));
 }
@@ -76,7 +105,7 @@ target_is_present (const void *host, int number)
   device *dev = device_for_routine (number);
   return dev
          && (!host || (dev->env.shares_memory && !strict)
-             || look_up (*dev, host, false)
+             || look_up (*dev, host, false) || dev->is_bypassed ()
              || (strict && is_link (*dev, host)));
 }
 
@@ -86,9 +115,12 @@ get_mapped_ptr (const void *host, int number)
   if (is_host (number))
     return const_cast<void *> (host);
   device *dev = device_for_routine (number);
-  if (dev && dev->env.shares_memory && dev->env.gcc < 16)
+  if (!dev)
+    return nullptr;
+  if (dev->env.shares_memory && (dev->env.gcc < 16 || is_link (*dev, host)))
     return const_cast<void *> (host);
-  return dev ? look_up (*dev, host, true) : nullptr;
+  void *mapped = look_up (*dev, host, true);
+  return !mapped && dev->is_bypassed () ? const_cast<void *> (host) : mapped;
 }
 
 /* Before GCC 16, the question is only whether the host's memory is shared.  */

@@ -16,6 +16,8 @@ namespace gomp::target
   X (run_queued)                                                               \
   X (alloc)                                                                    \
   X (free)                                                                     \
+  X (managed_alloc)                                                            \
+  X (managed_free)                                                             \
   X (host2dev)                                                                 \
   X (dev2host)                                                                 \
   X (memcpy3d)                                                                 \

@@ -290,6 +290,15 @@ public:
                                                       const void *data)
       = 0;
 
+  /* Once the device is lost, prints what its kernels have yet to say.  Gives
+     the exit status if one of them has ended the program, unless the failure
+     itself had that.  */
+  virtual std::optional<int>
+  salvage_output ()
+  {
+    return std::nullopt;
+  }
+
   virtual size_t total_memory () const = 0;
   virtual result<size_t> free_memory () = 0;
 

@@ -14,8 +14,7 @@ size_t
 block_cache::capacity_for (size_t size)
 {
   constexpr size_t coarsest_step = 256 << 10;
-  size_t step
-      = std::clamp (std::bit_floor (size) / 4, granule, coarsest_step);
+  size_t step = std::clamp (std::bit_floor (size) / 4, granule, coarsest_step);
   return size > SIZE_MAX - step ? size : (size + step - 1) / step * step;
 }
 
@@ -60,7 +59,8 @@ block_cache::unlist (block &cached)
    the oldest if work is flowing.  Looking no further keeps the time constant.
  */
 void *
-block_cache::take (size_t size, size_t most, purpose use, busy_periods periods, ticket now)
+block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
+                   ticket now)
 {
   auto find_free = [periods] (auto &&blocks) -> block * {
     constexpr int most_to_try = 4;

@@ -13,7 +13,7 @@ namespace gomp::plugin
 device::device (int ord, std::unique_ptr<native_device> native,
                 const settings &config)
     : m_settings (config), m_native (std::move (native)),
-      m_queues (ord, *m_native, config), 
+      m_queues (ord, *m_native, config),
       m_memory (m_queues, m_callers, m_workers, config),
       m_copier (*m_native, m_callers, m_settings),
       m_gate (config.overlap, device_memory::default_limit (*m_native)),

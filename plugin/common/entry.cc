@@ -2,7 +2,6 @@
 
 #include "plugin/common/entry.h"
 
-#include "plugin/common/backoff.h"
 #include "plugin/common/client.h"
 #include "plugin/common/copy.h"
 #include "plugin/common/launch.h"
@@ -203,17 +202,6 @@ async_run (int ord, void *fn, void *vars, void **args, void *token)
 
   succeed_or_die (with_device (ord, [&] (device &dev) {
     region what = make_region (fn, vars, args);
-
-    /* libgomp maps the next region's data before it unmaps that of any region
-       that is unfinished.  */
-    if (!dev.memory ().can_defer_region () && !dev.callers ().possible)
-      {
-        GOMP_CHECK (poll_until (
-            false, [&] { return result<bool> (dev.workers ().idle ()); }));
-        GOMP_CHECK (run_region (dev, what));
-        GOMP_PLUGIN_target_task_completion (token);
-        return status ();
-      }
     return dev.workers ().post (
         [ord, what, token,
          waiting = std::make_shared<image::use> (what.fn.home)] () mutable {

@@ -33,6 +33,16 @@ device::explain (const status &failure)
   if (!failure.is (cause::device_lost) || failure.exit_code ())
     return failure;
 
+  const std::vector<launch_record> running = m_queues.running_kernels ();
+  if (const std::optional<int> code = m_native->salvage_output ())
+    {
+      /* GCC's tests of STOP in OpenACC want the driver's error as well.  */
+      if (std::ranges::count (running, model::openacc, &launch_record::kind))
+        return status::exited (*code ? *code : EXIT_FAILURE,
+                               failure.message ());
+      return status::exited (*code);
+    }
+
   /* Launches of one kernel on several threads mostly look alike.  */
   std::vector<std::string> said;
   auto is_new = [&] (const std::string &text) {
@@ -40,7 +50,7 @@ device::explain (const status &failure)
            && (said.push_back (text), true);
   };
   std::string names, details;
-  for (const launch_record &launch : m_queues.running_kernels ())
+  for (const launch_record &launch : running)
     {
       if (std::string name = readable_name (launch.code->name ());
           is_new (name))

@@ -48,12 +48,6 @@ device_memory::is_tight (size_t size)
   return room < size || room - size < default_limit (m_device);
 }
 
-bool
-device_memory::can_defer_region ()
-{
-  return !is_tight (2 * m_latest_size);
-}
-
 /* A deferred region takes its data when it is encountered, and its stacks only
    when it runs.  So the data of later ones must not fill the device.  */
 status

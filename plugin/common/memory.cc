@@ -180,10 +180,7 @@ device_memory::obtain (size_t size, purpose use)
 result<void *>
 device_memory::allocate (size_t size)
 {
-  result<void *> block = obtain (size, purpose::data);
-  if (block.ok ())
-    m_latest_size = size;
-  return block;
+  return obtain (size, purpose::data);
 }
 
 result<std::unique_ptr<device_memory::scratch>>

@@ -106,10 +106,6 @@ public:
     return shrink_to (0);
   }
 
-  /* Whether there is room for more regions like the one that has just been
-     given its memory.  */
-  bool can_defer_region ();
-
   /* How much memory it is reasonable to tie up on this device.  */
   static size_t default_limit (const native_device &);
 
@@ -159,7 +155,7 @@ private:
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
   /* How many blocks have come back to the cache.  */
   std::atomic<uint64_t> m_returns = 0;
-  std::atomic<size_t> m_latest_size = 0, m_stalled_jobs = 0;
+  std::atomic<size_t> m_stalled_jobs = 0;
 
   ticker m_sweeper;
 };

@@ -140,7 +140,7 @@ report (const status &failure)
       exit_status = *code;
       atexit (insist_on_exit_status);
     }
-  else
+  if (!failure.exit_code () || *failure.message ())
     GOMP_PLUGIN_error ("%s", failure.message ());
   if (trace::on ())
     trace::note (make_event (-1, trace::kind::error, failure.message ()));

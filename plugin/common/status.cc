@@ -18,10 +18,9 @@ status::status (cause why, std::string message)
 }
 
 status
-status::exited (int code)
+status::exited (int code, std::string message)
 {
-  return status (
-      { cause::device_lost, format ("a kernel called exit (%d)", code), code });
+  return status ({ cause::device_lost, std::move (message), code });
 }
 
 const char *

@@ -33,8 +33,8 @@ public:
   status (cause why, std::string message);
 
   /* Device code has called exit with CODE.  That loses the device, and ends
-     the process with CODE and no message.  */
-  static status exited (int code);
+     the process with CODE and no more than MESSAGE.  */
+  static status exited (int code, std::string message = {});
 
   bool
   ok () const

@@ -1,5 +1,7 @@
 #include "plugin/gcn/console.h"
 
+#include "plugin/common/host-output.h"
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
@@ -119,7 +121,11 @@ console::poll ()
   for (; m_next != m_admitted && acquire (at (m_next).written)
          && at (m_next).type != record_type::host_call;
        pass ())
-    print (at (m_next));
+    {
+      if (m_next == first)
+        flush_fortran_output ();
+      print (at (m_next));
+    }
   if (m_next != first)
     fflush (stdout);
 
@@ -136,6 +142,7 @@ console::poll ()
 void
 console::salvage ()
 {
+  flush_fortran_output ();
   for (; m_next != m_admitted; m_next++)
     if (acquire (at (m_next).written))
       print (at (m_next));

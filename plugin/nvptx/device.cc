@@ -168,7 +168,7 @@ cuda_device::needs_staging (const copy_request &request, stream_kind)
 result<std::unique_ptr<stream>>
 cuda_device::make_stream (stream_kind kind)
 {
-  return cuda_stream::make (m_context, kind);
+  return cuda_stream::make (m_context, m_console, kind);
 }
 
 result<std::unique_ptr<native_image>>

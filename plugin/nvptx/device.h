@@ -3,6 +3,7 @@
 #ifndef GOMP_PLUGIN_NVPTX_DEVICE_H
 #define GOMP_PLUGIN_NVPTX_DEVICE_H
 
+#include "plugin/nvptx/console.h"
 #include "plugin/nvptx/context.h"
 #include "plugin/nvptx/geometry.h"
 #include "plugin/nvptx/ptx/team-heap.h"
@@ -40,6 +41,11 @@ public:
   home () const
   {
     return m_context;
+  }
+  console &
+  output ()
+  {
+    return m_console;
   }
   CUdevice *
   handle () const
@@ -100,6 +106,11 @@ public:
   }
   result<std::unique_ptr<native_image>> load (unsigned version,
                                               const void *data) override;
+  std::optional<int>
+  salvage_output () override
+  {
+    return m_console.salvage ();
+  }
   size_t
   total_memory () const override
   {
@@ -112,6 +123,7 @@ private:
   identity &m_gpu;
   const settings m_settings;
   context m_context;
+  console m_console;
   ptx::team_heap m_heap = {};
 };
 

@@ -42,7 +42,8 @@ facilities::unique_id (native_device &device)
 
   CUuuid id = {};
   GOMP_CHECK (
-      to_status ("cuDeviceGetUuid", later.cuDeviceGetUuid (&id, *as_cuda (device).handle ())));
+      to_status ("cuDeviceGetUuid",
+                 later.cuDeviceGetUuid (&id, *as_cuda (device).handle ())));
   std::string text = "GPU";
   for (size_t i = 0; i < sizeof id.bytes; i++)
     text += format (i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-%02x"

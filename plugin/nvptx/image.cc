@@ -72,6 +72,8 @@ public:
 
 private:
   status link (const image_header &);
+  status link_with_console (std::span<const std::string_view> pieces,
+                            std::span<const char *const> variables);
   status link_rewritten (std::span<const std::string_view> pieces,
                          std::span<const char *const> variables);
   result<std::unique_ptr<kernel>> find_kernel (const char *name,
@@ -164,6 +166,27 @@ cuda_image::link_rewritten (std::span<const std::string_view> pieces,
   return {};
 }
 
+/* Without a console, device code is left with the driver's printf.  */
+status
+cuda_image::link_with_console (std::span<const std::string_view> pieces,
+                               std::span<const char *const> variables)
+{
+  const std::vector<std::string> edited = console::redirect (pieces);
+  if (edited.empty ())
+    return link_rewritten (pieces, variables);
+  result<console::addresses> opened = m_device.output ().open ();
+  if (!opened.ok ())
+    {
+      GOMP_PLUGIN_debug (0, "Using the driver's printf: %s\n",
+                         opened.message ());
+      return link_rewritten (pieces, variables);
+    }
+  GOMP_CHECK (link_rewritten (
+      std::vector<std::string_view> (edited.begin (), edited.end ()),
+      variables));
+  return m_module ? set (console::addresses::variable, *opened) : status ();
+}
+
 bool
 mentions (std::span<const std::string_view> pieces, const std::string &text)
 {
@@ -195,8 +218,8 @@ cuda_image::link (const image_header &header)
     pieces.emplace_back (table_builder_code);
 
   if (m_device.config ().nvptx_rewrite)
-    GOMP_CHECK (
-        link_rewritten (pieces, { header.variables, header.variable_count }));
+    GOMP_CHECK (link_with_console (
+        pieces, { header.variables, header.variable_count }));
   if (bool refused = false; !m_module)
     m_module = GOMP_TRY (
         link_and_load (pieces, m_device.config ().nvptx_jit_level, refused));

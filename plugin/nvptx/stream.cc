@@ -8,9 +8,9 @@ namespace gomp::plugin::nvptx
 {
 
 result<std::unique_ptr<stream>>
-cuda_stream::make (const context &home, stream_kind kind)
+cuda_stream::make (const context &home, console &output, stream_kind kind)
 {
-  auto made = std::make_unique<cuda_stream> (home);
+  auto made = std::make_unique<cuda_stream> (home, output);
   made->m_whole_context = kind == stream_kind::whole_device;
   if (kind == stream_kind::user || kind == stream_kind::leased)
     {
@@ -165,8 +165,10 @@ cuda_stream::poll_markers ()
       else
         high = middle;
     }
-  if (low > 0)
-    recycle_up_to (m_markers[low - 1].point);
+  if (low == 0)
+    return {};
+  m_console.poll ();
+  recycle_up_to (m_markers[low - 1].point);
   return {};
 }
 
@@ -181,6 +183,7 @@ cuda_stream::progress ()
 void
 cuda_stream::note_idle (ticket last_marked)
 {
+  m_console.poll ();
   if (m_reached < last_marked)
     {
       std::lock_guard guard (m_lock);

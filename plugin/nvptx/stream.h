@@ -14,6 +14,7 @@
 namespace gomp::plugin::nvptx
 {
 
+class console;
 class mailbox;
 
 /* Work goes to the driver at once, since the program may add its own.
@@ -23,9 +24,13 @@ class mailbox;
 class cuda_stream final : public stream
 {
 public:
-  static result<std::unique_ptr<stream>> make (const context &, stream_kind);
+  static result<std::unique_ptr<stream>> make (const context &, console &,
+                                               stream_kind);
 
-  explicit cuda_stream (const context &home) : m_context (home) {}
+  cuda_stream (const context &home, console &output)
+      : m_context (home), m_console (output)
+  {
+  }
   ~cuda_stream () override;
 
   CUstream
@@ -65,6 +70,8 @@ private:
   void note_idle (ticket last_marked);
 
   const context &m_context;
+  /* Read before any work is reported complete.  */
+  console &m_console;
   /* Both are null for the legacy default stream.  */
   CUstream m_own = nullptr;
   std::atomic<CUstream> m_handle = nullptr;

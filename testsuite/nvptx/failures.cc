@@ -3,6 +3,7 @@
 #include "testsuite/nvptx/program.h"
 
 #include <cstdlib>
+#include <set>
 #include <unistd.h>
 
 using namespace test;
@@ -225,11 +226,14 @@ fail_each_call (const char *function, CUresult result)
 TEST_CASE (
     "whichever driver call fails, the result is right or the call is named")
 {
-  /* The second is called only for a profile, and the third only on an old
-     driver; see reports.cc and streams.cc.  */
+  /* The others are called only for a profile, on an old driver, or for code
+     that prints; see reports.cc, streams.cc and programs/output.c.  */
+  const std::set<std::string_view> apart
+      = { "cuGetErrorString",    "cuEventElapsedTime",
+          "cuCtxSynchronize",    "cuMemHostRegister",
+          "cuMemHostUnregister", "cuMemHostGetDevicePointer" };
   for (const char *function : plugin_functions ())
-    if (function != "cuGetErrorString"s && function != "cuEventElapsedTime"s
-        && function != "cuCtxSynchronize"s)
+    if (!apart.contains (function))
       {
         CAPTURE (function);
         CHECK (fail_each_call (function, unknown_error) > 0);

@@ -227,6 +227,7 @@ TEST_CASE ("on an old driver, such a block is reused once the work has ended")
   probing gpu;
   CUstream on = new_stream (CU_STREAM_NON_BLOCKING);
   char *block = gpu.alloc (kib);
+  CHECK_CUDA (cuCtxSynchronize ());
   start_held_fill (on, block);
   gpu.free (block);
   fail_call ("cuCtxRecordEvent", 1, CUDA_ERROR_NOT_SUPPORTED);
@@ -314,6 +315,7 @@ TEST_CASE ("a steady loop of wide regions makes no memory, stream or event")
     CHECK (gpu.holds (block, kib, 1));
     gpu.free (block);
   };
+  region ();
   region ();
   size_t before = costly_calls ();
   for (int i = 0; i < 50; i++)

@@ -44,8 +44,9 @@ CASE (own_context_is_adopted)
   check_offloads_in (own);
 }
 
-/* An update waits for the default stream, as the driver's own copy does.  That
-   may land a moment after it returns, but needs no further call to do so.  */
+/* An update waits for the default stream, as the driver's own copy does.  Under
+   libgomp a small one may land a moment after it returns, but needs no further
+   call to do so.  */
 CASE (update_is_synchronous)
 {
   int x = increment (0);
@@ -67,6 +68,73 @@ CASE (update_is_synchronous)
   }
 }
 
+/* As in a GPU-aware MPI, a non-blocking stream sees each copy at once.  */
+CASE (copies_have_landed)
+{
+  /* { dg-runtimes full } */
+  enum
+  {
+    ROWS = 4096,
+    LAST = 16 * (ROWS - 1)
+  };
+  static int data[16 * ROWS];
+  const size_t face[] = { ROWS, 1 }, zero[] = { 0, 0 }, shape[] = { ROWS, 16 };
+  const int host = omp_get_initial_device ();
+  void *stream;
+  CHECK (increment (0) == 1);
+  CUDA (cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+
+  data[LAST] = 1;
+#pragma omp target enter data map(to : data)
+  int *from = omp_get_mapped_ptr (data, 0),
+      *to = omp_target_alloc (sizeof data, 0);
+  CHECK (read_word (from + LAST, stream) == 1);
+  omp_target_memcpy_rect (to, from, 4, 2, face, zero, zero, shape, shape, 0, 0);
+  CHECK (read_word (to + LAST, stream) == 1);
+
+  data[LAST] = 2;
+#pragma omp target update to(data[LAST : 1])
+  CHECK (read_word (from + LAST, stream) == 2);
+  omp_target_memcpy_rect_async (to, from, 4, 2, face, zero, zero, shape, shape,
+                                0, 0, 0, NULL);
+#pragma omp taskwait
+  CHECK (read_word (to + LAST, stream) == 2);
+
+  omp_target_memcpy (to, &(int){ 3 }, 4, 0, 0, 0, host);
+  CHECK (read_word (to, stream) == 3);
+}
+
+/* An array that a library has put together from two allocations.  */
+CASE (copy_across_mapped_chunks)
+{
+  const size_t chunk = 2 * MIB, size = 2 * chunk;
+  const int pinned_on_gpu_0[8] = { 1, 0, 1, 0 }, read_write[3] = { 1, 0, 3 };
+  const int host = omp_get_initial_device ();
+  char *joined, *sent = calloc (size, 1), *received = malloc (size);
+  CHECK (increment (0) == 1);
+  if (!dlsym (dlopen ("libcuda.so.1", RTLD_NOW), "cuMemMap"))
+    {
+      puts ("the emulator has no cuMemMap");
+      exit (77);
+    }
+  CUDA (cuMemAddressReserve, &joined, size, 0, NULL, 0);
+  for (size_t at = 0; at < size; at += chunk)
+    {
+      void *handle;
+      CUDA (cuMemCreate, &handle, chunk, pinned_on_gpu_0, 0);
+      CUDA (cuMemMap, joined + at, chunk, 0, handle, 0);
+    }
+  CUDA (cuMemSetAccess, joined, size, read_write, 1);
+
+  char *plain = omp_target_alloc (size, 0);
+  sent[size - 1] = 1;
+  CHECK (omp_target_memcpy (joined, sent, size, 0, 0, 0, host) == 0);
+  CHECK (omp_target_memcpy (plain, joined, size, 0, 0, 0, 0) == 0);
+  CHECK (omp_target_memcpy (received, plain, size, 0, 0, host, 0) == 0);
+  CHECK (memcmp (sent, received, size) == 0);
+  CHECK (omp_target_memcpy (joined, sent, size, 1, 0, 0, host) != 0);
+}
+
 CASE (region_follows_default_stream)
 {
   int x = 0;
@@ -79,19 +147,25 @@ CASE (region_follows_default_stream)
   CHECK (x == 6);
 }
 
-/* A freed block is not handed out while the default stream may write it.  */
+/* A freed block is not handed out while any stream may write it.  */
 CASE (free_under_library_work)
 {
   CHECK (increment (0) == 1);
-  void *stream, *old = omp_target_alloc (4096, 0);
+  void *writers[2] = { NULL }, *stream;
+  CUDA (cuStreamCreate, &writers[1], CU_STREAM_NON_BLOCKING);
   CUDA (cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-  fill_later (old, 5, 1024);
-  omp_target_free (old, 0);
+  for (int k = 0; k < 2; k++)
+    {
+      void *old = omp_target_alloc (4096, 0);
+      CUDA (cuLaunchHostFunc, writers[k], pause_stream, NULL);
+      CUDA (cuMemsetD32Async, old, 5, 1024, writers[k]);
+      omp_target_free (old, 0);
 
-  void *fresh = omp_target_alloc (4096, 0);
-  CUDA (cuMemsetD32Async, fresh, 6, 1024, stream);
-  CUDA (cuCtxSynchronize);
-  CHECK (read_word (fresh, stream) == 6);
+      void *fresh = omp_target_alloc (4096, 0);
+      CUDA (cuMemsetD32Async, fresh, 6, 1024, stream);
+      CUDA (cuCtxSynchronize);
+      CHECK (read_word (fresh, stream) == 6);
+    }
 }
 
 enum

@@ -382,11 +382,12 @@ print_much (void)
     printf ("line %d of the device's output, %d\n", i, on_device ());
 }
 
-/* The AMD plugin empties its buffer while the kernel runs.  */
+/* Only the driver's own printf has a buffer that can overflow.  */
 CASE (printf_size)
 {
   /* { dg-require-effective-target offload_target_nvptx } */
   /* { dg-set-target-env-var GOMP_OFFLOAD_PRINTF_SIZE 64MB } */
+  /* { dg-set-target-env-var GOMP_NVPTX_REWRITE off } */
   struct outcome run = capture (print_much);
   size_t lines = 0;
   for (const char *at = run.output; (at = strchr (at, '\n')); at++)

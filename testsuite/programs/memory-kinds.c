@@ -36,6 +36,8 @@ CASE (fill)
   char host[2] = "a";
   omp_target_memset (host, 'b', 1, omp_initial_device);
   CHECK (strcmp (host, "b") == 0);
+  omp_target_memset (host, 'c', 1, omp_get_num_devices () + 1);
+  CHECK (strcmp (host, "c") == 0);
 }
 
 CASE (fill_too_much)

@@ -58,7 +58,7 @@ CASE (link_variables)
   linked = 5;
 #pragma omp target map(tofrom : linked)
   linked += on_device ();
-  CHECK (linked == 6);
+  CHECK (linked == 6 && omp_get_mapped_ptr (&linked, 0) == &linked);
 }
 
 static int declared[2] = { 1, 2 };

@@ -79,6 +79,8 @@ deallocate (const char *start)
   if (size_t *account = account_for (block.owner, block.kind))
     *account -= block.size;
   state ().generation++;
+  if (block.registered)
+    return;
   if (block.size > small_block_limit)
     munmap (host_view (block.start), block.size + spare_bytes);
   else
@@ -182,6 +184,24 @@ CUresult
 cuMemAllocHost_v2 (void **address, size_t size)
 {
   return cuMemHostAlloc (address, size, 0);
+}
+
+CUresult
+cuMemHostRegister_v2 (void *address, size_t size, unsigned)
+{
+  ENTER (context);
+  REFUSE_IF (!size || find_allocation (address, 1), CUDA_ERROR_INVALID_VALUE);
+  state ().allocations[reinterpret_cast<uintptr_t> (address)]
+      = { static_cast<char *> (address), size, memory_kind::pinned,
+          this_call.current, true };
+  state ().live.pinned++;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemHostUnregister (void *address)
+{
+  return cuMemFreeHost (address);
 }
 
 CUresult

@@ -135,6 +135,8 @@ struct allocation
   size_t size;
   memory_kind kind;
   context *owner;
+  /* It is the program's own memory, which has only been pinned.  */
+  bool registered = false;
 };
 
 /* The call of FUNCTION that is to fail, and perhaps all after it.  */

@@ -34,9 +34,13 @@ struct cuda_signatures
   int (*cuIpcGetMemHandle) (struct ipc_handle *, void *);
   int (*cuIpcOpenMemHandle_v2) (void **, struct ipc_handle, unsigned);
   int (*cuLaunchHostFunc) (void *, void (*) (void *), void *);
+  int (*cuMemAddressReserve) (char **, size_t, size_t, void *, size_t);
   int (*cuMemAlloc_v2) (void **, size_t);
+  int (*cuMemCreate) (void **, size_t, const void *, size_t);
   int (*cuMemFree_v2) (void *);
   int (*cuMemGetInfo_v2) (size_t *, size_t *);
+  int (*cuMemMap) (void *, size_t, size_t, void *, size_t);
+  int (*cuMemSetAccess) (void *, size_t, const void *, size_t);
   int (*cuMemcpyDtoHAsync_v2) (void *, const void *, size_t, void *);
   int (*cuMemcpyDtoH_v2) (void *, const void *, size_t);
   int (*cuMemsetD32Async) (void *, unsigned, size_t, void *);

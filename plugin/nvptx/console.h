@@ -1,0 +1,79 @@
+/* What a running kernel tells the host: text, and its exit status.
+
+   The driver's own printf knows fewer formats than C has, drops the oldest
+   lines when its buffer is full, and speaks only at some of its waits.  GCC's
+   device libraries turn exit and STOP into abort.  So an image's calls of these
+   go to console.ptx, which writes to a ring in the host's memory, and waits
+   while that is full.
+
+   A message is a format, with each argument's bytes after the character that
+   takes it, and a string's text after its address.  It travels five bytes to a
+   word.  The rest of the word tells which message it belongs to and whether it
+   is the last, so lanes need no lock, and their lines do not mix.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_CONSOLE_H
+#define GOMP_PLUGIN_NVPTX_CONSOLE_H
+
+#include "plugin/common/ticker.h"
+#include "plugin/nvptx/driver.h"
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace gomp::plugin::nvptx
+{
+
+/* The reader of one device's ring.  Any thread may call any member, but images
+   are loaded one at a time.  M_LOCK is held while printing.  */
+class console
+{
+public:
+  /* The value of the device's variable of this name.  */
+  struct addresses
+  {
+    static constexpr const char *variable = "__gomp_console";
+    CUdeviceptr ring, counters;
+  };
+
+  /* PIECES with their calls sent here, or nothing if they make none.  */
+  static std::vector<std::string>
+  redirect (std::span<const std::string_view> pieces);
+
+  console ();
+  console (const console &) = delete;
+  ~console ();
+
+  /* Makes the ring, the first time.  */
+  result<addresses> open ();
+
+  /* Prints the messages that have arrived, and tells whether any word had.  */
+  bool poll ();
+
+  /* Likewise after a fault, which may have left gaps.  Gives the exit status,
+     if a kernel has ended the program.  */
+  std::optional<int> salvage ();
+
+private:
+  struct ring;
+
+  bool read (bool skip_gaps);
+  void receive (uint64_t word, std::string &output);
+  bool attend ();
+
+  addresses m_addresses = {};
+  std::atomic<ring *> m_ring = nullptr;
+
+  std::mutex m_lock;
+  uint32_t m_next = 0;
+  std::unordered_map<uint32_t, std::string> m_unfinished;
+  std::optional<int> m_exit_status;
+  std::string m_farewell;
+
+  /* It reads for kernels whose waiter is inside the driver.  */
+  ticker m_attendant;
+};
+
+} // namespace gomp::plugin::nvptx
+
+#endif

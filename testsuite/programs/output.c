@@ -1,0 +1,104 @@
+/* What device code prints, and how it ends the program.  */
+
+#include "support/capture.h"
+#include "support/cases.h"
+#include "support/openmp.h"
+#include <stddef.h>
+#include <stdint.h>
+
+/* The three letters at the end of TEXT are not followed by a NUL.  */
+#define PRINT_ALL(n, text)                                                     \
+  do                                                                           \
+    {                                                                          \
+      printf ("%zu %td %d %jd %lld %d\n", (size_t)(n) << 40, (ptrdiff_t)-(n),  \
+              5, (intmax_t)8, -9LL, 10);                                       \
+      printf ("[%*d] [%-*d] [%.*f] [%*.*e] [%.*f]\n", 4, n, -3, 7, 2, 0.5, 12, \
+              3, 1e10, -1, 0.25);                                              \
+      printf ("%hhd %hu %#x %+o %c %% %08.3f %g\n", 300 * (n), 70000 * (n),    \
+              255, 8, 'z', 3.14159, 1e-5);                                     \
+      printf ("<%s> <%6s> <%.3s> <%.*s> %d\n", "a", "right", text, 2, text,    \
+              n);                                                              \
+    }                                                                          \
+  while (0)
+
+#pragma GCC diagnostic ignored "-Wformat"
+
+static void
+print_on_both (void)
+{
+  char text[3] = { 'x', 'y', 'z' };
+  PRINT_ALL (1, text);
+  fflush (stdout);
+#pragma omp target map(to : text)
+  PRINT_ALL (on_device (), text);
+}
+
+/* On AMD the device's own C library formats, and it lacks those of C99.  */
+CASE (formats)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  struct outcome run = capture (print_on_both);
+  const size_t half = strlen (run.output) / 2;
+  CHECK (run.status == 0 && matches (run.output, "^.+$") == 8);
+  CHECK (strncmp (run.output, run.output + half, half) == 0);
+}
+
+enum
+{
+  LINES = 6000
+};
+
+static void
+print_much (void)
+{
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < LINES; i++)
+    printf ("%d is one of many lines, each of which must arrive whole: %d\n", i,
+            on_device ());
+}
+
+/* This is more than the plugin's ring holds.  */
+CASE (nothing_is_lost)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  struct outcome run = capture (print_much);
+  static char seen[LINES];
+  int count = 0;
+  for (char *line = strtok (run.output, "\n"); line; line = strtok (NULL, "\n"))
+    {
+      char *rest;
+      const unsigned long i = strtoul (line, &rest, 10);
+      CHECK (i < LINES && !seen[i]++);
+      CHECK (strcmp (rest, " is one of many lines, each of which must arrive "
+                           "whole: 1")
+             == 0);
+      count++;
+    }
+  CHECK (run.status == 0 && count == LINES);
+}
+
+static int status;
+
+static void
+exit_from_one_iteration (void)
+{
+#pragma omp target teams distribute parallel for num_teams(2)
+  for (int i = 0; i < 64; i++)
+    if (i == 0 && on_device ())
+      {
+        puts ("last words");
+        exit (status);
+      }
+  puts ("not reached");
+}
+
+CASE (exit_status)
+{
+  /* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
+  for (status = 0; status <= 7; status += 7)
+    {
+      struct outcome run = capture (exit_from_one_iteration);
+      CHECK (run.status == status);
+      CHECK (strcmp (run.output, "last words\n") == 0);
+    }
+}

@@ -1,0 +1,80 @@
+/* What fits when each construct runs at once, and each free reaches the driver,
+   must fit here too.  */
+/* { dg-exclusive "it takes all of the device's memory" } */
+/* { dg-runtimes full } */
+
+#include "support/cases.h"
+#include "support/openmp.h"
+#include <openacc.h>
+
+enum
+{
+  MIB = 1 << 20
+};
+
+/* Starts the device, and takes all of its memory but that many MEBIBYTES.  */
+static void
+leave (size_t mebibytes)
+{
+  CHECK (increment (0) == 1);
+  size_t available
+      = acc_get_property (0, acc_device_not_host, acc_property_free_memory);
+  CHECK (omp_target_alloc (available - mebibytes * MIB, 0));
+}
+
+CASE (many_small_regions)
+{
+  enum
+  {
+    COUNT = 600
+  };
+  static int cells[COUNT];
+  leave (24);
+#pragma omp parallel num_threads(1)
+  for (int i = 0; i < COUNT; i++)
+    {
+#pragma omp target nowait map(cells[i : 1])
+      cells[i] = i + on_device ();
+    }
+  for (int i = 0; i < COUNT; i++)
+    CHECK (cells[i] == i + 1);
+}
+
+/* Only two of the regions fit at a time.  */
+static void
+defer_large_regions (void)
+{
+  enum
+  {
+    COUNT = 8,
+    SIZE = 24 * MIB
+  };
+  char *data = calloc (COUNT, SIZE);
+  int done[COUNT];
+  for (int i = 0; i < COUNT; i++)
+    {
+      char *part = data + i * SIZE;
+#pragma omp target nowait map(alloc : part[ : SIZE]) map(from : done[i : 1])
+      {
+        part[SIZE - 1] = on_device ();
+        linger (0.02);
+        done[i] = part[SIZE - 1];
+      }
+    }
+#pragma omp taskwait
+  for (int i = 0; i < COUNT; i++)
+    CHECK (done[i] == 1);
+}
+
+CASE (large_regions_in_a_team)
+{
+  leave (64);
+#pragma omp parallel num_threads(1)
+  defer_large_regions ();
+}
+
+CASE (large_regions_alone)
+{
+  leave (64);
+  defer_large_regions ();
+}
