@@ -173,6 +173,7 @@ configure (driver_state &s)
   gpu.devices = int (config.gpus);
   gpu.memory = size_t (config.memory_mib) << 20;
   gpu.hides_device_memory = true;
+  gpu.clears_pinned_memory = true;
   gpu.delay_us = config.delay_us;
   gpu.lag_ms = 50;
   gpu.trace = config.trace;

@@ -77,6 +77,8 @@ struct hardware
   bool reaches_pageable_memory = false;
   /* Whether the host crashes if it follows a device address.  */
   bool hides_device_memory = false;
+  /* Whether fresh pinned memory is zero, as GCC's plugin assumes.  */
+  bool clears_pinned_memory = false;
   /* How late each kernel and copy starts.  */
   unsigned delay_us = 0;
   /* How late work that nothing waits for may be.  Zero is for ever.  */

@@ -47,7 +47,8 @@ allocate (context *owner, size_t size, memory_kind kind, size_t alignment)
 
   char *start = static_cast<char *> (memory);
   const size_t edge = std::min (size, junk_limit);
-  if (kind < memory_kind::variable)
+  if (kind < memory_kind::variable
+      && !(kind == memory_kind::pinned && machine ().clears_pinned_memory))
     {
       memset (start, junk, edge);
       memset (start + std::max (edge, size - edge), junk,

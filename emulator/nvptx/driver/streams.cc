@@ -449,4 +449,10 @@ cuEventElapsedTime (float *milliseconds, CUevent first, CUevent second)
   return CUDA_SUCCESS;
 }
 
+CUresult
+cuEventElapsedTime_v2 (float *milliseconds, CUevent first, CUevent second)
+{
+  return cuEventElapsedTime (milliseconds, first, second);
+}
+
 } // namespace emulator::nvptx
