@@ -357,10 +357,14 @@ add_teams_region (program &p, const scope &s)
       else
         team.add (inner_loop (
             p, team.inner,
-            choose_construct (p, here,
-                              { "distribute parallel for",
-                                "distribute parallel for",
-                                "distribute parallel for simd", "loop" }),
+            choose_construct (
+                p, here,
+                { "distribute parallel for", "distribute parallel for",
+                  "distribute parallel for simd",
+                  /* Within a block, gfortran can take its reductions for
+                     private.  */
+                  p.fortran && !here.empty () ? "distribute parallel for"
+                                              : "loop" }),
             clauses_of (here), 300, here));
     }
   p.regions += p.construct (
