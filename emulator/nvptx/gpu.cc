@@ -45,7 +45,7 @@ public:
     const u64 gap_above = next == all.end () ? near : next->first - address;
     if (next != all.begin ())
       if (auto &[start, block] = *std::prev (next);
-          address - start - block.size < gap_above)
+          address - start - block.size < std::min (gap_above, near))
         return format ("that is at offset %lu of an allocation of %zu bytes",
                        address - start, block.size);
     if (gap_above < near)

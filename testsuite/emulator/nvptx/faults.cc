@@ -20,6 +20,10 @@ TEST_CASE ("an access outside an allocation is a fault")
   check_fault ({ "ld.u32 %r0, [%mine+-4];" }, bad,
                "4 bytes before an allocation");
   check_fault ({ "mov.u64 %d0, 0; ld.u32 %r0, [%d0];" }, bad, "a null pointer");
+  static int on_host;
+  check_fault (
+      { "ld.u32 %r0, [" + std::to_string (uintptr_t (&on_host)) + "];" }, bad,
+      "not a device address");
   check_fault ({ "st.shared.u32 [a+8], 1;", ".shared .u32 a[2];" }, bad,
                "at offset 8 of 8 bytes of shared memory");
   check_fault ({ .body = "st.shared.u32 [a+64], 1;",
