@@ -10,15 +10,20 @@
 
 #include "libgomp-plugin.h"
 
-/* Each version since the oldest has only added members at the end.  */
-inline constexpr unsigned GOMP_OFFLOAD_OLDEST_EXTENSION = 2,
-                          GOMP_OFFLOAD_EXTENSION_VERSION = 4;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 5;
 
 struct gomp_offload_copy
 {
   void *dst;
   const void *src;
   size_t size;
+};
+
+/* Is told whether a launch and its downloads have succeeded.  */
+struct gomp_offload_completion
+{
+  void (*call) (void *data, bool ok);
+  void *data;
 };
 
 /* The version of an image that has one region and no code.  To run that with
@@ -39,7 +44,8 @@ enum gomp_offload_access : int
 /* What a plugin tells libgomp-target, and asks it in place of libgomp.  */
 struct gomp_offload_client
 {
-  /* In place of GOMP_OFFLOAD_async_run, for the task image.  */
+  /* In place of GOMP_OFFLOAD_async_run, for the task image.  With no TOKEN, it
+     is in place of GOMP_OFFLOAD_run.  */
   void (*start_task) (void **args, void *token);
 
   /* The calling thread is about to use libgomp's own OpenACC on a device.  */
@@ -106,8 +112,9 @@ struct gomp_offload_extension
   bool (*run) (goacc_asyncqueue *, void *fn, void *vars, void **args,
                const gomp_offload_copy *downloads, size_t count);
 
-  /* Calls JOB (DATA) on one of the device's worker threads.  Jobs start in
-     order, several run at once, and exit and shutdown wait for them.  */
+  /* Calls JOB (DATA) on the device's progress thread.  Jobs start in order, and
+     exit and shutdown wait for them.  One that blocks delays the others a
+     little, but does not stop them.  */
   bool (*post) (int ord, void (*job) (void *), void *data);
 
   /* Returns the cached memory to the driver.  */
@@ -133,6 +140,9 @@ struct gomp_offload_extension
   /* Like GOMP_OFFLOAD_host2dev, but the copy may land after the call, in time
      for the device's later launches and copies.  */
   bool (*upload_ahead) (int ord, gomp_offload_copy);
+
+  /* The symbol of the kernel FN.  */
+  const char *(*kernel_name) (void *fn);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */
@@ -144,5 +154,13 @@ extern "C" bool GOMP_OFFLOAD_run_queued (goacc_asyncqueue *, void *fn,
                                          void *vars, void **args,
                                          const gomp_offload_copy *downloads,
                                          size_t count);
+
+/* Likewise, but it does not wait.  A posted job may call this once, and then
+   lasts until the progress thread has called DONE.  DOWNLOADS must too.  */
+extern "C" bool GOMP_OFFLOAD_start_queued (goacc_asyncqueue *, void *fn,
+                                           void *vars, void **args,
+                                           const gomp_offload_copy *downloads,
+                                           size_t count,
+                                           const gomp_offload_completion *done);
 
 #endif

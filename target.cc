@@ -3,7 +3,6 @@
 
 #include "target/constructs.h"
 #include "target/environment.h"
-#include "target/lone-tasks.h"
 #include "target/memcpy.h"
 #include "target/memory-routines.h"
 #include "target/process.h"
@@ -11,6 +10,7 @@
 #include "target/reverse.h"
 #include "target/runtime.h"
 #include "target/stock.h"
+#include "target/teamless-tasks.h"
 
 #include <climits>
 
@@ -144,7 +144,9 @@ gomp_target_rev (device &dev, uint64_t fn, uint64_t count, uint64_t addresses,
   dev.require (call.enter ());
   {
     const gomp::trace::call_scope programs_own;
+    reverse_calls_in_progress++;
     function (call.arguments ());
+    reverse_calls_in_progress--;
   }
   dev.require (call.leave ());
 }
@@ -280,7 +282,7 @@ omp_target_memcpy_async (void *dst, const void *src, size_t size,
             .run_as_task (dst_device, src_device, depend_count, depend_list);
       }))
     return *answer;
-  lone::await_all ();
+  teamless::await_all ();
   return stock ().omp_target_memcpy_async (dst, src, size, dst_offset,
                                            src_offset, dst_device, src_device,
                                            depend_count, depend_list);
@@ -327,7 +329,7 @@ omp_target_memcpy_rect_async (void *dst, const void *src, size_t element_size,
             .run_as_task (dst_device, src_device, depend_count, depend_list);
       }))
     return *answer;
-  lone::await_all ();
+  teamless::await_all ();
   return stock ().omp_target_memcpy_rect_async (
       dst, src, element_size, rank, volume, dst_offsets, src_offsets, dst_dims,
       src_dims, dst_device, src_device, depend_count, depend_list);

@@ -24,6 +24,7 @@ plugin_common_sources = \
   plugin/common/extension.cc \
   plugin/common/facilities.h \
   plugin/common/fault-report.cc \
+  plugin/common/fp-environment.h \
   plugin/common/host-calls.cc \
   plugin/common/host-calls.h \
   plugin/common/host-output.cc \
@@ -52,6 +53,8 @@ plugin_common_sources = \
   plugin/common/process.h \
   plugin/common/profiling.cc \
   plugin/common/profiling.h \
+  plugin/common/progress.cc \
+  plugin/common/progress.h \
   plugin/common/queue-set.cc \
   plugin/common/queue-set.h \
   plugin/common/queue.cc \
@@ -69,8 +72,8 @@ plugin_common_sources = \
   plugin/common/survey.cc \
   plugin/common/survey.h \
   plugin/common/symbols.h \
-  plugin/common/team-quarantine.cc \
-  plugin/common/team-quarantine.h \
+  plugin/common/threads.cc \
+  plugin/common/threads.h \
   plugin/common/ticker.cc \
   plugin/common/ticker.h \
   plugin/common/ticket.h \

@@ -19,13 +19,28 @@ enum class keeping
   no_temporaries
 };
 
-/* Copies MAPS into MEMORY.  */
-map_list capture (device &, const map_list &maps, keeping,
+/* Copies MAPS, whose ITEMS are given, into MEMORY.  A variable that DEPEND
+   names is no temporary.  */
+map_list capture (device &, const map_list &maps,
+                  std::span<const map_item> items, keeping, void **depend,
                   std::pmr::memory_resource &memory);
 
-/* Whether one of those temporaries may be a variable of the program's, which
-   must not be read before the construct's dependences are met.  */
-bool may_capture_variable (device &, const map_list &maps);
+/* How long a construct needs the frames of its callers, despite capture.  */
+enum class stack_use
+{
+  none,
+  /* It reads small variables when it starts.  */
+  until_start,
+  /* Likewise, and capture may take one of them for a temporary, and so read it
+     before the construct's dependences are met.  */
+  until_capture,
+  /* It reads a large array; or it writes what no clause of a region names, such
+     as the indices of a simd loop; or it is a directive, and writes at all.  */
+  until_end
+};
+
+stack_use use_of_stack (device &, construct_kind, std::span<const map_item>,
+                        void **depend);
 
 } // namespace gomp::target
 

@@ -1,6 +1,7 @@
 #include "target/device.h"
 #include "target/blocks.h"
 #include "target/environment.h"
+#include "target/fortran-code.h"
 #include "target/host-pages.h"
 #include "target/imports.h"
 #include "target/process.h"
@@ -261,11 +262,14 @@ device::load (const image_record &image)
       return reported_failure ();
 
   m_has_had_code = true;
+  fortran::inspect_object (image.host_table);
   loaded_image &loaded = m_images.emplace_back (image);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)
     {
       m_kernels[functions[i]] = as_pointer (table[i].start);
+      fortran::inspect_kernel (
+          env.calls.extension->kernel_name (as_pointer (table[i].start)));
       if (reverse_table && reverse_table[i])
         {
           m_reverse_functions[reverse_table[i]] = functions[i];
@@ -378,12 +382,11 @@ device::refresh_icvs ()
 status
 device::run (goacc_asyncqueue *queue, void *kernel, uintptr_t arguments,
              plugin::launch_args asked,
-             std::span<const gomp_offload_copy> downloads)
+             std::span<const gomp_offload_copy> downloads,
+             const gomp_offload_completion *done)
 {
-  const bool plain = asked.teams == plugin::launch_args::no_teams;
-  if (plain)
-    asked.teams = 1;
-  else if (asked.teams == 0 || asked.threads == 0)
+  if (asked.teams != plugin::launch_args::no_teams
+      && (asked.teams == 0 || asked.threads == 0))
     {
       GOMP_CHECK (refresh_icvs ());
       asked.teams = asked.teams ? asked.teams : m_teams.load ();
@@ -392,13 +395,21 @@ device::run (goacc_asyncqueue *queue, void *kernel, uintptr_t arguments,
     }
 
   auto words = plugin::launch_words (asked);
-  if (!env.calls.run_queued (queue, kernel, as_pointer (arguments),
-                             words.data (), downloads.data (),
-                             downloads.size ()))
-    return reported_failure ();
-  if (plain)
+  void *vars = as_pointer (arguments);
+  const bool ok
+      = done ? env.calls.start_queued (queue, kernel, vars, words.data (),
+                                       downloads.data (), downloads.size (),
+                                       done)
+             : env.calls.run_queued (queue, kernel, vars, words.data (),
+                                     downloads.data (), downloads.size ());
+  return ok ? status () : reported_failure ();
+}
+
+void
+device::note_region_end (plugin::launch_args asked)
+{
+  if (asked.teams == plugin::launch_args::no_teams)
     m_plain_regions++;
-  return {};
 }
 
 } // namespace gomp::target

@@ -38,6 +38,8 @@ public:
   const int type;
   /* Its driver lasts until all of the program's exit handlers have run.  */
   bool outlives_handlers = false;
+  /* Those that have been launched; see tasks.h.  */
+  std::atomic<size_t> unfinished_jobs = 0;
 
   /* Starts the device and loads the images that it lacks.  Gives false if it
      has been stopped.  */
@@ -76,10 +78,12 @@ public:
   host_function called_as (uint64_t address);
 
   /* Runs KERNEL on QUEUE and then does DOWNLOADS.  The ICVs supply what ASKED
-     leaves open.  */
+     leaves open.  With DONE it does not wait; see GOMP_OFFLOAD_start_queued. */
   status run (goacc_asyncqueue *queue, void *kernel, uintptr_t arguments,
               plugin::launch_args asked,
-              std::span<const gomp_offload_copy> downloads);
+              std::span<const gomp_offload_copy> downloads,
+              const gomp_offload_completion *done);
+  void note_region_end (plugin::launch_args asked);
 
   /* Ends the process unless OUTCOME is success.  Hold no lock.  */
   void

@@ -41,7 +41,10 @@ extern "C"
   void GOMP_taskwait ();
   void GOMP_taskwait_depend (void **depend);
   void GOMP_taskwait_depend_nowait (void **depend);
+  void GOMP_taskgroup_start ();
   void GOMP_taskgroup_end ();
+  void GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
+                       unsigned thread_limit, unsigned flags);
   void GOMP_barrier ();
   void GOMP_loop_end ();
   void GOMP_sections_end ();
@@ -97,8 +100,9 @@ inline constexpr int any_default_device = -5;
 /* The flags of a construct.  */
 inline constexpr unsigned flag_nowait = 1, flag_exit_data = 2;
 
-/* A flag of GOMP_task.  */
-inline constexpr unsigned task_has_dependences = 8;
+/* The flags of GOMP_task.  */
+inline constexpr unsigned task_has_dependences = 1 << 3,
+                          task_is_detached = 1 << 13;
 
 } // namespace gomp::target
 

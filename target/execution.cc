@@ -1,7 +1,6 @@
 #include "target/execution.h"
 #include "target/diagnosis.h"
 #include "target/later-maps.h"
-#include "target/process.h"
 
 namespace gomp::target
 {
@@ -14,9 +13,11 @@ first_route (construct_kind kind, bool deferred)
   return deferred ? route::queued : route::direct;
 }
 
-execution::execution (device &dev, const construct &what, bool deferred)
+execution::execution (device &dev, const construct &what, bool deferred,
+                      std::pmr::memory_resource &memory)
     : m_device (dev), m_construct (what), m_deferred (deferred),
-      m_first (dev.env, first_route (what.kind, deferred), &m_arena)
+      m_items (&memory), m_entry (&memory),
+      m_first (dev.env, first_route (what.kind, deferred), &memory)
 {
   if (what.maps.count == 0 && !dev.env.has_duplicates)
     return;
@@ -49,40 +50,51 @@ execution::has_work () const
   return m_construct.kind == construct_kind::region || !m_first.idle ();
 }
 
-/* If main has returned without waiting for a deferred construct, the stack that
-   its results were meant for is the exit handlers'.  So they are lost.  */
-
 void
 execution::finish ()
 {
-  if (m_construct.kind == construct_kind::region)
-    finish_region ();
-  else if (!(m_deferred && exiting ()))
-    m_device.require (m_first.send ());
+  if (m_construct.kind != construct_kind::region)
+    return m_device.require (m_first.send ());
+  run_kernel (nullptr);
+  after_kernel ({});
 }
 
 void
-execution::finish_region ()
+execution::start_kernel (gomp_offload_completion done)
 {
-  data_environment &env = m_device.env;
+  run_kernel (&done);
+}
+
+void
+execution::run_kernel (const gomp_offload_completion *done)
+{
   m_device.require (m_first.send ());
-  m_entry.prefetch.prepare_downloads (env.settings.target_merge, true);
+  m_entry.prefetch.prepare_downloads (m_device.env.settings.target_merge, true);
   stray_pointers::note (as_pointer (m_entry.arguments), m_entry.strays);
   m_device.require (m_device.run (m_first.queue (), m_construct.kernel,
                                   m_entry.arguments, m_construct.launch,
-                                  m_entry.prefetch.copies ()));
+                                  m_entry.prefetch.copies (), done));
+}
+
+void
+execution::after_kernel (range dead)
+{
+  data_environment &env = m_device.env;
+  m_device.note_region_end (m_construct.launch);
   m_first.return_queue ();
   if (m_entry.step == 0)
     return;
-  if (m_deferred && exiting ())
+  if (!dead.empty ())
     for (map_item &item : m_items)
-      {
-        item.flags &= ~map_from;
-        if (item.what == role::detach)
-          item = {};
-      }
+      if (dead.meets (item.where))
+        {
+          item.flags &= ~map_from;
+          if (item.what == role::detach)
+            item = {};
+        }
 
-  transfer last (env, m_deferred ? route::queued : route::direct, &m_arena);
+  transfer last (env, m_deferred ? route::queued : route::direct,
+                 m_first.arena ());
   m_device.require (map_exit (env, m_items, last, &m_entry, &m_first));
   m_device.require (last.send ());
 }

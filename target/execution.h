@@ -47,22 +47,27 @@ class execution
 public:
   /* Edits the map table, and waits for nothing.  If the construct is DEFERRED,
      its small inputs are read now, and another thread may finish it.  */
-  execution (device &, const construct &, bool deferred);
+  execution (device &, const construct &, bool deferred,
+             std::pmr::memory_resource &memory);
 
   /* Whether finish would do anything.  */
   bool has_work () const;
 
   void finish ();
 
+  /* For a region, a job of the progress thread can call these two in place of
+     finish, the second from DONE.  Nothing is copied back to DEAD memory.  */
+  void start_kernel (gomp_offload_completion done);
+  void after_kernel (range dead);
+
 private:
-  void finish_region ();
+  void run_kernel (const gomp_offload_completion *done);
 
   device &m_device;
   const construct m_construct;
   const bool m_deferred;
-  arena m_arena;
-  item_list m_items{ &m_arena };
-  entry m_entry{ &m_arena };
+  item_list m_items;
+  entry m_entry;
   transfer m_first;
 };
 

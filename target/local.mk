@@ -31,6 +31,8 @@ target_sources = \
   target/execution.h \
   target/fallback.cc \
   target/fallback.h \
+  target/fortran-code.cc \
+  target/fortran-code.h \
   target/host-pages.cc \
   target/host-pages.h \
   target/imports.cc \
@@ -41,8 +43,8 @@ target_sources = \
   target/late-exit.h \
   target/later-maps.cc \
   target/later-maps.h \
-  target/lone-tasks.cc \
-  target/lone-tasks.h \
+  target/loaded-object.cc \
+  target/loaded-object.h \
   target/map-enter.cc \
   target/map-enter.h \
   target/map-exit.cc \
@@ -98,6 +100,8 @@ target_sources = \
   target/stock.h \
   target/tasks.cc \
   target/tasks.h \
+  target/teamless-tasks.cc \
+  target/teamless-tasks.h \
   target/transfer.cc \
   target/transfer.h
 

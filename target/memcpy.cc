@@ -1,6 +1,7 @@
 #include "target/memcpy.h"
 #include "target/process.h"
 #include "target/runtime.h"
+#include "target/stack.h"
 #include "target/tasks.h"
 #include "target/transfer.h"
 
@@ -193,17 +194,15 @@ public:
   }
 
   void
-  finish () override
+  resume () override
   {
-    /* The host's end may have been on the stack of main.  */
-    if (exiting ())
-      return;
     const gomp_offload_extension &extension = *m_device.env.calls.extension;
     goacc_asyncqueue *queue = extension.lease_queue (m_device.env.ord);
     if (!queue)
       m_device.fail (reported_failure ());
     m_copy.run_or_die (queue);
     extension.return_queue (queue);
+    complete ();
   }
 
 private:
@@ -229,7 +228,10 @@ memory_copy::run_as_task (int dst_number, int src_number, int depend_count,
     list.push_back (&each);
   void **depend = dependences.empty () ? nullptr : list.data ();
 
-  if (carrier () && can_defer (*carrier ()))
+  /* Outside a team, the program may end before a copy to or from its stack.  */
+  const bool uses_stack
+      = callers_frames ().contains (range::of (m_to ? m_src : m_dst, 1));
+  if (carrier () && can_defer (*carrier ()) && (in_team () || !uses_stack))
     defer (std::make_unique<deferred> (*this), depend);
   else if (!carrier ())
     defer_on_host ([copy = *this] { copy.run_or_die (nullptr); }, depend);

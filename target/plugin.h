@@ -14,6 +14,7 @@ namespace gomp::target
   X (init_device)                                                              \
   X (fini_device)                                                              \
   X (run_queued)                                                               \
+  X (start_queued)                                                             \
   X (alloc)                                                                    \
   X (free)                                                                     \
   X (managed_alloc)                                                            \

@@ -10,6 +10,9 @@
 namespace gomp::target
 {
 
+/* How many ancestor regions the calling thread is in.  */
+inline constinit thread_local unsigned reverse_calls_in_progress = 0;
+
 /* An entry point that uses a device declares one of these first.  It gives the
    trace its lines, and mappings the place where they were made.  */
 class program_call

@@ -1,14 +1,25 @@
 #include "target/tasks.h"
-#include "target/lone-tasks.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
+#include "target/teamless-tasks.h"
 #include "target/transfer.h"
+
+#include <future>
 
 namespace gomp::target
 {
 namespace
 {
+
+/* With more unfinished jobs than this, a device's next ones take no memory
+   until the progress thread gets to them.  */
+constexpr size_t most_started_early = 64;
+
+constinit thread_local bool has_detached_tasks;
+
+/* The last job that libgomp has started on this thread.  */
+constinit thread_local const job *last_started;
 
 /* Its address names the task image's one region.  */
 void
@@ -41,81 +52,182 @@ register_task_image ()
 
 } // namespace
 
+/* Jobs.  */
+
+void
+job::adopt (void *token, callback done)
+{
+  m_token = token;
+  m_done = done;
+  m_device.unfinished_jobs++;
+}
+
+void
+job::on_callers_behalf (const std::function<void ()> &body) const
+{
+  const program_call call ("deferred work", m_caller);
+  without_exceptions (body);
+}
+
+/* Gives false if the job is complete, and gone.  */
+bool
+job::begin ()
+{
+  bool more = false;
+  if (!exiting ())
+    on_callers_behalf ([&] { more = start (); });
+  if (!more)
+    complete ();
+  return more;
+}
+
+void
+job::post (void (*function) (void *))
+{
+  device &dev = m_device;
+  if (!dev.env.calls.extension->post (dev.env.ord, function, this))
+    dev.fail (reported_failure ());
+}
+
+void
+job::launch (void *token, callback done)
+{
+  if (!m_urgent && m_device.unfinished_jobs >= most_started_early)
+    return launch_later (token, done);
+  adopt (token, done);
+  if (begin ())
+    post ([] (void *data) {
+      job &self = *static_cast<job *> (data);
+      self.on_callers_behalf ([&] { self.resume (); });
+    });
+}
+
+void
+job::launch_later (void *token, callback done)
+{
+  adopt (token, done);
+  post ([] (void *data) {
+    job &self = *static_cast<job *> (data);
+    if (self.begin ())
+      self.on_callers_behalf ([&] { self.resume (); });
+  });
+}
+
+void
+job::complete ()
+{
+  void *token = m_token;
+  const callback done = m_done;
+  m_device.unfinished_jobs--;
+  /* At exit it may have been cut short, with others still relying on it.  */
+  if (!exiting ())
+    delete this;
+  done (token);
+}
+
+/* Once the exit handlers have begun, only a thread that is still running has
+   jobs, and their variables may have been destroyed.  */
+range
+job::dead_memory () const
+{
+  if (exiting ())
+    return { 0, UINTPTR_MAX };
+  return m_frames_gone && *m_frames_gone ? m_frames : range{};
+}
+
+/* Tasks.  */
+
+bool
+in_team ()
+{
+  return stock ().omp_get_level () > 0;
+}
+
 bool
 can_defer (device &dev)
 {
   if (!dev.env.settings.nowait || exiting () || stock ().omp_in_final ())
     return false;
-  if (stock ().omp_get_level () == 0)
-    return !stock ().omp_in_explicit_task ();
+  if (!in_team ())
+    return teamless::can_defer ();
   static const bool registered = register_task_image ();
   return registered;
 }
 
 void
+note_detached_task ()
+{
+  has_detached_tasks = true;
+}
+
+/* Outside a team, every task has ended before its thread goes on.  */
+bool
+may_wait_for_tasks ()
+{
+  return !has_detached_tasks || !in_team ();
+}
+
+void
 defer (std::unique_ptr<job> work, void **depend)
 {
-  if (stock ().omp_get_level () == 0)
+  if (!in_team ())
     {
       /* Something else may have made a team, whose tasks can be pending.  */
       if (depend)
         stock ().GOMP_taskwait_depend (depend);
-      return lone::defer (std::move (work), depend);
+      return teamless::defer (std::move (work), depend);
     }
 
+  /* libgomp does not tell us when it drops a cancelled task.  But one whose
+     dependences are met is either started or dropped within the call.  */
+  const bool decided_at_once
+      = !depend || (stock ().omp_get_cancellation () && may_wait_for_tasks ());
+  if (depend && decided_at_once && !await_dependences (depend))
+    return;
+
   /* An argument for a type of device that does not exist.  */
-  const int number = work->where ().number;
+  job *given = work.release ();
   void *args[] = { as_pointer (GOMP_TARGET_ARG_DEVICE_MASK
                                | GOMP_TARGET_ARG_SUBSEQUENT_PARAM),
-                   work.release (), nullptr };
-  stock ().GOMP_target_ext (number, task_region, 0, nullptr, nullptr, nullptr,
-                            flag_nowait, depend, args);
-}
-
-void
-job::launch (job *work, void *token, void (*done) (void *))
-{
-  auto complete = [] (job *work) {
-    void *token = work->m_token;
-    auto *done = work->m_done;
-    /* At exit it may have been cut short, with others still relying on it.  */
-    if (!exiting ())
-      delete work;
-    done (token);
-  };
-  auto on_worker = [] (void *data) {
-    auto *work = static_cast<job *> (data);
-    without_exceptions ([&] {
-      const program_call call ("deferred work", work->m_caller);
-      work->finish ();
-    });
-    decltype (complete){}(work);
-  };
-
-  work->m_token = token;
-  work->m_done = done;
-  device &dev = work->m_device;
-  auto start = [work] {
-    const program_call call ("deferred work", work->m_caller);
-    return work->start ();
-  };
-  if (exiting () || !without_exceptions (start))
-    complete (work);
-  else if (!dev.env.calls.extension->post (dev.env.ord, on_worker, work))
-    dev.fail (reported_failure ());
+                   given, nullptr };
+  last_started = nullptr;
+  stock ().GOMP_target_ext (given->where ().number, task_region, 0, nullptr,
+                            nullptr, nullptr, flag_nowait, depend, args);
+  if (decided_at_once && last_started != given)
+    delete given;
 }
 
 void
 start_task (void **args, void *token)
 {
-  job::launch (static_cast<job *> (args[1]), token,
-               stock ().GOMP_PLUGIN_target_task_completion);
+  job *work = static_cast<job *> (args[1]);
+  if (token)
+    work->launch (token, stock ().GOMP_PLUGIN_target_task_completion);
+  else
+    {
+      /* libgomp loaded the plugin before we did, and so ignores "nowait".  */
+      std::promise<void> done;
+      std::future<void> finished = done.get_future ();
+      work->launch (&done, [] (void *promise) {
+        std::promise (std::move (*static_cast<decltype (done) *> (promise)))
+            .set_value ();
+      });
+      finished.wait ();
+    }
+  last_started = work;
+}
+
+void **
+depend_on_all_memory ()
+{
+  static void *list[] = { as_pointer (1), as_pointer (1), nullptr };
+  return list;
 }
 
 void
 defer_on_host (std::function<void ()> work, void **depend)
 {
-  lone::await (depend);
+  teamless::await (depend);
   using action = std::function<void ()>;
   auto run = [] (void *data) {
     (*std::unique_ptr<action> (*static_cast<action **> (data))) ();
@@ -132,7 +244,7 @@ await_dependences (void **depend)
   if (!depend && !stock ().omp_get_cancellation ())
     return true;
   const trace::call_scope programs_own;
-  lone::await (depend);
+  teamless::await (depend);
   bool ran = false;
   stock ().GOMP_task ([] (void *flag) { *static_cast<bool *> (flag) = true; },
                       &ran, nullptr, sizeof ran, alignof (bool), false,

@@ -4,7 +4,8 @@
    another thread can complete safely is its own target task.  So we give it
    one: a region without maps, of an image without code.  When its dependences
    are met, libgomp asks the plugin to run it, and the plugin calls start_task.
-   Elsewhere, see lone-tasks.h.  */
+   Elsewhere, see teamless-tasks.h.  Either way the task is a job, which the
+   device's progress thread runs.  */
 
 #ifndef GOMP_TARGET_TASKS_H
 #define GOMP_TARGET_TASKS_H
@@ -21,15 +22,10 @@ namespace gomp::target
 class job
 {
 public:
+  using callback = void (*) (void *token);
+
   explicit job (device &where) : m_device (where) {}
   virtual ~job () = default;
-
-  /* Runs as soon as the dependences are met, and
-     must not wait for the device.  Gives false if that was all there is.  */
-  virtual bool start () = 0;
-
-  /* Runs on a worker.  */
-  virtual void finish () = 0;
 
   device &
   where () const
@@ -37,20 +33,62 @@ public:
     return m_device;
   }
 
-  /* Starts WORK, and when it has finished deletes it and calls DONE (TOKEN). */
-  static void launch (job *work, void *token, void (*done) (void *));
+  /* Once GONE is set, the job must not write to the stack FRAMES.  */
+  void
+  watch_frames (range frames, const std::atomic<bool> &gone)
+  {
+    m_frames = frames;
+    m_frames_gone = &gone;
+  }
+
+  /* These run the job, whose dependences are met.  When it has finished they
+     delete it and call DONE (TOKEN).  The first may start it on this thread. */
+  void launch (void *token, callback done);
+  void launch_later (void *token, callback done);
 
 protected:
+  /* The first part, which should not wait for the device.  Gives false if that
+     was all there is.  */
+  virtual bool start () = 0;
+
+  /* The rest, on the progress thread.  It calls complete, now or later.  */
+  virtual void resume () = 0;
+  void complete ();
+
+  /* Runs BODY as a part of the program's call that made the job.  */
+  void on_callers_behalf (const std::function<void ()> &body) const;
+
+  /* The host memory that may have ceased to hold the job's variables.  */
+  range dead_memory () const;
+
   device &m_device;
 
+  /* Whether launch must call start itself, however much work is pending.  */
+  bool m_urgent = false;
+
 private:
+  void adopt (void *token, callback done);
+  bool begin ();
+  void post (void (*function) (void *));
+
   const void *const m_caller = program_call::caller ();
   void *m_token = nullptr;
-  void (*m_done) (void *) = nullptr;
+  callback m_done = nullptr;
+  range m_frames;
+  const std::atomic<bool> *m_frames_gone = nullptr;
 };
 
 /* Whether the calling task can defer work on DEV.  */
 bool can_defer (device &dev);
+
+/* Whether the calling thread is in a parallel region.  */
+bool in_team ();
+
+/* The calling thread has made a task with a "detach" clause.  It may be the one
+   to fulfil the event, so from now on it waits for no task of its own accord.
+ */
+void note_detached_task ();
+bool may_wait_for_tasks ();
 
 /* DEPEND is null, or libgomp's list of dependences.  */
 void defer (std::unique_ptr<job>, void **depend);
@@ -58,11 +96,15 @@ void defer (std::unique_ptr<job>, void **depend);
 /* Makes an ordinary task of WORK.  */
 void defer_on_host (std::function<void ()> work, void **depend);
 
+/* As in gomp_offload_client.  */
 void start_task (void **args, void *token);
 
 /* Waits for the tasks that DEPEND names, if any.  Gives false if the caller has
    been cancelled, and should start nothing.  */
 bool await_dependences (void **depend);
+
+/* The list for "depend (inout: omp_all_memory)".  */
+void **depend_on_all_memory ();
 
 } // namespace gomp::target
 

@@ -1,8 +1,8 @@
 /* The entry points at which a thread waits for what it has deferred outside any
-   parallel region; see lone-tasks.h.  libgomp then does the rest.  */
+   parallel region; see teamless-tasks.h.  libgomp then does the rest.  */
 
-#include "target/lone-tasks.h"
 #include "target/stock.h"
+#include "target/teamless-tasks.h"
 
 using namespace gomp::target;
 
@@ -13,7 +13,9 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
 {
   /* Old compilers pass no DEPEND at all.  */
   if (flags & task_has_dependences)
-    lone::await (depend);
+    teamless::await (depend);
+  if (flags & task_is_detached)
+    note_detached_task ();
   stock ().GOMP_task (fn, data, copy, size, alignment, deferrable, flags,
                       depend, priority, detach);
 }
@@ -21,69 +23,85 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
 void
 GOMP_taskwait_depend (void **depend)
 {
-  lone::await (depend);
+  teamless::await (depend);
   stock ().GOMP_taskwait_depend (depend);
 }
 
 void
 GOMP_taskwait_depend_nowait (void **depend)
 {
-  lone::await (depend);
+  teamless::await (depend);
   stock ().GOMP_taskwait_depend_nowait (depend);
 }
 
 void
 GOMP_taskwait ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   stock ().GOMP_taskwait ();
+}
+
+void
+GOMP_taskgroup_start ()
+{
+  teamless::begin_group ();
+  stock ().GOMP_taskgroup_start ();
 }
 
 void
 GOMP_taskgroup_end ()
 {
-  lone::await_all ();
+  teamless::end_group ();
   stock ().GOMP_taskgroup_end ();
+}
+
+void
+GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
+                unsigned thread_limit, unsigned flags)
+{
+  teamless::begin_group ();
+  stock ().GOMP_teams_reg (fn, data, teams, thread_limit, flags);
+  teamless::end_group ();
 }
 
 void
 GOMP_barrier ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   stock ().GOMP_barrier ();
 }
 
 void
 GOMP_loop_end ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   stock ().GOMP_loop_end ();
 }
 
 void
 GOMP_sections_end ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   stock ().GOMP_sections_end ();
 }
 
 bool
 GOMP_barrier_cancel ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   return stock ().GOMP_barrier_cancel ();
 }
 
 bool
 GOMP_loop_end_cancel ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   return stock ().GOMP_loop_end_cancel ();
 }
 
 bool
 GOMP_sections_end_cancel ()
 {
-  lone::await_all ();
+  teamless::await_all ();
   return stock ().GOMP_sections_end_cancel ();
 }

@@ -54,7 +54,7 @@ private:
      work or waiting for the next.  */
   std::atomic<std::shared_ptr<job>> m_latest;
   std::atomic<size_t> m_begun = 0, m_awake = 0;
-  worker_pool m_helpers{ false };
+  worker_pool m_helpers;
 };
 
 } // namespace gomp::plugin

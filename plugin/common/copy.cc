@@ -99,6 +99,8 @@ copy_queued (device &dev, goacc_asyncqueue &queue, const copy_request &request,
   if (request.size == 0)
     return {};
   GOMP_CHECK (check_copy (dev, request));
+  if (request.size >= bulk_copier::smallest)
+    progress_engine::expect_delay ();
   if (request.dst == request.src
       || GOMP_TRY (dev.copier ().copy (queue, request)))
     return {};

@@ -1,6 +1,7 @@
 #include "plugin/common/device.h"
 
 #include "plugin/common/backoff.h"
+#include "plugin/common/fp-environment.h"
 #include "plugin/common/process.h"
 #include "plugin/common/survey.h"
 #include "plugin/common/traced-work.h"
@@ -14,10 +15,10 @@ device::device (int ord, std::unique_ptr<native_device> native,
                 const settings &config)
     : m_settings (config), m_native (std::move (native)),
       m_queues (ord, *m_native, config),
-      m_memory (m_queues, m_callers, m_workers, config),
+      m_memory (m_queues, m_callers, m_engine, config),
       m_copier (*m_native, m_callers, m_settings),
       m_gate (config.overlap, device_memory::default_limit (*m_native)),
-      m_images (*this, *m_native), m_workers (config.spin)
+      m_images (*this, *m_native), m_engine (config.spin)
 {
 }
 
@@ -27,6 +28,16 @@ device::bind ()
   if (!m_shared && std::this_thread::get_id () != m_opener)
     m_shared = true;
   return m_native->bind ();
+}
+
+status
+device::post (std::function<void ()> job)
+{
+  m_shared = true;
+  return m_engine.post ([job = std::move (job)] {
+    job ();
+    return progress::done;
+  });
 }
 
 bool
@@ -56,6 +67,7 @@ count_devices ()
 {
   static constinit std::once_flag once;
   std::call_once (once, [] {
+    const fp_traps_off untrapped;
     const trace::timed_scope traced (
         [] { return make_event (-1, trace::kind::start_up, "driver"); });
     result<int> count = this_backend.discover ();
@@ -114,7 +126,7 @@ wind_up (device &closing, bool for_good)
     if (closing.callers ().any ())
       return failure ("cannot shut a device down while a region that calls the "
                       "host is running; wait for it first");
-    return closing.workers ().idle ();
+    return closing.engine ().idle ();
   });
 }
 
@@ -124,13 +136,14 @@ wind_up (device &closing, bool for_good)
 static void
 finish_work_at_exit ()
 {
-  if (in_host_call () || on_worker_thread () || in_completion_action ())
+  if (in_host_call () || progress_engine::in_step () || in_completion_action ())
     return;
+  const fp_traps_off untrapped;
   for (slot &each : slots)
     if (device *open = each.open)
       {
         (void)poll_until (false, [open] {
-          return result<bool> (open->workers ().idle () || dying ());
+          return result<bool> (open->engine ().idle () || dying ());
         });
         if (dying ())
           return;

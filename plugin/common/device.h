@@ -7,13 +7,13 @@
 #include "plugin/common/images.h"
 #include "plugin/common/launch-gate.h"
 #include "plugin/common/memory.h"
-#include "plugin/common/workers.h"
+#include "plugin/common/progress.h"
 
 namespace gomp::plugin
 {
 
 /* The parts of a device.  Each has its own lock, and depends only on those
-   declared before it, except that the memory may wait for the workers.  */
+   declared before it, except that the memory may wait for deferred work.  */
 class device
 {
 public:
@@ -59,11 +59,14 @@ public:
   {
     return m_images;
   }
-  worker_pool &
-  workers ()
+  progress_engine &
+  engine ()
   {
-    return m_workers;
+    return m_engine;
   }
+
+  /* Has the progress engine call JOB.  */
+  status post (std::function<void ()> job);
 
   /* Makes this the calling thread's device.  */
   status bind ();
@@ -89,7 +92,7 @@ private:
   bulk_copier m_copier;
   launch_gate m_gate;
   image_set m_images;
-  worker_pool m_workers;
+  progress_engine m_engine;
 };
 
 /* How many devices there are.  The first call starts the driver.  */

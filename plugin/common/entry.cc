@@ -6,7 +6,6 @@
 #include "plugin/common/copy.h"
 #include "plugin/common/launch.h"
 #include "plugin/common/profiling.h"
-#include "plugin/common/team-quarantine.h"
 #include "plugin/common/traced-work.h"
 
 using namespace gomp::plugin;
@@ -188,6 +187,8 @@ GOMP_OFFLOAD_memcpy2d (int dst_ord, int src_ord, size_t width, size_t rows,
 void
 GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
 {
+  if (is_task (fn))
+    return client ()->start_task (args, nullptr);
   succeed_or_die (with_device (ord, [&] (device &dev) {
     return run_region (dev, make_region (fn, vars, args));
   }));
@@ -196,32 +197,20 @@ GOMP_OFFLOAD_run (int ord, void *fn, void *vars, void **args)
 static void
 async_run (int ord, void *fn, void *vars, void **args, void *token)
 {
-  quarantine_teams_if_needed ();
   if (is_task (fn))
     return client ()->start_task (args, token);
-
-  succeed_or_die (with_device (ord, [&] (device &dev) {
-    region what = make_region (fn, vars, args);
-    return dev.workers ().post (
-        [ord, what, token,
-         waiting = std::make_shared<image::use> (what.fn.home)] () mutable {
-          status outcome = with_device (
-              ord, [&] (device &same) { return run_region (same, what); });
-          waiting = nullptr;
-          succeed_or_die (outcome);
-          GOMP_PLUGIN_target_task_completion (token);
-        });
-  }));
+  GOMP_OFFLOAD_run (ord, fn, vars, args);
+  GOMP_PLUGIN_target_task_completion (token);
 }
 
-/* libgomp ignores "nowait" if it does not find this entry point, so the switch
-   decides what its dlsym gets.  A bad setting is reported when a device starts.
- */
+/* libgomp runs a "nowait" region at once unless its dlsym finds this entry
+   point.  If it does find it, it loses work outside parallel regions before the
+   plugin has any say; see docs/plugin-abi.md.  So the entry point exists only
+   for libgomp-target, which uses it within parallel regions alone.  */
 extern "C" decltype (&async_run)
 gomp_choose_async_run ()
 {
-  result<settings> config = read_settings (this_backend.name);
-  return config.ok () && !config->nowait ? nullptr : async_run;
+  return client () ? async_run : nullptr;
 }
 
 [[gnu::ifunc ("gomp_choose_async_run")]] void

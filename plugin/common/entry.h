@@ -5,6 +5,7 @@
 #define GOMP_PLUGIN_ENTRY_H
 
 #include "plugin/common/device.h"
+#include "plugin/common/fp-environment.h"
 #include "plugin/common/process.h"
 #include "plugin/common/trace.h"
 
@@ -13,11 +14,13 @@
 namespace gomp::plugin
 {
 
-/* Calls BODY, which gives a status.  Only the standard library throws.  */
+/* Calls BODY, which gives a status, with no floating-point traps.  Only the
+   standard library throws.  */
 template <typename Body>
 status
 without_exceptions (Body &&body)
 {
+  const fp_traps_off untrapped;
   try
     {
       return body ();

@@ -7,6 +7,13 @@
 
 using namespace gomp::plugin;
 
+/* A kernel's call to the host may bring in another thread, and wait for it.  */
+static bool
+has_device_to_itself (device &dev)
+{
+  return dev.solitary () && !dev.callers ().possible;
+}
+
 static bool
 copy_on_leased (goacc_asyncqueue *queue, direction way, gomp_offload_copy what)
 {
@@ -27,6 +34,20 @@ GOMP_OFFLOAD_run_queued (goacc_asyncqueue *queue, void *fn, void *vars,
   return succeeded (with_device (what.fn.home.ord, [&] (device &dev) {
     return queue ? run_region (dev, *queue, what, { downloads, count })
                  : run_region (dev, what);
+  }));
+}
+
+bool
+GOMP_OFFLOAD_start_queued (goacc_asyncqueue *queue, void *fn, void *vars,
+                           void **args, const gomp_offload_copy *downloads,
+                           size_t count, const gomp_offload_completion *done)
+{
+  region what = make_region (fn, vars, args);
+  return succeeded (with_device (what.fn.home.ord, [&] (device &dev) {
+    return start_region (dev, queue, what, { downloads, count },
+                         [done = *done] (const status &outcome) {
+                           done.call (done.data, succeeded (outcome));
+                         });
   }));
 }
 
@@ -73,9 +94,9 @@ static constexpr gomp_offload_extension extension = {
         goacc_asyncqueue *queue = nullptr;
         succeeded (with_device (ord, [&] (device &dev) {
           dev.queues ().staging ().prepare ();
-          const bool alone = dev.solitary () && !dev.callers ().possible;
-          queue = GOMP_TRY (alone ? dev.queues ().lend_alias ()
-                                  : dev.queues ().lend ())
+          queue = GOMP_TRY (has_device_to_itself (dev)
+                                ? dev.queues ().lend_alias ()
+                                : dev.queues ().lend ())
                       .release ();
           return status ();
         }));
@@ -99,7 +120,7 @@ static constexpr gomp_offload_extension extension = {
       [] (goacc_asyncqueue *queue) {
         ticket point = 0;
         succeeded (with_device (queue, [&] (device &dev) {
-          point = dev.solitary () && !queue->passed_all ()
+          point = has_device_to_itself (dev) && !queue->passed_all ()
                       ? queue->last_ticket ()
                       : GOMP_TRY (queue->mark ());
           return status ();
@@ -118,7 +139,7 @@ static constexpr gomp_offload_extension extension = {
   .post =
       [] (int ord, void (*job) (void *), void *data) {
         return succeeded (with_device (ord, [&] (device &dev) {
-          return dev.workers ().post ([job, data] { job (data); });
+          return dev.post ([job, data] { job (data); });
         }));
       },
 
@@ -154,13 +175,13 @@ static constexpr gomp_offload_extension extension = {
               audience::later_work);
         }));
       },
+
+  .kernel_name
+  = [] (void *fn) { return static_cast<function *> (fn)->code.name (); },
 };
 
 const gomp_offload_extension *
 GOMP_OFFLOAD_extension (unsigned version)
 {
-  return version >= GOMP_OFFLOAD_OLDEST_EXTENSION
-                 && version <= GOMP_OFFLOAD_EXTENSION_VERSION
-             ? &extension
-             : nullptr;
+  return version == GOMP_OFFLOAD_EXTENSION_VERSION ? &extension : nullptr;
 }

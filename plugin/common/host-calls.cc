@@ -1,5 +1,6 @@
 #include "plugin/common/host-calls.h"
 
+#include "plugin/common/fp-environment.h"
 #include "plugin/common/libgomp-version.h"
 #include "plugin/common/queue-set.h"
 #include "plugin/common/traced-work.h"
@@ -31,12 +32,15 @@ serve_host_call (const host_call &call, goacc_asyncqueue &service)
 {
   const trace::timed_scope traced ([&] { return make_event (call, service); });
   host_call_depth++;
-  GOMP_PLUGIN_target_rev (
-      call.fn, call.count, call.addrs, call.sizes, call.kinds, call.device_num,
-      libgomp_release () < 14
-          ? reinterpret_cast<void *> (copy_for_gcc_13<direction::to_host>)
-          : &service,
-      copy_for_gcc_13<direction::to_device>, &service);
+  in_program_fp_environment ([&] {
+    GOMP_PLUGIN_target_rev (
+        call.fn, call.count, call.addrs, call.sizes, call.kinds,
+        call.device_num,
+        libgomp_release () < 14
+            ? reinterpret_cast<void *> (copy_for_gcc_13<direction::to_host>)
+            : &service,
+        copy_for_gcc_13<direction::to_device>, &service);
+  });
   host_call_depth--;
 
   /* The function may have used another device.  */

@@ -1,7 +1,7 @@
 #include "plugin/common/host-output.h"
 
 #include "plugin/common/backoff.h"
-#include "plugin/common/process.h"
+#include "plugin/common/threads.h"
 
 #include <atomic>
 #include <cstring>

@@ -3,6 +3,8 @@
 #ifndef GOMP_PLUGIN_LAUNCH_GATE_H
 #define GOMP_PLUGIN_LAUNCH_GATE_H
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +26,7 @@ struct launch_shape
   unsigned threads;
   size_t scratch_bytes;
   bool self_contained = false;
+  bool without_teams = false;
 
   /* Whether the device will count as many teams as its twin would.  It may
      not if it chooses, or if it has to make up for teams that it was denied. */
@@ -40,6 +43,18 @@ struct launch_shape
            || (predictable () && teams_asked == other.teams_asked
                && teams == other.teams && threads == other.threads);
   }
+
+  /* A region with no teams construct does not set the number of teams, and only
+     omp_get_num_teams reads it there.  Beside a region with teams it would give
+     their number, as it does under libgomp's own plugins even after that
+     region. That is better than to wait for a kernel which may be waiting for
+     us.  */
+  bool
+  may_overlap_if_stuck (const launch_shape &other) const
+  {
+    return (without_teams || other.without_teams)
+           && (threads == other.threads || may_overlap (other));
+  }
 };
 
 /* Admits a launch when it may overlap all that are running, and their scratch
@@ -50,7 +65,9 @@ struct launch_shape
 class launch_gate
 {
 public:
-  /* Held from before a launch until it has finished.  */
+  using clock = std::chrono::steady_clock;
+
+  /* A place in line, which is held until the launch has finished.  */
   class pass
   {
   public:
@@ -58,10 +75,30 @@ public:
     pass (const pass &) = delete;
     ~pass ();
 
+    /* These test and await the launch's turn.  */
+    bool admitted ();
+    void wait ();
+
+    void
+    note_launch ()
+    {
+      m_launched = clock::now ();
+    }
+
+    /* Whether may_overlap_if_stuck has let it meet another launch.  */
+    bool
+    forced () const
+    {
+      return m_forced;
+    }
+
   private:
     friend class launch_gate;
     launch_gate &m_gate;
     const launch_shape m_shape;
+    bool m_admitted = false;
+    std::atomic<clock::time_point> m_launched = clock::time_point::max ();
+    std::atomic<bool> m_forced = false;
   };
 
   /* Without OVERLAP, launches run one at a time.  */
@@ -71,7 +108,7 @@ public:
   }
 
 private:
-  bool admits (const pass &) const;
+  bool admits (pass &) const;
 
   const bool m_overlap;
   const size_t m_budget;
@@ -79,7 +116,7 @@ private:
   std::mutex m_lock;
   std::condition_variable m_left;
   /* Those running and those waiting, in order of arrival.  */
-  std::vector<const pass *> m_line;
+  std::vector<pass *> m_line;
 };
 
 } // namespace gomp::plugin

@@ -8,22 +8,23 @@
 namespace gomp::plugin
 {
 
-/* Brackets a wait for the workers' jobs, which the caller may be one of.  */
+/* Brackets a wait for the progress engine's jobs, which the caller may be one
+ * of.  */
 class device_memory::stall
 {
 public:
   explicit stall (device_memory &owner) : m_owner (owner)
   {
-    m_owner.m_stalled_jobs += on_worker_thread ();
+    m_owner.m_stalled_jobs += progress_engine::in_step ();
+    progress_engine::expect_delay ();
   }
   stall (const stall &) = delete;
-  ~stall () { m_owner.m_stalled_jobs -= on_worker_thread (); }
+  ~stall () { m_owner.m_stalled_jobs -= progress_engine::in_step (); }
 
-  /* How many jobs are unfinished, and are not waiting for memory.  */
+  /* How many of ALL jobs are not waiting for memory.  */
   size_t
-  other_jobs () const
+  other_jobs (size_t all) const
   {
-    const size_t all = m_owner.m_workers.unfinished ();
     return all - std::min<size_t> (all, m_owner.m_stalled_jobs);
   }
 
@@ -53,12 +54,13 @@ device_memory::is_tight (size_t size)
 status
 device_memory::hold_back (size_t size)
 {
-  if (m_workers.idle () || !is_tight (size))
+  if (m_engine.idle () || !is_tight (size))
     return {};
   const stall meanwhile (*this);
   return poll_until (false, [&] () -> result<bool> {
     const uint64_t ended = m_leases_ended;
-    return meanwhile.other_jobs () <= m_leases_begun - ended
+    return meanwhile.other_jobs (m_engine.ahead_of_caller ())
+               <= m_leases_begun - ended
            || !may_wait (purpose::data) || !is_tight (size);
   });
 }
@@ -97,7 +99,7 @@ device_memory::allocate_when_short (size_t size, purpose use)
   auto is_hopeful = [&] {
     if (size > m_device.total_memory () || !may_wait (use))
       return false;
-    if (meanwhile && meanwhile->other_jobs () > 0)
+    if (meanwhile && meanwhile->other_jobs (m_engine.able_to_run ()) > 0)
       return true;
     /* A kernel may be waiting for this thread, so it must be worth it.  */
     return m_leases_ended < running_now

@@ -21,9 +21,9 @@ device_memory::default_limit (const native_device &device)
 }
 
 device_memory::device_memory (queue_set &queues, host_callers &callers,
-                              worker_pool &workers, const settings &config)
+                              progress_engine &engine, const settings &config)
     : m_queues (queues), m_device (queues.native ()), m_host_callers (callers),
-      m_workers (workers), m_chosen_limit (config.cache_limit),
+      m_engine (engine), m_chosen_limit (config.cache_limit),
       m_gauge (m_device), m_fence (queues),
       m_sweeper ("gomp-cache", 500ms, [this] { return sweep (); })
 {
@@ -123,7 +123,7 @@ device_memory::reuse (size_t size, purpose use)
 status
 device_memory::mark_fence ()
 {
-  if (on_worker_thread ())
+  if (on_own_thread ())
     return {};
   const std::unique_lock leave = m_host_callers.exclude ();
   return leave ? m_fence.mark () : status ();

@@ -30,8 +30,8 @@
 #include "plugin/common/device-fence.h"
 #include "plugin/common/host-calls.h"
 #include "plugin/common/memory-gauge.h"
+#include "plugin/common/progress.h"
 #include "plugin/common/ticker.h"
-#include "plugin/common/workers.h"
 
 namespace gomp::plugin
 {
@@ -69,7 +69,8 @@ public:
     size_t m_size;
   };
 
-  device_memory (queue_set &, host_callers &, worker_pool &, const settings &);
+  device_memory (queue_set &, host_callers &, progress_engine &,
+                 const settings &);
 
   /* Releases everything.  The device must be idle.  */
   ~device_memory ();
@@ -139,7 +140,7 @@ private:
   queue_set &m_queues;
   native_device &m_device;
   host_callers &m_host_callers;
-  worker_pool &m_workers;
+  progress_engine &m_engine;
   const std::optional<size_t> m_chosen_limit;
   memory_gauge m_gauge;
   device_fence m_fence;

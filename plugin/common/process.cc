@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <mutex>
 #include <pthread.h>
-#include <system_error>
 #include <unistd.h>
 
 /* Weak, since it is not among what libgomp promises a plugin.  */
@@ -23,22 +22,6 @@ static constinit std::atomic<int> exit_status = EXIT_FAILURE;
 static constinit std::mutex report_lock;
 static void (*exit_hook) ();
 static thread_local bool this_thread_is_dying, this_thread_is_exiting;
-
-result<std::thread>
-start_thread (const char *name, std::function<void ()> body)
-{
-  try
-    {
-      return std::thread ([name, body = std::move (body)] {
-        pthread_setname_np (pthread_self (), name);
-        body ();
-      });
-    }
-  catch (const std::system_error &error)
-    {
-      return failure ("cannot start thread %s: %s", name, error.what ());
-    }
-}
 
 bool
 outside_parallel_regions ()

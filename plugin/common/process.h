@@ -1,18 +1,12 @@
-/* The process around the plugin: threads, fork, exit and fatal errors.  */
+/* The process around the plugin: fork, exit and fatal errors.  */
 
 #ifndef GOMP_PLUGIN_PROCESS_H
 #define GOMP_PLUGIN_PROCESS_H
 
 #include "plugin/common/status.h"
 
-#include <functional>
-#include <thread>
-
 namespace gomp::plugin
 {
-
-result<std::thread> start_thread (const char *name,
-                                  std::function<void ()> body);
 
 /* Whether libgomp says that the calling thread is in no parallel region.  */
 bool outside_parallel_regions ();

@@ -1,7 +1,5 @@
 #include "plugin/common/queue-set.h"
 
-#include "plugin/common/process.h"
-
 #include <algorithm>
 
 namespace gomp::plugin

@@ -5,6 +5,7 @@
 
 #include "plugin/common/queue.h"
 #include "plugin/common/staging.h"
+#include "plugin/common/threads.h"
 
 namespace gomp::plugin
 {
@@ -118,7 +119,7 @@ private:
   queue_list m_queues;
   std::vector<goacc_asyncqueue *> m_to_lend;
 
-  std::thread m_retirer;
+  thread m_retirer;
   std::condition_variable m_wake;
   std::atomic<bool> m_retirer_wanted = false;
   bool m_stopping = false;

@@ -77,6 +77,17 @@ goacc_asyncqueue::copy (const copy_request &request, bool source_ready)
                : submitted (m_native->copy (request));
 }
 
+result<bool>
+goacc_asyncqueue::stage_download (const copy_request &request)
+{
+  void *chunk = m_owner.staging ().take (request.size);
+  if (!chunk)
+    return false;
+  const traced_work traced (*this, request);
+  GOMP_CHECK (copy_through (chunk, request));
+  return true;
+}
+
 status
 goacc_asyncqueue::copy_through (void *chunk, const copy_request &request)
 {
@@ -352,9 +363,6 @@ goacc_asyncqueue::synchronize (wait_style style)
     {
     case wait_style::driver:
       GOMP_CHECK (drain ());
-      break;
-    case wait_style::patient:
-      GOMP_CHECK (poll_until (m_owner.spin (), [this] { return settle (); }));
       break;
     case wait_style::serving:
       GOMP_CHECK (fail (await_serving ()));

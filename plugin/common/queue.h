@@ -25,9 +25,7 @@ enum class wait_style
 {
   /* As the driver does it, which is quickest but may keep a core busy.  */
   driver,
-  /* By polling with backoff.  */
-  patient,
-  /* Likewise, answering the kernel's calls to the host meanwhile.  */
+  /* By polling with backoff, and answering the kernel's calls to the host.  */
   serving
 };
 
@@ -86,6 +84,10 @@ struct goacc_asyncqueue
   /* SOURCE_READY promises that no unfinished work writes an upload's source,
      which may therefore be read at once.  */
   status copy (const gomp::plugin::copy_request &, bool source_ready = false);
+
+  /* Starts a download on a leased queue, but only if a staging chunk is free
+     for it.  Any other could block until the queue's earlier work has ended. */
+  result<bool> stage_download (const gomp::plugin::copy_request &);
 
   /* Makes later work wait for the present contents of FIRST.  */
   status follow (goacc_asyncqueue &first);

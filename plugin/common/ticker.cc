@@ -1,7 +1,5 @@
 #include "plugin/common/ticker.h"
 
-#include "plugin/common/process.h"
-
 namespace gomp::plugin
 {
 

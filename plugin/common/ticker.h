@@ -3,12 +3,11 @@
 #ifndef GOMP_PLUGIN_TICKER_H
 #define GOMP_PLUGIN_TICKER_H
 
-#include "plugin/common/status.h"
+#include "plugin/common/threads.h"
 
 #include <atomic>
 #include <condition_variable>
 #include <functional>
-#include <thread>
 
 namespace gomp::plugin
 {
@@ -41,7 +40,7 @@ private:
 
   std::mutex m_lock;
   std::condition_variable m_wake;
-  std::thread m_thread;
+  thread m_thread;
   std::atomic<bool> m_wanted = false;
   bool m_stopping = false;
 };

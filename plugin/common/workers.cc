@@ -1,20 +1,7 @@
 #include "plugin/common/workers.h"
 
-#include "plugin/common/backoff.h"
-#include "plugin/common/process.h"
-
 namespace gomp::plugin
 {
-
-using namespace std::chrono_literals;
-
-static thread_local bool is_worker;
-
-bool
-on_worker_thread ()
-{
-  return is_worker;
-}
 
 worker_pool::~worker_pool ()
 {
@@ -23,57 +10,36 @@ worker_pool::~worker_pool ()
     m_stopping = true;
   }
   m_posted.notify_all ();
-  for (std::thread &thread : m_threads)
-    thread.join ();
+  for (thread &each : m_threads)
+    each.join ();
 }
 
 status
-worker_pool::post (std::function<void ()> job, size_t times)
+worker_pool::post (const std::function<void ()> &job, size_t times)
 {
   std::unique_lock guard (m_lock);
   while (m_threads.size () < std::min (m_unfinished + times, most_threads))
     {
-      result<std::thread> thread
+      result<thread> started
           = start_thread ("gomp-worker", [this] { work (); });
-      if (!thread.ok () && m_threads.empty ())
-        return thread;
-      if (!thread.ok ())
+      if (!started.ok () && m_threads.empty ())
+        return started;
+      if (!started.ok ())
         break;
-      m_threads.push_back (std::move (*thread));
+      m_threads.push_back (*started);
     }
 
-  m_jobs.insert (m_jobs.end (), times - 1, job);
-  m_jobs.push_back (std::move (job));
+  m_jobs.insert (m_jobs.end (), times, job);
   m_unfinished += times;
-  bool wake = (m_waiting += times) > 1 || !m_lingering;
   guard.unlock ();
-  if (times > 1)
-    m_posted.notify_all ();
-  else if (wake)
-    m_posted.notify_one ();
+  m_posted.notify_all ();
   return {};
-}
-
-/* The next region often follows at once, and waking a thread takes as long as
-   a short kernel.  So one thread at a time stays up for a moment.  */
-void
-worker_pool::linger (std::unique_lock<std::mutex> &guard)
-{
-  if (!m_spin || m_lingering || !m_jobs.empty ())
-    return;
-  m_lingering = true;
-  guard.unlock ();
-  for (backoff pace (true); m_waiting == 0 && pace.quiet () < 200us;)
-    pace.pause ();
-  guard.lock ();
-  m_lingering = false;
 }
 
 void
 worker_pool::work ()
 {
-  is_worker = true;
-  for (std::unique_lock guard (m_lock);; linger (guard))
+  for (std::unique_lock guard (m_lock);; m_unfinished--)
     {
       m_posted.wait (guard, [this] { return m_stopping || !m_jobs.empty (); });
       if (m_jobs.empty ())
@@ -81,12 +47,10 @@ worker_pool::work ()
 
       std::function<void ()> job = std::move (m_jobs.front ());
       m_jobs.pop_front ();
-      m_waiting--;
       guard.unlock ();
       job ();
       job = nullptr;
       guard.lock ();
-      m_unfinished--;
     }
 }
 

@@ -8,13 +8,13 @@
 #ifndef GOMP_PLUGIN_GCN_BACKLOG_H
 #define GOMP_PLUGIN_GCN_BACKLOG_H
 
+#include "plugin/common/threads.h"
 #include "plugin/gcn/operation.h"
 
 #include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 namespace gomp::plugin::gcn
 {
@@ -104,7 +104,7 @@ private:
   std::mutex m_lock;
   std::condition_variable m_wake;
   std::vector<std::shared_ptr<backlog>> m_charges;
-  std::thread m_thread;
+  thread m_thread;
   bool m_stopping = false;
 };
 

@@ -1,5 +1,7 @@
 #include "plugin/nvptx/context.h"
 
+#include "plugin/common/threads.h"
+
 namespace gomp::plugin::nvptx
 {
 
@@ -58,9 +60,22 @@ context::~context ()
     driver.cuDevicePrimaryCtxRelease (m_device);
 }
 
+/* While the program captures a graph, the driver by default takes a query or an
+   allocation by any thread for a mistake, and spoils the capture.  */
+static status
+ignore_graph_captures ()
+{
+  static thread_local bool done;
+  if (std::exchange (done, true) || !on_own_thread ())
+    return {};
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  return CUDA (cuThreadExchangeStreamCaptureMode, &mode);
+}
+
 status
 context::bind () const
 {
+  GOMP_CHECK (ignore_graph_captures ());
   CUcontext current = nullptr;
   GOMP_CHECK (CUDA (cuCtxGetCurrent, &current));
   if (current == m_handle)

@@ -57,6 +57,7 @@ enum CUdevice_attribute : unsigned
 enum CUfunction_attribute : unsigned
 {
   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+  CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
   CU_FUNC_ATTRIBUTE_NUM_REGS = 4
 };
 
@@ -92,6 +93,11 @@ enum CUpointer_attribute : unsigned
   CU_POINTER_ATTRIBUTE_SYNC_MEMOPS = 6,
   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
   CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12
+};
+
+enum CUstreamCaptureMode : unsigned
+{
+  CU_STREAM_CAPTURE_MODE_RELAXED = 2
 };
 
 struct CUuuid

@@ -66,6 +66,38 @@ cuda_device::heap ()
   return m_heap;
 }
 
+/* The first launch of a kernel that needs more local memory than any before it
+   waits until the GPU is idle, and holds up all copies meanwhile.  A kernel
+   that is calling the host would never end.  So once there can be such a
+   kernel, the memory grows when code is loaded.  If there is no room for that,
+   the kernel that needs it may never be launched.  */
+status
+cuda_device::reserve_local_memory ()
+{
+  size_t reserved = 0;
+  GOMP_CHECK (CUDA (cuCtxGetLimit, &reserved, CU_LIMIT_STACK_SIZE));
+  if (m_most_local_bytes > reserved)
+    (void)CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, m_most_local_bytes);
+  return {};
+}
+
+status
+cuda_device::note_kernel (CUfunction function)
+{
+  int bytes = 0;
+  GOMP_CHECK (CUDA (cuFuncGetAttribute, &bytes,
+                    CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function));
+  m_most_local_bytes = std::max<size_t> (m_most_local_bytes, bytes);
+  return m_expects_host_calls ? reserve_local_memory () : status ();
+}
+
+status
+cuda_device::expect_host_calls ()
+{
+  m_expects_host_calls = true;
+  return reserve_local_memory ();
+}
+
 result<void *>
 cuda_device::allocate (size_t size)
 {

@@ -79,6 +79,10 @@ public:
   /* The heap that all images share.  It is empty if memory is short.  */
   result<ptx::team_heap> heap ();
 
+  /* A kernel has been loaded, or an image's kernels may call the host.  */
+  status note_kernel (CUfunction);
+  status expect_host_calls ();
+
   status
   bind () override
   {
@@ -120,11 +124,15 @@ public:
   const char *describe (goacc_property) const override;
 
 private:
+  status reserve_local_memory ();
+
   identity &m_gpu;
   const settings m_settings;
   context m_context;
   console m_console;
   ptx::team_heap m_heap = {};
+  size_t m_most_local_bytes = 0;
+  bool m_expects_host_calls = false;
 };
 
 } // namespace gomp::plugin::nvptx

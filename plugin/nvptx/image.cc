@@ -123,9 +123,11 @@ result<bool>
 cuda_image::allow_host_calls ()
 {
   addr_pair pointer = GOMP_TRY (find ("__gomp_rev_offload_var"));
-  if (pointer.start)
-    GOMP_CHECK (m_mailbox.open (reinterpret_cast<void *> (pointer.start)));
-  return pointer.start != 0;
+  if (!pointer.start)
+    return false;
+  GOMP_CHECK (m_mailbox.open (reinterpret_cast<void *> (pointer.start)));
+  GOMP_CHECK (m_device.expect_host_calls ());
+  return true;
 }
 
 /* Loads nothing if we do not understand PIECES, or the driver our version of

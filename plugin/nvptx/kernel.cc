@@ -17,6 +17,8 @@ cuda_kernel::find (cuda_device &device, CUmodule module, mailbox &requests,
       !got.ok ())
     return got.adding (format (" (kernel %s)", name));
 
+  GOMP_CHECK (device.note_kernel (found->m_function));
+
   int registers = 0, lanes = 0;
   GOMP_CHECK (CUDA (cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS,
                     found->m_function));

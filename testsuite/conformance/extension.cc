@@ -154,7 +154,8 @@ CONFORMANCE_CASE ("a copy within the device can be an entry of a queue")
   CHECK (gpu.holds (to, kib, 3));
 }
 
-CONFORMANCE_CASE ("posted jobs run at once, and shutdown waits for them")
+CONFORMANCE_CASE (
+    "a posted job that blocks lets the next run, and shutdown waits for them")
 {
   session gpu;
   static std::atomic<int> arrived, ended;
@@ -212,6 +213,9 @@ CONFORMANCE_CASE ("a client hears of tasks, of OpenACC and of profiling events")
     .raise_event = [] (void *, int) { events++; },
   };
   session gpu;
+
+  /* libgomp must not defer regions itself.  */
+  CHECK (!PLUGIN (async_run));
 
   /* The session has begun to use OpenACC.  */
   CHECK (!extension ().attach (&client));

@@ -21,9 +21,8 @@ use_everything (session &gpu)
 
   task token;
   launch_arguments size;
-  PLUGIN (async_run) (0, gpu.openmp.kernel,
-                      caller.calls_host (1, counter).record, size.words,
-                      &token);
+  start_nowait (gpu.openmp.kernel, caller.calls_host (1, counter).record,
+                size.words, &token);
   CHECK (eventually ([&] { return token.completions == 1; }));
   CHECK (gpu.read_counter (counter) == 1);
 }
@@ -105,9 +104,9 @@ CONFORMANCE_CASE ("exit finishes the work that is queued")
     gpu.on_host_call = [] { puts ("region"); };
     gpu.enqueue (q, queued.held ());
     gpu.then (q, [] { puts ("queue"); });
-    PLUGIN (async_run) (0, gpu.openmp.kernel,
-                        nowait.calls_host (1, counter).held ().record,
-                        size.words, &token);
+    start_nowait (gpu.openmp.kernel,
+                  nowait.calls_host (1, counter).held ().record, size.words,
+                  &token);
 
     /* The destructors of the two release them once exit is under way.  */
     exit (0);
@@ -170,8 +169,7 @@ CONFORMANCE_CASE (
     [] (session &gpu, work &kernel) {
       static task token;
       static launch_arguments size;
-      PLUGIN (async_run) (0, gpu.openmp.kernel, kernel.record, size.words,
-                          &token);
+      start_nowait (gpu.openmp.kernel, kernel.record, size.words, &token);
       eventually ([] { return token.completions > 0; });
     },
     [] (session &gpu, work &kernel) {

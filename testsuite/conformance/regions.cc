@@ -104,8 +104,8 @@ CONFORMANCE_CASE ("a nowait region returns at once and completes its task once")
   task tasks[3];
   launch_arguments size;
   for (int i = 0; i < 3; i++)
-    PLUGIN (async_run) (0, gpu.openmp.kernel, kernels[i].held ().record,
-                        size.words, &tasks[i]);
+    start_nowait (gpu.openmp.kernel, kernels[i].held ().record, size.words,
+                  &tasks[i]);
 
   /* They are independent, so they can end in any order.  */
   for (int i : { 2, 0, 1 })
@@ -131,9 +131,8 @@ CONFORMANCE_CASE ("a flood of unequal nowait regions all complete")
   launch_arguments sizes[]
       = { launch_arguments (1, 1), launch_arguments (2, 1) };
   for (int i = 0; i < count; i++)
-    PLUGIN (async_run) (0, gpu.openmp.kernel,
-                        kernels[i].fills (marks + i, 1, 6).record,
-                        sizes[i % 3 == 0].words, &all);
+    start_nowait (gpu.openmp.kernel, kernels[i].fills (marks + i, 1, 6).record,
+                  sizes[i % 3 == 0].words, &all);
   CHECK (eventually ([&] { return all.completions == count; }));
   CHECK (gpu.holds (marks, count, 6));
 }

@@ -42,9 +42,8 @@ CONFORMANCE_CASE ("the calls of a region that nobody awaits are served")
   work kernel;
   task token;
   launch_arguments size;
-  PLUGIN (async_run) (0, gpu.openmp.kernel,
-                      kernel.calls_host (10, counter).record, size.words,
-                      &token);
+  start_nowait (gpu.openmp.kernel, kernel.calls_host (10, counter).record,
+                size.words, &token);
   CHECK (eventually ([&] { return token.completions == 1; }));
   CHECK (gpu.read_counter (counter) == 10);
 }
@@ -159,8 +158,7 @@ CONFORMANCE_CASE ("a function that the device calls can end the process")
         launch_arguments size;
         kernel.calls_host (1, gpu.filled (sizeof (long), 0));
         if (nowait)
-          PLUGIN (async_run) (0, gpu.openmp.kernel, kernel.record, size.words,
-                              &token);
+          start_nowait (gpu.openmp.kernel, kernel.record, size.words, &token);
         else
           gpu.run (kernel);
         eventually ([] { return false; });

@@ -56,7 +56,7 @@ TEST_CASE ("sixteen nowait regions run at once")
   task all;
   launch_arguments size;
   for (work &each : kernels)
-    PLUGIN (async_run) (0, code, each.held ().record, size.words, &all);
+    start_nowait (code, each.held ().record, size.words, &all);
   for (work &each : kernels)
     CHECK (each.starts ());
   for (work &each : kernels)
@@ -183,7 +183,7 @@ run_nowait (session &gpu, work &kernel)
 {
   static task token;
   static launch_arguments size (1, 4);
-  PLUGIN (async_run) (0, gpu.openmp.kernel, kernel.record, size.words, &token);
+  start_nowait (gpu.openmp.kernel, kernel.record, size.words, &token);
   CHECK (eventually ([] { return token.completions > 0; }));
 }
 

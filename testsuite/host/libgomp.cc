@@ -66,6 +66,28 @@ extension ()
   return *PLUGIN (extension) (GOMP_OFFLOAD_EXTENSION_VERSION);
 }
 
+void
+start_nowait (void *kernel, void *vars, void **args, task *token)
+{
+  auto end = [] (void *data, bool ok) {
+    if (!ok)
+      extension ().die ();
+    static_cast<task *> (data)->completions++;
+  };
+  using job = std::function<void ()>;
+  auto *start = new job ([=] {
+    const gomp_offload_completion done = { end, token };
+    if (!PLUGIN (start_queued) (nullptr, kernel, vars, args, nullptr, 0, &done))
+      end (token, false);
+  });
+  REQUIRE (extension ().post (
+      0,
+      [] (void *data) {
+        (*std::unique_ptr<job> (static_cast<job *> (data))) ();
+      },
+      start));
+}
+
 int
 open_plugin (const char *name, unsigned requires_mask)
 {

@@ -40,11 +40,14 @@ struct thread_census
 };
 thread_census plugin_threads ();
 
-/* The token to give to async_run.  */
+/* Counts the ends of deferred regions.  */
 struct task
 {
   std::atomic<int> completions = 0;
 };
+
+/* Defers a region on device 0, as libgomp-target does.  ARGS must last.  */
+void start_nowait (void *kernel, void *vars, void **args, task *token);
 
 /* The answers of GOMP_PLUGIN_acc_default_dim.  */
 extern int default_dims[GOMP_DIM_MAX];

@@ -78,7 +78,13 @@ TEST_CASE ("driver constants have the values of cuda.h")
   switch (ours::CUfunction_attribute{})
     {
       CASE (CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+      CASE (CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
       CASE (CU_FUNC_ATTRIBUTE_NUM_REGS);
+    }
+  CHECK (sizeof (ours::CUstreamCaptureMode) == sizeof (CUstreamCaptureMode));
+  switch (ours::CUstreamCaptureMode{})
+    {
+      CASE (CU_STREAM_CAPTURE_MODE_RELAXED);
     }
   CHECK (sizeof (ours::CUjit_option) == sizeof (CUjit_option));
   switch (ours::CUjit_option{})

@@ -18,9 +18,8 @@ TEST_CASE ("nothing is polled while no kernel runs")
   work caller;
   task token;
   launch_arguments size;
-  PLUGIN (async_run) (0, gpu.openmp.kernel,
-                      caller.calls_host (1, counter).record, size.words,
-                      &token);
+  start_nowait (gpu.openmp.kernel, caller.calls_host (1, counter).record,
+                size.words, &token);
   queue q = gpu.make_queue ();
   gpu.enqueue (q, work ());
   gpu.then (q, [] {});

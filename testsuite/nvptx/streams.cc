@@ -106,9 +106,8 @@ TEST_CASE ("a nowait region follows an upload that has yet to land")
   task token;
   launch_arguments size;
   gpu.upload (block, bytes (kib, 3).data (), kib);
-  PLUGIN (async_run) (0, gpu.openmp.kernel,
-                      reader.copies (result, block, kib).record, size.words,
-                      &token);
+  start_nowait (gpu.openmp.kernel, reader.copies (result, block, kib).record,
+                size.words, &token);
   CHECK (eventually ([&] { return token.completions == 1; }));
   CHECK (gpu.holds (result, kib, 3));
 }

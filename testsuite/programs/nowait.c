@@ -75,8 +75,8 @@ CASE (independent)
     CHECK (results[k] == k + 1);
 }
 
-/* After this, libgomp frees each team while its threads sleep in its barrier.
- */
+/* If libgomp made a team for the region, it would free each later one while its
+   threads sleep in its barrier.  */
 CASE (parallel_regions_afterwards)
 {
   /* { dg-set-target-env-var OMP_WAIT_POLICY "passive" } */
@@ -111,15 +111,10 @@ check_orphaned_loop (void)
   CHECK (done[0] + done[1] + done[2] + done[3] == 4);
 }
 
-CASE (in_orphaned_loop)
-{
-  /* { dg-runtimes full } */
-  check_orphaned_loop ();
-}
+CASE (in_orphaned_loop) { check_orphaned_loop (); }
 
 CASE (in_task_outside_parallel)
 {
-  /* { dg-runtimes full } */
   int x = 0;
 #pragma omp task shared(x)
 #pragma omp target map(from : x) nowait

@@ -108,7 +108,7 @@ CASE (firstprivate_is_captured_at_once)
   CHECK (sum == 22);
 }
 
-/* Many more than there are workers, sharing one mapping.  */
+/* Many more than can be in flight, sharing one mapping.  */
 CASE (many_regions_share_a_table)
 {
   enum
@@ -125,23 +125,6 @@ CASE (many_regions_share_a_table)
   for (int k = 0; k < count; k++)
     CHECK (results[k] == 5 + k);
   CHECK (!omp_target_is_present (table, omp_get_default_device ()));
-}
-
-/* Had libgomp made a team for the first region, it would free the others too
-   early, and their threads would hang.  */
-CASE (parallel_regions_after_nowait)
-{
-  /* { dg-set-target-env-var OMP_WAIT_POLICY "passive" } */
-  int x = 0, entered = 0;
-#pragma omp target map(from : x) nowait
-  x = on_device ();
-  for (int k = 0; k < 2000; k++)
-    {
-#pragma omp parallel num_threads(2) reduction(+ : entered)
-      entered++;
-    }
-#pragma omp taskwait
-  CHECK (x == 1 && entered == 4000);
 }
 
 static int slow;
@@ -286,6 +269,8 @@ CASE (error_among_threads)
   X (GOMP_taskwait);                                                           \
   X (GOMP_taskwait_depend);                                                    \
   X (GOMP_taskwait_depend_nowait);                                             \
+  X (GOMP_taskgroup_start);                                                    \
+  X (GOMP_teams_reg);                                                          \
   X (GOMP_taskgroup_end);                                                      \
   X (GOMP_barrier);                                                            \
   X (GOMP_barrier_cancel);                                                     \

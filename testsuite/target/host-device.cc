@@ -213,34 +213,36 @@ void
 host_device::target (clauses maps, kernel code)
 {
   execution (dev, { construct_kind::region, maps.list (), nullptr, &code },
-             false)
+             false, memory)
       .finish ();
 }
 
 void
 host_device::enter (clauses maps)
 {
-  execution (dev, { construct_kind::enter_data, maps.list () }, false)
+  execution (dev, { construct_kind::enter_data, maps.list () }, false, memory)
       .finish ();
 }
 
 void
 host_device::exit (clauses maps)
 {
-  execution (dev, { construct_kind::exit_data, maps.list () }, false).finish ();
+  execution (dev, { construct_kind::exit_data, maps.list () }, false, memory)
+      .finish ();
 }
 
 void
 host_device::update (clauses maps)
 {
-  execution (dev, { construct_kind::update, maps.list () }, false).finish ();
+  execution (dev, { construct_kind::update, maps.list () }, false, memory)
+      .finish ();
 }
 
 std::unique_ptr<execution>
 host_device::start (construct_kind kind, clauses maps, kernel *code)
 {
   return std::make_unique<execution> (
-      dev, construct{ kind, maps.list (), nullptr, code }, true);
+      dev, construct{ kind, maps.list (), nullptr, code }, true, memory);
 }
 
 void *

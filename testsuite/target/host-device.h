@@ -107,6 +107,9 @@ public:
   /* Likewise the OpenACC queue calls: < to the host, > from it, | a wait.  */
   std::string take_trace ();
 
+  /* For the lists of the constructs.  */
+  std::pmr::synchronized_pool_resource memory;
+
   /* Called before each copy lands, on the thread that does it.  */
   std::function<void (const gomp_offload_copy &)> on_copy;
 

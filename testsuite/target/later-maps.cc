@@ -26,7 +26,7 @@ TEST_CASE ("an iterator's maps keep the other arguments in their places")
              { construct_kind::region,
                expand_iterators (gpu.dev.env, given.list (), memory), nullptr,
                &code },
-             false)
+             false, memory)
       .finish ();
   for (auto &row : rows)
     CHECK ((row[1] == 1 && row[2] == 0 && !gpu.find (row[0])));

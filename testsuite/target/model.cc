@@ -204,7 +204,9 @@ random_program::perform (construct_kind kind, const clause_list &list,
                          kernel *code)
 {
   clauses maps = lower (list);
-  execution (m_gpu.dev, { kind, maps.list (), nullptr, code }, m_dice.roll (2))
+  arena memory;
+  execution (m_gpu.dev, { kind, maps.list (), nullptr, code }, m_dice.roll (2),
+             memory)
       .finish ();
 }
 

@@ -133,6 +133,7 @@ public:
   visitor (launch_gate &gate, launch_shape shape)
       : m_thread ([this, &gate, shape] {
           launch_gate::pass admitted (gate, shape);
+          admitted.wait ();
           m_inside = true;
           m_may_leave.wait (false);
         })
@@ -211,6 +212,7 @@ TEST_CASE ("a stream of equal launches does not starve an unequal one")
   CHECK (running[0].emplace (gate, usual).enters ());
   test::background unequal ([&] {
     launch_gate::pass admitted (gate, { &first_image, 1, 1, 1, 0 });
+    admitted.wait ();
     served = true;
   });
 

@@ -224,6 +224,16 @@ cuCtxGetLimit (size_t *value, CUlimit limit)
   return CUDA_SUCCESS;
 }
 
+/* Nothing is ever captured, so the mode has no effect.  */
+CUresult
+cuThreadExchangeStreamCaptureMode (CUstreamCaptureMode *mode)
+{
+  ENTER (driver);
+  static thread_local CUstreamCaptureMode current;
+  std::swap (*mode, current);
+  return CUDA_SUCCESS;
+}
+
 CUresult
 cuCtxSynchronize ()
 {

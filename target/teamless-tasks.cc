@@ -1,0 +1,304 @@
+#include "target/teamless-tasks.h"
+#include "target/process.h"
+#include "target/stack.h"
+#include "target/stock.h"
+
+#include <chrono>
+#include <map>
+#include <ranges>
+#include <thread>
+
+namespace gomp::target::teamless
+{
+namespace
+{
+
+struct dependence
+{
+  /* Zero, if it is written, stands for all memory.  */
+  uintptr_t address;
+  bool written;
+};
+using dependences = std::vector<dependence>;
+
+/* The short form is: total, writes, addresses.  The long one is: zero, total,
+   writes, exclusions, reads, addresses, objects.  Only reads run together.  */
+dependences
+decode (void **depend)
+{
+  if (!depend)
+    return {};
+  auto count = [&] (int index) { return as_address (depend[index]); };
+  const bool is_long = !depend[0];
+  const size_t total = count (is_long);
+  const size_t writes = is_long ? count (2) + count (3) : count (1);
+  const size_t plain = is_long ? writes + count (4) : total;
+
+  constexpr uintptr_t object_reads = 1;
+  dependences all;
+  all.reserve (total);
+  for (void *entry : std::span (depend + (is_long ? 5 : 2), total))
+    if (all.size () < plain)
+      all.push_back ({ as_address (entry), all.size () < writes });
+    else
+      {
+        auto [address, kind] = static_cast<gomp_depend_object *> (entry)->words;
+        all.push_back (
+            { as_address (address), as_address (kind) != object_reads });
+      }
+  return all;
+}
+
+class task_graph;
+
+struct task
+{
+  task_graph &owner;
+  job &work;
+  dependences needs;
+  /* Its place in the order of creation, and how many groups enclose it.  */
+  uint64_t number;
+  size_t depth;
+  size_t predecessors = 0;
+  std::vector<task *> successors{};
+};
+
+class task_graph
+{
+public:
+  void add (std::unique_ptr<job>, dependences, size_t depth);
+  void await (const dependences &);
+
+  /* Waits for the tasks that lie within at least DEPTH groups.  */
+  void await_group (size_t depth);
+
+  /* The thread has returned from the functions that made the tasks.  */
+  std::atomic<bool> frames_gone = false;
+
+private:
+  struct access
+  {
+    task *by;
+    bool written;
+  };
+  using access_map = std::map<std::pair<uintptr_t, uint64_t>, access>;
+  using access_range = std::ranges::subrange<access_map::iterator>;
+
+  access_range accesses_of (uintptr_t address);
+  access_range conflicts (dependence);
+  void wait (const auto &done);
+  static void finish (void *token);
+
+  std::mutex m_lock;
+  std::condition_variable m_changed;
+  /* For each address, the last writer and then the readers since, as far as
+     they are unfinished.  A writer replaces all that it must follow.  */
+  access_map m_accesses;
+  /* The number of unfinished tasks at each depth.  */
+  std::vector<size_t> m_unfinished;
+  uint64_t m_created = 0;
+  std::atomic<uint64_t> m_finished = 0;
+  bool m_spin = false;
+};
+
+constexpr dependence reads_all_memory = { 0, false };
+
+task_graph::access_range
+task_graph::accesses_of (uintptr_t address)
+{
+  return { m_accesses.lower_bound ({ address, 0 }),
+           m_accesses.upper_bound ({ address, UINT64_MAX }) };
+}
+
+/* The accesses that NEED must follow, apart from a write of all memory.  */
+task_graph::access_range
+task_graph::conflicts (dependence need)
+{
+  if (need.written)
+    return need.address ? accesses_of (need.address) : m_accesses;
+  const access_range all = accesses_of (need.address);
+  const bool has_writer = !all.empty () && all.front ().second.written;
+  return { all.begin (), std::next (all.begin (), has_writer) };
+}
+
+void
+task_graph::wait (const auto &done)
+{
+  using clock = std::chrono::steady_clock;
+  std::unique_lock guard (m_lock);
+  if (done ())
+    return;
+
+  /* Waking a thread takes as long as a short kernel.  */
+  const auto limit = clock::now () + std::chrono::milliseconds (2);
+  while (m_spin && !done () && clock::now () < limit)
+    {
+      const uint64_t seen = m_finished;
+      guard.unlock ();
+      while (m_finished == seen && clock::now () < limit)
+        std::this_thread::yield ();
+      guard.lock ();
+    }
+  m_changed.wait (guard, done);
+}
+
+void
+task_graph::await (const dependences &needs)
+{
+  auto is_met = [this] (dependence need) {
+    return conflicts (need).empty () && conflicts (reads_all_memory).empty ();
+  };
+  wait ([&] { return std::ranges::all_of (needs, is_met); });
+}
+
+void
+task_graph::await_group (size_t depth)
+{
+  wait ([&] {
+    return std::ranges::all_of (m_unfinished | std::views::drop (depth),
+                                std::logical_not ());
+  });
+}
+
+void
+task_graph::add (std::unique_ptr<job> work, dependences needs, size_t depth)
+{
+  m_spin = work->where ().env.settings.spin;
+  work->watch_frames (callers_frames (), frames_gone);
+  task &added = *new task{ *this, *work.release (), std::move (needs),
+                           ++m_created, depth };
+
+  std::unique_lock guard (m_lock);
+  m_unfinished.resize (std::max (m_unfinished.size (), depth + 1));
+  m_unfinished[depth]++;
+  for (dependence need : added.needs)
+    {
+      for (dependence each : { need, reads_all_memory })
+        for (auto &[key, earlier] : conflicts (each))
+          if (earlier.by != &added)
+            {
+              earlier.by->successors.push_back (&added);
+              added.predecessors++;
+            }
+      if (const access_range replaced = conflicts (need); need.written)
+        m_accesses.erase (replaced.begin (), replaced.end ());
+      m_accesses.insert (
+          { { need.address, added.number }, { &added, need.written } });
+    }
+  const bool ready = added.predecessors == 0;
+  guard.unlock ();
+  if (ready)
+    added.work.launch (&added, finish);
+}
+
+/* The graph may be gone as soon as its lock is released.  */
+void
+task_graph::finish (void *token)
+{
+  const std::unique_ptr<task> done (static_cast<task *> (token));
+  task_graph &graph = done->owner;
+  std::vector<task *> ready;
+  {
+    std::lock_guard guard (graph.m_lock);
+    for (task *next : done->successors)
+      if (--next->predecessors == 0)
+        ready.push_back (next);
+    for (dependence need : done->needs)
+      graph.m_accesses.erase ({ need.address, done->number });
+    graph.m_unfinished[done->depth]--;
+    graph.m_finished++;
+    graph.m_changed.notify_all ();
+  }
+  for (task *next : ready)
+    next->work.launch_later (next, finish);
+}
+
+/* Every barrier and task reads this, so it must be cheap to reach.  */
+[[gnu::tls_model ("initial-exec")]] constinit thread_local struct
+{
+  task_graph *graph;
+  size_t depth;
+  bool ending;
+} own{};
+
+/* A child has no progress thread, and after a fatal error the work may never
+   finish.  */
+bool
+can_wait ()
+{
+  return !in_forked_child () && !dying ();
+}
+
+/* The C library destroys this when the thread ends, and first thing in exit.
+   An exit from a function that a kernel has called cannot wait, since the work
+   may be in line behind that kernel.  */
+struct wait_at_thread_end
+{
+  ~wait_at_thread_end ()
+  {
+    own.ending = true;
+    task_graph *graph = std::exchange (own.graph, nullptr);
+    graph->frames_gone = true;
+    if (!can_wait () || reverse_calls_in_progress > 0)
+      return;
+    graph->await_group (0);
+    delete graph;
+  }
+};
+
+bool
+may_have_tasks ()
+{
+  return own.graph && stock ().omp_get_level () == 0
+         && !stock ().omp_in_explicit_task () && can_wait ();
+}
+
+} // namespace
+
+bool
+can_defer ()
+{
+  return !own.ending && reverse_calls_in_progress == 0
+         && !stock ().omp_in_explicit_task ();
+}
+
+void
+defer (std::unique_ptr<job> work, void **depend)
+{
+  if (!own.graph)
+    {
+      own.graph = new task_graph;
+      static thread_local const wait_at_thread_end waiter;
+    }
+  own.graph->add (std::move (work), decode (depend), own.depth);
+}
+
+void
+await (void **depend)
+{
+  if (depend && may_have_tasks ())
+    without_exceptions ([&] { own.graph->await (decode (depend)); });
+}
+
+void
+await_all ()
+{
+  if (may_have_tasks ())
+    own.graph->await_group (0);
+}
+
+void
+begin_group ()
+{
+  own.depth++;
+}
+
+void
+end_group ()
+{
+  if (may_have_tasks ())
+    own.graph->await_group (own.depth);
+  own.depth--;
+}
+
+} // namespace gomp::target::teamless

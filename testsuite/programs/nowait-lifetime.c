@@ -1,0 +1,158 @@
+/* Deferred work has ended when its construct, thread or program does, and it
+   leaves the frames of functions that have returned alone.  */
+
+#include "support/cases.h"
+#include "support/openmp.h"
+#include <malloc.h>
+
+static int slow[4];
+
+static void
+increment_slowly (int k)
+{
+#pragma omp target map(tofrom : slow[k : 1]) nowait depend(inout : slow[k])
+  linger (0.02), slow[k] += on_device ();
+}
+
+CASE (end_of_host_teams)
+{
+#pragma omp teams distribute num_teams(4)
+  for (int k = 0; k < 4; k++)
+    increment_slowly (k);
+  CHECK (slow[0] + slow[1] + slow[2] + slow[3] == 4);
+}
+
+CASE (end_of_target_data)
+{
+#pragma omp target data map(slow)
+  for (int round = 0; round < 3; round++)
+    increment_slowly (0);
+  CHECK (slow[0] == 3);
+}
+
+static void
+report_at_exit (void)
+{
+  printf ("at exit: %d\n", slow[0]);
+}
+
+/* The handler is younger than all of the runtime's.  */
+CASE (end_of_program)
+{
+  /* { dg-output "at exit: 3\n" } */
+  CHECK (increment (0) == 1);
+  increment_slowly (0);
+  CHECK (atexit (report_at_exit) == 0);
+  increment_slowly (0);
+  increment_slowly (0);
+}
+
+CASE (local_variables_at_end_of_program)
+{
+  /* { dg-output "x is 42\n" } */
+  int x = 40, results[256];
+#pragma omp target map(x) nowait depend(out : x)
+  linger (0.02), x += 2 * on_device ();
+#pragma omp target map(to : x) map(from : results) nowait depend(in : x)
+  {
+    linger (0.02);
+    __builtin_memset (results, -1, sizeof results);
+    printf ("x is %d\n", x);
+  }
+}
+
+static int grid[8][8];
+
+/* GCC maps the indices and the table both ways.  */
+static __attribute__ ((noipa)) void
+fill_grid (void)
+{
+  int i, j, table[2] = { 3, 4 };
+#pragma omp target parallel for simd collapse(2) nowait
+  for (i = 0; i < 8; i++)
+    for (j = 0; j < 8; j++)
+      grid[i][j] = table[j % 2] * on_device ();
+}
+
+static __attribute__ ((noipa)) void
+read_local_array (void)
+{
+  int large[1 << 14];
+  for (int i = 0; i < 1 << 14; i++)
+    large[i] = i;
+#pragma omp target map(to : large) map(from : slow[0 : 1]) nowait
+  slow[0] = large[16000] * on_device ();
+}
+
+static __attribute__ ((noipa)) void
+wait_in_another_frame (void)
+{
+  volatile int words[1 << 15];
+  for (int i = (1 << 15) - 1; i >= 0; i--)
+    words[i] = -7;
+#pragma omp taskwait
+  for (int i = 0; i < 1 << 15; i++)
+    CHECK (words[i] == -7);
+}
+
+static void
+return_early (void)
+{
+  fill_grid ();
+  wait_in_another_frame ();
+  read_local_array ();
+  wait_in_another_frame ();
+  CHECK (grid[7][7] == 4 && slow[0] == 16000);
+}
+
+CASE (functions_that_return_early)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US "20000" } */
+  return_early ();
+#pragma omp parallel num_threads(1)
+  return_early ();
+}
+
+CASE (output_by_the_wait)
+{
+  /* { dg-output "from the device\nfrom the host\n" } */
+#pragma omp target nowait
+  printf ("from the %s\n", on_device () ? "device" : "host");
+#pragma omp taskwait
+  puts ("from the host");
+}
+
+static int *sink;
+
+static __attribute__ ((noipa)) void
+cancel_one (void)
+{
+  int table[4096] = { 1 };
+#pragma omp taskgroup
+  {
+#pragma omp task depend(out : sink)
+    {
+#pragma omp cancel taskgroup
+    }
+#pragma omp target nowait depend(inout : sink) map(slow) firstprivate(table)
+    slow[0] += table[0];
+#pragma omp target nowait map(slow) firstprivate(table)
+    slow[1] += table[0];
+  }
+}
+
+CASE (cancelled_regions_are_freed)
+{
+  /* { dg-runtimes full } */
+  /* { dg-set-target-env-var OMP_CANCELLATION "true" } */
+  CHECK (increment (0) == 1);
+  long before = 0;
+#pragma omp parallel num_threads(1)
+  for (int k = 0; k < 200; k++)
+    {
+      cancel_one ();
+      if (k == 0)
+        before = mallinfo2 ().uordblks;
+    }
+  CHECK (slow[0] == 0 && (long)mallinfo2 ().uordblks - before < 64 << 10);
+}

@@ -1,0 +1,119 @@
+/* Deferred regions that run until the host lets them go.  They must hold up
+   nothing that is unrelated, and cost little while they are pending.  */
+/* { dg-runtimes full } */
+
+#include "support/cases.h"
+#include "support/openmp.h"
+#include <glob.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#pragma omp declare target
+static int released;
+#pragma omp end declare target
+
+static void
+start_held_region (void)
+{
+#pragma omp target nowait depend(out : released)
+  while (!*(volatile int *)&released)
+    ;
+}
+
+static void
+release (void)
+{
+  released = 1;
+#pragma omp target update to(released)
+#pragma omp taskwait
+}
+
+CASE (groups_wait_only_for_their_own)
+{
+  int x = 0;
+  start_held_region ();
+#pragma omp taskgroup
+#pragma omp target map(x) nowait
+  x = on_device ();
+  CHECK (x == 1);
+#pragma omp target data map(x)
+#pragma omp target map(x) nowait
+  x++;
+  CHECK (x == 2);
+  release ();
+}
+
+CASE (teams_beside_a_held_region)
+{
+  int teams = 0;
+  start_held_region ();
+  usleep (100000);
+#pragma omp target teams num_teams(2) map(teams)
+  teams = omp_get_num_teams () * on_device ();
+  CHECK (teams == 2);
+  release ();
+#pragma omp target map(teams)
+  teams = omp_get_num_teams ();
+  CHECK (teams == 1);
+}
+
+static int
+count_our_threads (void)
+{
+  glob_t files;
+  int count = 0;
+  CHECK (glob ("/proc/self/task/*/comm", 0, NULL, &files) == 0);
+  for (size_t i = 0; i < files.gl_pathc; i++)
+    {
+      char name[16] = "";
+      FILE *file = fopen (files.gl_pathv[i], "r");
+      count += file && fgets (name, sizeof name, file)
+               && strncmp (name, "gomp-", 5) == 0;
+      if (file)
+        fclose (file);
+    }
+  globfree (&files);
+  return count;
+}
+
+enum
+{
+  MANY = 1000
+};
+static int results[MANY];
+
+static void
+defer_many (void)
+{
+  start_held_region ();
+  const long before = mallinfo2 ().uordblks;
+  for (int k = 0; k < MANY; k++)
+    {
+#pragma omp target map(from : results[k : 1]) nowait depend(in : released)
+      results[k] = k + released * on_device ();
+    }
+  CHECK ((long)mallinfo2 ().uordblks - before < MANY * 2048);
+  release ();
+  for (int k = 0; k < MANY; k++)
+    CHECK (results[k] == k + 1);
+}
+
+/* A slow machine can make a step look stuck, which costs one more thread.  */
+CASE (many_pending_outside_parallel)
+{
+  CHECK (increment (0) == 1);
+  defer_many ();
+  CHECK (count_our_threads () <= 6);
+}
+
+CASE (many_pending_in_parallel)
+{
+  CHECK (increment (0) == 1);
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp target nowait
+    ;
+#pragma omp taskwait
+    defer_many ();
+  }
+}
