@@ -143,6 +143,10 @@ struct gomp_offload_extension
 
   /* The symbol of the kernel FN.  */
   const char *(*kernel_name) (void *fn);
+
+  /* Whether the program has reset the device.  Calls that clean up then do
+     nothing, and all others fail until it is shut down and started again.  */
+  bool (*was_reset) (int ord);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

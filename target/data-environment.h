@@ -17,7 +17,6 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <vector>
 
 namespace gomp::target
@@ -86,8 +85,8 @@ struct data_environment
   /* Whether there have been any.  This can be read without the lock.  */
   std::atomic<bool> has_duplicates = false;
 
-  /* What omp_target_alloc has given out for regions that run on the host.  */
-  std::set<void *> managed_blocks;
+  /* What the program has allocated itself, and whether each is managed.  */
+  std::map<void *, bool> programs_blocks;
 
   /* Small blocks whose address only a finished region knew.  */
   std::vector<block *> spare_blocks;

@@ -35,7 +35,8 @@ device::prepare (model user)
     fail (failure ("a forked child cannot use the devices of its parent; fork "
                    "before the first use of a device, or call exec"));
   if ((m_serves_openmp || user == model::openacc) && running ()
-      && m_generation == registry::generation ())
+      && m_generation == registry::generation ()
+      && !env.calls.extension->was_reset (env.ord))
     return true;
 
   std::unique_lock guard (m_life);
@@ -49,9 +50,30 @@ device::prepare (model user)
   return true;
 }
 
+bool
+device::holds_programs_data ()
+{
+  std::lock_guard guard (env.lock);
+  return !env.programs_blocks.empty ()
+         || std::ranges::any_of (env.table.mappings (),
+                                 [] (const mapping &each) {
+                                   return each.kind != lifetime::declared
+                                          || !is_read_only (each.host);
+                                 });
+}
+
 status
 device::catch_up ()
 {
+  /* Otherwise the plugin says what happened, when it is asked for anything.  */
+  if (running () && env.calls.extension->was_reset (env.ord) && !exiting ()
+      && !holds_programs_data ())
+    {
+      if (close_queues)
+        GOMP_CHECK (close_queues ());
+      GOMP_CHECK (shut_down ());
+    }
+
   if (m_state == state::fresh)
     {
       const gomp_offload_icvs icvs = environment::initial ().icvs (number);
@@ -120,9 +142,14 @@ device::end_openacc ()
   if (!running ())
     return {};
   drop_openacc_mappings ();
-  if (m_serves_openmp)
-    return {};
+  return m_serves_openmp ? status () : shut_down ();
+}
 
+/* Makes it as it was before its first use.  */
+status
+device::shut_down ()
+{
+  env.programs_blocks.clear ();
   free_spares (env);
   for (; !m_images.empty (); m_images.pop_back ())
     GOMP_CHECK (drop (m_images.back ()));

@@ -14,6 +14,7 @@
 #include "target/registry.h"
 
 #include <atomic>
+#include <functional>
 #include <unordered_map>
 
 namespace gomp::target
@@ -40,9 +41,11 @@ public:
   bool outlives_handlers = false;
   /* Those that have been launched; see tasks.h.  */
   std::atomic<size_t> unfinished_jobs = 0;
+  /* Destroys OpenACC's queues, if it has any.  */
+  std::function<status ()> close_queues;
 
-  /* Starts the device and loads the images that it lacks.  Gives false if it
-     has been stopped.  */
+  /* Starts the device, also after a reset that lost no data, and loads the
+     images that it lacks.  Gives false if it has been stopped.  */
   bool prepare (model user = model::openmp);
   bool
   running () const
@@ -112,7 +115,9 @@ private:
         = std::make_shared<std::vector<data_environment::duplicate>> ();
   };
 
+  bool holds_programs_data ();
   status catch_up ();
+  status shut_down ();
   status load (const image_record &);
   status add_variable (loaded_image &, const image_record::variable &,
                        addr_pair on_device);

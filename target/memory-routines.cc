@@ -12,27 +12,30 @@
 namespace gomp::target
 {
 
-/* Managed memory serves the regions that fall back to the host, and also those
-   of a library that is loaded later.  */
-static void *
-allocate_managed (data_environment &env, size_t size)
+void *
+allocate_for_program (data_environment &env, size_t size, bool managed)
 {
-  void *block = env.calls.managed_alloc (env.ord, size);
+  void *block
+      = (managed ? env.calls.managed_alloc : env.calls.alloc) (env.ord, size);
   std::lock_guard guard (env.lock);
   if (block)
-    env.managed_blocks.insert (block);
+    env.programs_blocks[block] = managed;
   return block;
 }
 
-static bool
-release (data_environment &env, void *block)
+/* The program may also free what it got from the driver.  */
+bool
+free_for_program (data_environment &env, void *block)
 {
   std::unique_lock guard (env.lock);
-  const bool managed = env.managed_blocks.erase (block);
+  const auto known = env.programs_blocks.extract (block);
   guard.unlock ();
-  return (managed ? env.calls.managed_free : env.calls.free) (env.ord, block);
+  return (known && known.mapped () ? env.calls.managed_free
+                                   : env.calls.free) (env.ord, block);
 }
 
+/* Managed memory serves the regions that fall back to the host, and also those
+   of a library that is loaded later.  */
 void *
 target_alloc (size_t size, int number)
 {
@@ -41,9 +44,8 @@ target_alloc (size_t size, int number)
   device *dev = device_for_routine (number);
   if (dev && dev->env.shares_memory)
     return std::malloc (size);
-  if (dev && dev->is_bypassed ())
-    return allocate_managed (dev->env, size);
-  return dev ? dev->env.calls.alloc (dev->env.ord, size) : nullptr;
+  return dev ? allocate_for_program (dev->env, size, dev->is_bypassed ())
+             : nullptr;
 }
 
 void
@@ -54,7 +56,7 @@ target_free (void *block, int number)
   device *dev = device_for_routine (number);
   if (dev && dev->env.shares_memory)
     std::free (block);
-  else if (dev && block && !release (dev->env, block))
+  else if (dev && block && !free_for_program (dev->env, block))
     dev->fail (failure ("error in freeing device memory block at %p", block));
 }
 

@@ -13,6 +13,11 @@ namespace gomp::target
    going to see it, it only tells that they are.  */
 void *look_up (device &, const void *host, bool reveal, size_t size = 1);
 
+/* For the routines of both models.  */
+void *allocate_for_program (data_environment &, size_t size,
+                            bool managed = false);
+bool free_for_program (data_environment &, void *block);
+
 void *target_alloc (size_t size, int number);
 void target_free (void *block, int number);
 int target_is_present (const void *host, int number);

@@ -247,6 +247,14 @@ public:
   /* Makes this the calling thread's device.  */
   virtual status bind () = 0;
 
+  /* Whether the program has destroyed all that we had on the device.  Then bind
+     gives cause::driver_gone, and no other hook may be called.  */
+  virtual bool
+  was_reset () const
+  {
+    return false;
+  }
+
   /* Running out of memory must give cause::out_of_memory.  The common code
      releases only what no queue is using.  */
   virtual result<void *> allocate (size_t size) = 0;

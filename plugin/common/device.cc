@@ -158,7 +158,8 @@ open_device (int ord)
 {
   slot &place = *GOMP_TRY (find_slot (ord));
   std::lock_guard guard (place.lock);
-  if (!place.open)
+  /* One that was reset cannot be freed, as its handles are dangling.  */
+  if (!place.open || place.open.load ()->native ().was_reset ())
     {
       settings config = GOMP_TRY (read_settings (this_backend.name));
       GOMP_CHECK (trace::check_start ());

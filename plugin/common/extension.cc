@@ -178,6 +178,12 @@ static constexpr gomp_offload_extension extension = {
 
   .kernel_name
   = [] (void *fn) { return static_cast<function *> (fn)->code.name (); },
+
+  .was_reset =
+      [] (int ord) {
+        result<device *> found = find_device (ord);
+        return found.ok () && (*found)->native ().was_reset ();
+      },
 };
 
 const gomp_offload_extension *

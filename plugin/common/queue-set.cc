@@ -211,7 +211,7 @@ queue_set::retire_unprompted ()
 
       bool more = false;
       for (const auto &queue : all ())
-        if (queue->kind () != stream_kind::leased)
+        if (queue->kind () != stream_kind::leased && !m_device.was_reset ())
           more |= queue->advance ();
 
       /* Slow down only while no new action has come.  */

@@ -157,8 +157,9 @@ struct console::ring
   std::atomic<uint32_t> words_read;
 };
 
-console::console ()
-    : m_attendant ("gomp-console", 50ms, [this] { return attend (); })
+console::console (const context &home)
+    : m_context (home),
+      m_attendant ("gomp-console", 50ms, [this] { return attend (); })
 {
 }
 
@@ -302,7 +303,7 @@ console::attend ()
     for (backoff pace (false); pace.quiet () < 10ms; pace.pause ())
       if (poll ())
         pace.restart ();
-  return true;
+  return !m_context.is_known_reset ();
 }
 
 } // namespace gomp::plugin::nvptx

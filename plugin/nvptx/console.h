@@ -15,7 +15,7 @@
 #define GOMP_PLUGIN_NVPTX_CONSOLE_H
 
 #include "plugin/common/ticker.h"
-#include "plugin/nvptx/driver.h"
+#include "plugin/nvptx/context.h"
 
 #include <span>
 #include <unordered_map>
@@ -40,7 +40,7 @@ public:
   static std::vector<std::string>
   redirect (std::span<const std::string_view> pieces);
 
-  console ();
+  explicit console (const context &);
   console (const console &) = delete;
   ~console ();
 
@@ -61,6 +61,7 @@ private:
   void receive (uint64_t word, std::string &output);
   bool attend ();
 
+  const context &m_context;
   addresses m_addresses = {};
   std::atomic<ring *> m_ring = nullptr;
 

@@ -43,7 +43,24 @@ context::open (CUdevice device)
       if (std::exchange (m_retained, false))
         GOMP_CHECK (CUDA (cuDevicePrimaryCtxRelease, device));
     }
-  return bind ();
+  GOMP_CHECK (bind ());
+  if (unsigned long long id = 0;
+      later.cuCtxGetId && later.cuCtxGetId (m_handle, &id) == CUDA_SUCCESS)
+    m_id = id;
+  return {};
+}
+
+bool
+context::was_reset () const
+{
+  if (!m_id || m_reset)
+    return m_reset;
+  unsigned long long id = 0;
+  const CUresult code = later.cuCtxGetId (m_handle, &id);
+  if (code == CUDA_SUCCESS ? id != m_id
+                           : code == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+    m_reset = true;
+  return m_reset;
 }
 
 context::~context ()
@@ -75,6 +92,12 @@ ignore_graph_captures ()
 status
 context::bind () const
 {
+  if (was_reset ())
+    return { cause::driver_gone,
+             "the program has reset or destroyed the CUDA context, as "
+             "cudaDeviceReset does, and the device's data and code are lost"
+             "\n  the default runtime starts again only if nothing is mapped, "
+             "allocated or declared for the device" };
   GOMP_CHECK (ignore_graph_captures ());
   CUcontext current = nullptr;
   GOMP_CHECK (CUDA (cuCtxGetCurrent, &current));

@@ -5,6 +5,8 @@
 
 #include "plugin/nvptx/driver.h"
 
+#include <atomic>
+
 namespace gomp::plugin::nvptx
 {
 
@@ -23,6 +25,17 @@ public:
   /* Makes it the calling thread's context, and leaves it so.  */
   status bind () const;
 
+  /* Whether it is no longer the one that was opened, as after cudaDeviceReset.
+     Only drivers from CUDA 12 can tell.  */
+  bool was_reset () const;
+
+  /* Whether that has ever said so.  This does not call the driver.  */
+  bool
+  is_known_reset () const
+  {
+    return m_reset;
+  }
+
   CUcontext
   handle () const
   {
@@ -32,6 +45,8 @@ public:
 private:
   CUdevice m_device = 0;
   CUcontext m_handle = nullptr;
+  std::optional<unsigned long long> m_id;
+  mutable std::atomic<bool> m_reset = false;
   /* Whether the program had made it current.  */
   bool m_adopted = false;
   bool m_retained = false;

@@ -88,6 +88,11 @@ public:
   {
     return m_context.bind ();
   }
+  bool
+  was_reset () const override
+  {
+    return m_context.was_reset ();
+  }
   result<void *> allocate (size_t) override;
   status release (void *) override;
   bool
@@ -129,7 +134,7 @@ private:
   identity &m_gpu;
   const settings m_settings;
   context m_context;
-  console m_console;
+  console m_console{ m_context };
   ptx::team_heap m_heap = {};
   size_t m_most_local_bytes = 0;
   bool m_expects_host_calls = false;

@@ -185,6 +185,8 @@ accelerator::accelerator (device *gpu)
       number (gpu ? gpu->env.ord : 0), m_gpu (gpu),
       m_queues (gpu ? std::make_unique<queue_table> (*gpu) : nullptr)
 {
+  if (gpu)
+    gpu->close_queues = [this] { return m_queues->close (); };
 }
 
 /* After a fatal error the tables are in doubt.  Other threads stop here, and

@@ -61,7 +61,7 @@ allocate (size_t size)
   accelerator &where = current ();
   const profile watch = where.start_profile ();
   device *gpu = where.gpu ();
-  return gpu ? gpu->env.calls.alloc (gpu->env.ord, size) : std::malloc (size);
+  return gpu ? allocate_for_program (gpu->env, size) : std::malloc (size);
 }
 
 void
@@ -86,7 +86,7 @@ deallocate (void *block)
                  : status ();
   });
   const profile watch = where.start_profile ();
-  if (!gpu->env.calls.free (gpu->env.ord, block))
+  if (!free_for_program (gpu->env, block))
     gpu->fail (failure ("error in freeing device memory in acc_free"));
 }
 

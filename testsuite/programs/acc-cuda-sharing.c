@@ -101,3 +101,19 @@ CASE (free_memory_is_true)
   CHECK (reported == free_memory ());
   CHECK (reported + 4 * MIB >= before);
 }
+
+/* The queues and the kept arguments go with the context.  */
+CASE (start_again_after_reset)
+{
+  /* { dg-runtimes full } */
+  for (int round = 1; round <= 2; round++)
+    {
+#pragma acc data copy(v)
+      {
+        add_one (v, 1);
+        acc_wait (1);
+      }
+      check_all (v, round);
+      CUDA (cuDevicePrimaryCtxReset_v2, 0);
+    }
+}

@@ -1,6 +1,7 @@
 /* An OpenMP program that shares the GPU with a CUDA library.  */
 /* { dg-require-effective-target offload_target_nvptx } */
 
+#include "support/capture.h"
 #include "support/cases.h"
 #include "support/cuda-driver.h"
 #include "support/openmp.h"
@@ -12,6 +13,50 @@ CASE (library_afterwards)
   int x = increment (0);
   use_primary_context ();
   CHECK (increment (x) == 2);
+}
+
+/* This is what cudaDeviceReset does.  */
+static void
+reset_device (void)
+{
+  CUDA (cuDevicePrimaryCtxReset_v2, 0);
+}
+
+CASE (start_again_after_reset)
+{
+  /* { dg-runtimes full } */
+  for (int round = 0; round < 3; round++)
+    {
+      int x = increment (round);
+#pragma omp parallel num_threads(1)
+#pragma omp target nowait map(x)
+      x += on_device ();
+      CHECK (x == round + 2);
+      void *block = omp_target_alloc (8 * MIB, 0);
+      if (round != 1)
+        omp_target_free (block, 0);
+      reset_device ();
+      if (round == 1)
+        omp_target_free (block, 0);
+    }
+}
+
+static void
+use_data_after_reset (void)
+{
+  static int x;
+#pragma omp target enter data map(to : x)
+  reset_device ();
+#pragma omp target map(x)
+  x++;
+}
+
+CASE (data_lost_by_reset)
+{
+  struct outcome run = capture (use_data_after_reset);
+  CHECK (run.status == 1);
+  CHECK (matches (run.output, "has reset or destroyed the CUDA context") >= 1);
+  CHECK (increment (0) == 1);
 }
 
 static void

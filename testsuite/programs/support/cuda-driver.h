@@ -28,6 +28,7 @@ struct cuda_signatures
   int (*cuCtxGetCurrent) (void **);
   int (*cuCtxSetCurrent) (void *);
   int (*cuCtxSynchronize) (void);
+  int (*cuDevicePrimaryCtxReset_v2) (int);
   int (*cuDevicePrimaryCtxRetain) (void **, int);
   int (*cuInit) (unsigned);
   int (*cuIpcCloseMemHandle) (void *);
