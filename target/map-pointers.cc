@@ -81,6 +81,11 @@ entering::translate_pointer (size_t index)
   if (!state.held || (!state.creator && m_table.is_attached (host)))
     return;
 
+  /* For an array that the region does not use, GCC passes only the first word
+     of a descriptor.  That must not change without the bounds.  */
+  if (state.held->kind == lifetime::declared && state.held->host != item.where)
+    return;
+
   const uintptr_t value = device_value (item);
   if (state.creator)
     set_pointer (*state.held, host, value, state.held->storage);
