@@ -86,7 +86,9 @@ struct data_environment
   std::atomic<bool> has_duplicates = false;
 
   /* What the program has allocated itself, and whether each is managed.  */
-  std::map<void *, bool> programs_blocks;
+  std::map<range, bool, wholly_below> programs_blocks;
+  /* Whether it has asked for the device address of mapped data.  */
+  bool has_told_addresses = false;
 
   /* Small blocks whose address only a finished region knew.  */
   std::vector<block *> spare_blocks;

@@ -196,6 +196,31 @@ entering::invert (size_t index)
   item.flags |= counter;
 }
 
+static bool
+is_on_device (data_environment &env, range data)
+{
+  if (const auto own = env.programs_blocks.find (data);
+      own != env.programs_blocks.end ())
+    return !own->second && own->first.contains (data);
+  const mapping *found
+      = env.has_told_addresses ? env.table.find_on_device (data) : nullptr;
+  return found && found->kind != lifetime::associated
+         && found->device_range ().contains (data);
+}
+
+/* Within "use_device_addr" or "host_data", and in the procedures called from
+   there, a variable's name stands for device memory.  A construct that maps it
+   again can only mean to use it where it is.  */
+static void
+pass_device_data (data_environment &env, std::span<map_item> items)
+{
+  for (size_t i = 0; i < items.size (); i += 1 + items[i].members)
+    if (map_item &item = items[i]; item.what == role::data
+                                   && is_on_device (env, item.where)
+                                   && !env.table.find (item.where))
+      item = { .where = range::of (item.where.start, 0) };
+}
+
 status
 map_enter (data_environment &env, std::span<map_item> items, purpose why,
            transfer &work, entry &result, plan_options options)
@@ -207,6 +232,8 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   entering apply (env, items, plan, why, options.kernel, work, result);
 
   std::unique_lock guard (env.lock);
+  if (why != purpose::enter_data)
+    pass_device_data (env, items);
   GOMP_CHECK (plan.make (guard));
   work.open ();
   result.step = work.step ();

@@ -213,6 +213,7 @@ entering::translate (size_t index)
       return {};
 
     case role::lookup:
+      m_env.has_told_addresses = true;
       if (mapping *found = m_table.pointed_to (address))
         m_addresses[index] = m_work.reveal (*found, address);
       else if (item.from_openacc () && !item.has (map_lenient))

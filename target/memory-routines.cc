@@ -19,7 +19,7 @@ allocate_for_program (data_environment &env, size_t size, bool managed)
       = (managed ? env.calls.managed_alloc : env.calls.alloc) (env.ord, size);
   std::lock_guard guard (env.lock);
   if (block)
-    env.programs_blocks[block] = managed;
+    env.programs_blocks[range::of (as_address (block), size)] = managed;
   return block;
 }
 
@@ -28,7 +28,8 @@ bool
 free_for_program (data_environment &env, void *block)
 {
   std::unique_lock guard (env.lock);
-  const auto known = env.programs_blocks.extract (block);
+  const auto known
+      = env.programs_blocks.extract (range::of (as_address (block), 1));
   guard.unlock ();
   return (known && known.mapped () ? env.calls.managed_free
                                    : env.calls.free) (env.ord, block);
@@ -70,6 +71,7 @@ look_up (device &dev, const void *host, bool reveal, size_t size)
   {
     std::lock_guard guard (dev.env.lock);
     work.open ();
+    dev.env.has_told_addresses |= reveal;
     work.name (range::of (address, size));
     if (const mapping *found = dev.env.table.holding (address);
         found && size <= found->host.end - address)

@@ -106,3 +106,14 @@ CASE (read_only_data)
   CHECK (mprotect (file, sizeof (int[COUNT]), PROT_READ) == 0);
   CHECK (last_of (file, COUNT) == 21);
 }
+
+CASE (device_memory_in_a_map)
+{
+  int *cells = omp_target_alloc (4 * sizeof *cells, 0), seen = 0;
+#pragma omp target map(cells[1 : 3])
+  cells[3] = 6 + on_device ();
+#pragma omp target is_device_ptr(cells) map(seen)
+  seen = cells[3];
+  CHECK (seen == 7);
+  omp_target_free (cells, 0);
+}

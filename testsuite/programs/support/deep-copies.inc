@@ -220,6 +220,22 @@ contains
     !$omp target exit data map(release: a(first:last), none)
     if (r /= 8) stop 9
   end subroutine
+
+  ! TWICE names its arrays again, and they are the device's by then.
+  subroutine device_addresses_are_mapped_again
+    integer, target :: u(4), v(4)
+    u = [1, 2, 3, 4]
+    !$acc data copyin(u) copyout(v)
+    !$omp target data map(to: u) map(from: v)
+    !$acc host_data use_device(u, v)
+    !$omp target data use_device_addr(u, v)
+    call twice (4, u, v)
+    !$omp end target data
+    !$acc end host_data
+    !$omp end target data
+    !$acc end data
+    if (any (v /= 2 * u)) stop 20
+  end subroutine
 end module
 
 program main
@@ -232,4 +248,5 @@ program main
   call empty_and_constant (5, 4, table)
   call empty_and_constant (5, 2, table)
   call dummy_arguments_differ
+  call device_addresses_are_mapped_again
 end program
