@@ -246,3 +246,20 @@ CASE (present_pointers)
   acc_copyout (v, sizeof v);
   CHECK (v[0] == 5 && v[1] == 6 && p == v);
 }
+
+static int declared;
+#pragma acc declare create(declared)
+
+CASE (dropped_update_is_reported)
+{
+  /* { dg-runtimes full } */
+  /* { dg-skip-if "it may be mended there" { gcc_15 } } */
+  /* { dg-output "the 'update' at .* copies nothing" } */
+  int seen = 0;
+  declared = 3;
+#pragma acc update device(declared)
+  acc_update_device (&declared, sizeof declared);
+#pragma acc serial copyout(seen)
+  seen = declared + acc_on_device (acc_device_not_host);
+  CHECK (seen == 4);
+}
