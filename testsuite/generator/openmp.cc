@@ -355,17 +355,17 @@ add_teams_region (program &p, const scope &s)
       if (p.percent (25))
         team.add (inner_loop (p, team.inner, "distribute", "", 12, here));
       else
-        team.add (inner_loop (
-            p, team.inner,
-            choose_construct (
-                p, here,
-                { "distribute parallel for", "distribute parallel for",
-                  "distribute parallel for simd",
-                  /* Within a block, gfortran can take its reductions for
-                     private.  */
-                  p.fortran && !here.empty () ? "distribute parallel for"
-                                              : "loop" }),
-            clauses_of (here), 300, here));
+        {
+          string name = choose_construct (
+              p, here,
+              { "distribute parallel for", "distribute parallel for",
+                "distribute parallel for simd", "loop" });
+          /* GCC refuses to reduce in a loop what the teams reduce too.  */
+          if (name == "loop" && !here.empty ())
+            name = "distribute parallel for";
+          team.add (
+              inner_loop (p, team.inner, name, clauses_of (here), 300, here));
+        }
     }
   p.regions += p.construct (
       "target teams", teams_clauses (p) + clauses_of (reduced), team.finish ());
