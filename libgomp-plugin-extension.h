@@ -10,7 +10,7 @@
 
 #include "libgomp-plugin.h"
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 5;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 6;
 
 struct gomp_offload_copy
 {
@@ -147,6 +147,9 @@ struct gomp_offload_extension
   /* Whether the program has reset the device.  Calls that clean up then do
      nothing, and all others fail until it is shut down and started again.  */
   bool (*was_reset) (int ord);
+
+  /* Whether load_image would now wait for an OpenMP region.  */
+  bool (*load_would_wait) (int ord);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

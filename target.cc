@@ -3,6 +3,7 @@
 
 #include "target/constructs.h"
 #include "target/environment.h"
+#include "target/host-runtime.h"
 #include "target/memcpy.h"
 #include "target/memory-routines.h"
 #include "target/process.h"
@@ -23,7 +24,7 @@ on_load ()
   check_interposition ();
   without_exceptions ([] {
     environment::initial ();
-    find_stock_early ();
+    find_linked_runtime ();
   });
 }
 
@@ -185,17 +186,18 @@ int
 omp_get_default_device ()
 {
   if (environment::initial ().policy () != offload_policy::mandatory)
-    return stock ().omp_get_default_device ();
+    return runtime_of (__builtin_return_address (0)).omp_get_default_device ();
   return dispatch (default_device, &stock_calls::omp_get_default_device);
 }
 
 int
 omp_pause_resource (int kind, int device)
 {
+  const void *caller = __builtin_return_address (0);
   if (device == any_default_device && stock ().gcc >= 16)
     device = omp_get_default_device ();
   if (device == initial_device || device == omp_get_num_devices ())
-    return stock ().omp_pause_resource (kind, initial_device);
+    return runtime_of (caller).omp_pause_resource (kind, initial_device);
   return dispatch (pause_device, &stock_calls::omp_pause_resource, kind,
                    device);
 }

@@ -1,10 +1,13 @@
 #include "emulator/base.h"
 
 #include <algorithm>
+#include <cfenv>
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <sys/prctl.h>
 
 namespace emulator
 {
@@ -62,6 +65,21 @@ backoff::pause ()
 {
   timespec length = { 0, long (next_nanoseconds ()) };
   nanosleep (&length, nullptr);
+}
+
+void
+become_device_thread (const char *name)
+{
+  /* The program's signals and floating-point modes are not for us.  */
+  sigset_t signals;
+  sigfillset (&signals);
+  for (int synchronous : { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF })
+    sigdelset (&signals, synchronous);
+  pthread_sigmask (SIG_SETMASK, &signals, nullptr);
+  std::fesetenv (FE_DFL_ENV);
+
+  prctl (PR_SET_NAME, name);
+  prctl (PR_SET_TIMERSLACK, 5000);
 }
 
 } // namespace emulator

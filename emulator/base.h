@@ -30,6 +30,9 @@ void report (const std::string &message);
    which would call the emulator again.  */
 [[noreturn]] void die (const std::string &message);
 
+/* Prepares the calling thread to be part of a GPU.  */
+void become_device_thread (const char *name);
+
 /* The monotonic clock.  */
 u64 nanoseconds ();
 

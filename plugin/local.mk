@@ -23,6 +23,8 @@ plugin_common_sources = \
   plugin/common/entry.h \
   plugin/common/extension.cc \
   plugin/common/facilities.h \
+  plugin/common/fatal-exit.cc \
+  plugin/common/fatal-exit.h \
   plugin/common/fault-report.cc \
   plugin/common/fp-environment.h \
   plugin/common/host-calls.cc \
@@ -152,10 +154,20 @@ plugin_nvptx_sources = \
 # The assembler reads this, so the compiler does not list it.
 plugin/nvptx/console.$(OBJEXT): plugin/nvptx/console.ptx
 
-link_plugin = $(link_shared) -Wl,--version-script=$(srcdir)/plugin/exports.map
+# A plugin must name libgomp, which is not in the global scope if dlopen has
+# loaded it.  An empty stand-in keeps any one release's symbol versions out.
+empty_libgomp = plugin/empty-libgomp.so
+CLEANFILES += $(empty_libgomp)
+$(empty_libgomp):
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	  $(CXX) -shared -nostdlib -Wl,-soname,libgomp.so.1 -x c++ /dev/null -o $@
+
+link_plugin = $(link_shared) -Wl,--version-script=$(srcdir)/plugin/exports.map \
+  -Wl,--push-state,--no-as-needed,$(empty_libgomp),--pop-state
 EXTRA_DIST += plugin/exports.map
 
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-plugin-nvptx.so.1
 lib_gomp_offload_libgomp_plugin_nvptx_so_1_SOURCES = \
   $(plugin_common_sources) $(plugin_nvptx_sources)
 lib_gomp_offload_libgomp_plugin_nvptx_so_1_LDFLAGS = $(link_plugin)
+EXTRA_lib_gomp_offload_libgomp_plugin_nvptx_so_1_DEPENDENCIES = $(empty_libgomp)

@@ -2,6 +2,7 @@
 #include "target/capture.h"
 #include "target/fallback.h"
 #include "target/fortran-code.h"
+#include "target/host-runtime.h"
 #include "target/later-maps.h"
 #include "target/process.h"
 #include "target/runtime.h"
@@ -24,15 +25,16 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   /* teamless-tasks.h says why libgomp must not make a team for it.  */
   if (in_charge () && !in_team ())
     flags &= ~flag_nowait;
+  const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
   if (what.kind == construct_kind::region)
-    stock ().GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
-                              flags, depend, args ? args : no_args);
+    calls.GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
+                           flags, depend, args ? args : no_args);
   else if (what.kind == construct_kind::update)
-    stock ().GOMP_target_update_ext (clause, count, addresses, sizes, kinds,
-                                     flags, depend);
+    calls.GOMP_target_update_ext (clause, count, addresses, sizes, kinds, flags,
+                                  depend);
   else
-    stock ().GOMP_target_enter_exit_data (clause, count, addresses, sizes,
-                                          kinds, flags, depend);
+    calls.GOMP_target_enter_exit_data (clause, count, addresses, sizes, kinds,
+                                       flags, depend);
 }
 
 class construct_job final : public job
@@ -165,7 +167,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
 device *
 place (int clause, construct &what, void **args)
 {
-  device *dev = device_for_construct (clause);
+  device *dev = device_for_construct (clause, { what.fn, what.maps });
   /* The host's data would be stale.  */
   if (this_thread_is_dying () && what.kind == construct_kind::region
       && clause != host_device_clause)
@@ -232,8 +234,8 @@ open_data_region (int clause, const map_list &maps)
   if (!in_charge ())
     return stock ().GOMP_target_data_ext (clause, maps.count, maps.addresses,
                                           maps.sizes, maps.kinds);
-  auto region = std::make_unique<data_region> (innermost,
-                                               device_for_construct (clause));
+  auto region = std::make_unique<data_region> (
+      innermost, device_for_construct (clause, { nullptr, maps }));
   if (region->dev && region->dev->is_bypassed ())
     region->dev = nullptr;
   if (region->dev)
@@ -252,7 +254,7 @@ close_data_region ()
   const std::unique_ptr<data_region> region (innermost);
   innermost = region->outer;
   teamless::end_group ();
-  if (region->dev && device_for_routine (region->dev->number))
+  if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     end_data_region (*region->dev, region->items);
 }
 

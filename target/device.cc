@@ -1,9 +1,11 @@
 #include "target/device.h"
+#include "plugin/common/fatal-exit.h"
 #include "target/blocks.h"
 #include "target/environment.h"
 #include "target/fortran-code.h"
 #include "target/host-pages.h"
 #include "target/imports.h"
+#include "target/loaded-object.h"
 #include "target/process.h"
 #include "target/transfer.h"
 
@@ -29,19 +31,49 @@ device::fail (const status &failure) const
 /* Life.  */
 
 bool
-device::prepare (model user)
+device::can_put_off_loading (const host_uses &uses) const
+{
+  if (!env.calls.extension->load_would_wait (env.ord))
+    return false;
+  for (const image_record &image : registry::images_for (type))
+    {
+      auto is_in_image = [home = loaded_object::holding (image.host_table)] (
+                             const void *address) {
+        return loaded_object::holding (address) == home;
+      };
+      if (image.generation > m_generation
+          && (is_in_image (reinterpret_cast<void *> (uses.region))
+              || std::any_of (uses.maps.addresses,
+                              uses.maps.addresses + uses.maps.count,
+                              is_in_image)))
+        return false;
+    }
+  return true;
+}
+
+bool
+device::prepare (model user, const std::optional<host_uses> &uses)
 {
   if (in_forked_child ())
     fail (failure ("a forked child cannot use the devices of its parent; fork "
                    "before the first use of a device, or call exec"));
   if ((m_serves_openmp || user == model::openacc) && running ()
-      && m_generation == registry::generation ()
+      && (m_generation == registry::generation ()
+          || (uses && can_put_off_loading (*uses)))
       && !env.calls.extension->was_reset (env.ord))
     return true;
 
   std::unique_lock guard (m_life);
   if (m_state == state::stopped)
-    return false;
+    {
+      /* A thread that main has left running must not change the exit status, by
+         an error or by running device code on the host.  */
+      const bool bystander = m_stopped_by != std::this_thread::get_id ();
+      guard.unlock ();
+      if (bystander)
+        plugin::await_end_of_process ();
+      return false;
+    }
   if (user == model::openmp)
     m_serves_openmp = true;
   status outcome = catch_up ();
@@ -101,6 +133,7 @@ void
 device::stop ()
 {
   std::unique_lock guard (m_life);
+  m_stopped_by = std::this_thread::get_id ();
   if (m_state.exchange (state::stopped) != state::running)
     return;
 

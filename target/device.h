@@ -15,6 +15,7 @@
 
 #include <atomic>
 #include <functional>
+#include <thread>
 #include <unordered_map>
 
 namespace gomp::target
@@ -26,6 +27,13 @@ enum class model
 {
   openmp,
   openacc
+};
+
+/* All of the program's code and variables that a call names.  */
+struct host_uses
+{
+  host_function region = nullptr;
+  map_list maps{};
 };
 
 class device
@@ -45,8 +53,11 @@ public:
   std::function<status ()> close_queues;
 
   /* Starts the device, also after a reset that lost no data, and loads the
-     images that it lacks.  Gives false if it has been stopped.  */
-  bool prepare (model user = model::openmp);
+     images that it lacks.  Gives false if it has been stopped.  Loading
+     can wait for running kernels, which may be waiting for the caller.  So
+     beside them it is put off, unless USES needs it.  */
+  bool prepare (model user = model::openmp,
+                const std::optional<host_uses> &uses = {});
   bool
   running () const
   {
@@ -116,6 +127,7 @@ private:
   };
 
   bool holds_programs_data ();
+  bool can_put_off_loading (const host_uses &) const;
   status catch_up ();
   status shut_down ();
   status load (const image_record &);
@@ -131,6 +143,7 @@ private:
   std::mutex m_life;
   std::atomic<state> m_state = state::fresh;
   std::atomic<bool> m_serves_openmp = false;
+  std::thread::id m_stopped_by;
   bool m_started_before = false;
   std::atomic<uint64_t> m_generation = 0;
   std::vector<loaded_image> m_images;

@@ -2,6 +2,7 @@
    says why.  They are not the default versions, so a program that is linked
    with us is still linked with the C library's.  */
 
+#include "target/host-runtime.h"
 #include "target/late-exit.h"
 
 #include <atomic>
@@ -35,5 +36,6 @@ gomp_target_finalize (void *library)
 {
   run_held_handlers (library);
   next_function<gomp_target_finalize> ("__cxa_finalize") (library);
+  forget_runtime_of (library);
 }
 asm (".symver gomp_target_finalize, __cxa_finalize@GLIBC_2.2.5");

@@ -10,6 +10,7 @@
 #include <link.h>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace gomp::target
 {
@@ -18,6 +19,20 @@ class loaded_object
 {
 public:
   static std::optional<loaded_object> holding (const void *address);
+
+  /* Those that export SYMBOL, in the order of loading.  */
+  static std::vector<loaded_object> defining (const char *symbol);
+
+  /* The name by which others are linked with it.  */
+  std::string_view name () const;
+
+  /* The address of the SYMBOL that it exports, or null.  */
+  void *find (std::string_view symbol) const;
+
+  /* Whether the loader has bound any of its references to OTHER.  */
+  bool refers_to (loaded_object other) const;
+
+  bool operator== (const loaded_object &) const = default;
 
   /* Whether it is linked with a library whose name starts with PREFIX.  */
   bool needs (std::string_view prefix) const;

@@ -2,11 +2,15 @@
 
 # The parts, which the unit tests link too.
 target_sources = \
+  plugin/common/backoff.cc \
+  plugin/common/fatal-exit.cc \
+  plugin/common/host-output.cc \
   plugin/common/libgomp-version.cc \
   plugin/common/obstacles.cc \
   plugin/common/obstacles.h \
   plugin/common/settings.cc \
   plugin/common/status.cc \
+  plugin/common/threads.cc \
   plugin/common/trace.cc \
   target/array-descriptor.h \
   target/async-queue.cc \
@@ -37,6 +41,8 @@ target_sources = \
   target/host-pages.h \
   target/imports.cc \
   target/imports.h \
+  target/host-runtime.cc \
+  target/host-runtime.h \
   target/interop.cc \
   target/interop.h \
   target/late-exit.cc \

@@ -15,8 +15,8 @@ namespace gomp::target
 bool
 memory_copy::choose_devices (int dst_number, int src_number)
 {
-  m_to = device_for_routine (dst_number);
-  m_from = device_for_routine (src_number);
+  m_to = device_for_routine (dst_number, host_uses{});
+  m_from = device_for_routine (src_number, host_uses{});
   /* A fill cannot report a device that does not exist, and falls back.  */
   const bool found = (m_to || is_host (dst_number) || m_filler)
                      && (m_from || is_host (src_number));

@@ -42,7 +42,7 @@ target_alloc (size_t size, int number)
 {
   if (is_host (number))
     return std::malloc (size);
-  device *dev = device_for_routine (number);
+  device *dev = device_for_routine (number, host_uses{});
   if (dev && dev->env.shares_memory)
     return std::malloc (size);
   return dev ? allocate_for_program (dev->env, size, dev->is_bypassed ())
@@ -54,7 +54,7 @@ target_free (void *block, int number)
 {
   if (is_host (number))
     return std::free (block);
-  device *dev = device_for_routine (number);
+  device *dev = device_for_routine (number, host_uses{});
   if (dev && dev->env.shares_memory)
     std::free (block);
   else if (dev && block && !free_for_program (dev->env, block))

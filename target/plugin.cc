@@ -11,10 +11,6 @@ namespace gomp::target
 static void *
 find_plugin (const char *name)
 {
-  /* Our plugins expect libgomp in the global scope, where it is not if dlopen
-     has loaded it with us.  */
-  dlopen ("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-
   const std::string file = plugin::format ("libgomp-plugin-%s.so.1", name);
   if (void *handle = dlopen (file.c_str (), RTLD_LAZY | RTLD_NOLOAD))
     return handle;

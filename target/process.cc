@@ -1,4 +1,5 @@
 #include "target/process.h"
+#include "plugin/common/fatal-exit.h"
 #include "plugin/common/trace.h"
 #include "target/diagnosis.h"
 
@@ -6,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <pthread.h>
-#include <unistd.h>
 
 namespace gomp::target
 {
@@ -36,15 +36,15 @@ fatal (const plugin::status &failure, void (*die) ())
   if (first && die)
     die ();
   if (first && !exiting ())
-    std::exit (EXIT_FAILURE);
+    {
+      plugin::watch_exit_handlers (EXIT_FAILURE);
+      std::exit (EXIT_FAILURE);
+    }
 
-  /* Exit handlers must not run twice.  But the thread that runs them may be
-     waiting for this one, so do not wait for it for ever.  */
-  constexpr unsigned patience_in_seconds = 10;
-  for (unsigned left = first || again ? 0 : patience_in_seconds; left > 0;)
-    left = sleep (left);
-  std::fflush (nullptr);
-  _exit (EXIT_FAILURE);
+  /* Exit handlers must not run twice.  */
+  if (!first && !again)
+    plugin::await_end_of_process ();
+  plugin::exit_at_once (EXIT_FAILURE);
 }
 
 bool

@@ -132,7 +132,7 @@ registry::add (const image_record &image)
   if (image.requirements () && !required.exchange (image.requirements ()))
     require_of_stock (calls, required);
   all_images ().push_back (image);
-  additions++;
+  all_images ().back ().generation = ++additions;
   if (shown)
     tell_stock (calls, image, true);
 }

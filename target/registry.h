@@ -27,6 +27,8 @@ struct image_record
   const void *host_table;
   int type;
   const void *data;
+  /* What registry::generation became when it was added.  */
+  uint64_t generation = 0;
 
   struct variable
   {

@@ -3,6 +3,7 @@
 #include "target/diagnosis.h"
 #include "target/environment.h"
 #include "target/fallback.h"
+#include "target/host-runtime.h"
 #include "target/late-exit.h"
 #include "target/openacc/devices.h"
 #include "target/process.h"
@@ -192,7 +193,7 @@ devices ()
 int
 default_device ()
 {
-  const int number = stock ().omp_get_default_device ();
+  const int number = callers_runtime ().omp_get_default_device ();
   if (number != INT_MIN)
     return number;
   return devices ().empty () ? invalid_device : 0;
@@ -221,7 +222,7 @@ allow_fallback (const char *reason)
 }
 
 device *
-device_for_routine (int number)
+device_for_routine (int number, const std::optional<host_uses> &uses)
 {
   /* After a fatal error the tables are in doubt.  Other threads stop here, and
      exit handlers find nothing to free.  */
@@ -234,7 +235,7 @@ device_for_routine (int number)
   if (number >= 0 && number < std::ssize (devices ()))
     {
       device *chosen = devices ()[number];
-      if (chosen->prepare ())
+      if (chosen->prepare (model::openmp, uses))
         return chosen;
       allow_fallback ("device is finalized");
       return nullptr;
@@ -249,12 +250,12 @@ device_for_routine (int number)
 }
 
 device *
-device_for_construct (int clause)
+device_for_construct (int clause, const host_uses &uses)
 {
   if (clause == host_device_clause)
     return nullptr;
-  return device_for_routine (clause == default_device_clause ? default_device ()
-                                                             : clause);
+  return device_for_routine (
+      clause == default_device_clause ? default_device () : clause, uses);
 }
 
 } // namespace gomp::target

@@ -32,9 +32,10 @@ bool is_host (int number);
 
 /* The device that a routine calls NUMBER, or that a construct has in its
    CLAUSE, ready for use.  Null means the host or a device that is not there;
-   the second is fatal if offloading is mandatory.  */
-device *device_for_routine (int number);
-device *device_for_construct (int clause);
+   the second is fatal if offloading is mandatory.  The last argument is as for
+   device::prepare.  */
+device *device_for_routine (int number, const std::optional<host_uses> & = {});
+device *device_for_construct (int clause, const host_uses &);
 
 /* Fatal if offloading is mandatory, with a message that ends in REASON.  */
 void allow_fallback (const char *reason);

@@ -3,19 +3,18 @@
 #include "target/process.h"
 
 #include <atomic>
-#include <cstdlib>
 #include <dlfcn.h>
 
 namespace gomp::target
 {
 
-/* We do not link with libgomp; find_stock_early says why.  */
+/* We do not link with libgomp; host-runtime.h says why.  */
 static void *
 find_next (const char *name, const char *node)
 {
   if (void *found = dlvsym (RTLD_NEXT, name, node))
     return found;
-  void *libgomp = dlopen ("libgomp.so.1", RTLD_LAZY | RTLD_GLOBAL);
+  void *libgomp = dlopen ("libgomp.so.1", RTLD_LAZY);
   return libgomp ? dlvsym (libgomp, name, node) : nullptr;
 }
 
@@ -50,20 +49,6 @@ stock ()
       = plugin::identify_libgomp (reinterpret_cast<void *> (fresh->GOMP_task));
   return known.compare_exchange_strong (calls, fresh.get ()) ? *fresh.release ()
                                                              : *calls;
-}
-
-/* A library with a private copy of libgomp, which dlopen brings in later, would
-   send some of its calls through us to the system's.  So that is loaded now, to
-   get them all.  But not if it would bind this process to a core: this may be a
-   shell that has inherited LD_PRELOAD, and its children would stay there.  */
-void
-find_stock_early ()
-{
-  const bool binds = getenv ("OMP_PROC_BIND") || getenv ("OMP_PLACES")
-                     || getenv ("GOMP_CPU_AFFINITY");
-  if ((!binds || dlsym (RTLD_NEXT, "GOMP_parallel"))
-      && find_next ("GOMP_PLUGIN_target_rev", "GOMP_PLUGIN_1.4"))
-    stock ();
 }
 
 /* The base address of the object that holds ADDRESS, or null.  */

@@ -29,11 +29,9 @@ struct stock_calls
   unsigned gcc;
 };
 
-/* The first call takes the dynamic loader's lock, so hold none.  */
+/* The first call loads libgomp if need be.  It takes the dynamic loader's lock,
+   so hold none.  */
 const stock_calls &stock ();
-
-/* Makes that first call at start-up, when no thread can be in the loader.  */
-void find_stock_early ();
 
 /* Whether a plugin's calls to libgomp's interface would reach us.  */
 bool in_global_scope ();

@@ -1,4 +1,5 @@
 #include "target/tasks.h"
+#include "target/host-runtime.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
@@ -140,13 +141,16 @@ job::dead_memory () const
 bool
 in_team ()
 {
-  return stock ().omp_get_level () > 0;
+  return callers_runtime ().omp_get_level () > 0;
 }
 
 bool
 can_defer (device &dev)
 {
-  if (!dev.env.settings.nowait || exiting () || stock ().omp_in_final ())
+  /* A private copy of libgomp knows nothing of our tasks.  */
+  if (!dev.env.settings.nowait || exiting ()
+      || callers_runtime ().GOMP_task != stock ().GOMP_task
+      || stock ().omp_in_final ())
     return false;
   if (!in_team ())
     return teamless::can_defer ();
@@ -233,22 +237,24 @@ defer_on_host (std::function<void ()> work, void **depend)
     (*std::unique_ptr<action> (*static_cast<action **> (data))) ();
   };
   void *data = new action (std::move (work));
-  stock ().GOMP_task (run, &data, nullptr, sizeof data, alignof (void *), true,
-                      depend ? task_has_dependences : 0, depend, 0, nullptr);
+  callers_runtime ().GOMP_task (
+      run, &data, nullptr, sizeof data, alignof (void *), true,
+      depend ? task_has_dependences : 0, depend, 0, nullptr);
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled. */
 bool
 await_dependences (void **depend)
 {
-  if (!depend && !stock ().omp_get_cancellation ())
+  if (!depend && !callers_runtime ().omp_get_cancellation ())
     return true;
   const trace::call_scope programs_own;
   teamless::await (depend);
   bool ran = false;
-  stock ().GOMP_task ([] (void *flag) { *static_cast<bool *> (flag) = true; },
-                      &ran, nullptr, sizeof ran, alignof (bool), false,
-                      depend ? task_has_dependences : 0, depend, 0, nullptr);
+  callers_runtime ().GOMP_task (
+      [] (void *flag) { *static_cast<bool *> (flag) = true; }, &ran, nullptr,
+      sizeof ran, alignof (bool), false, depend ? task_has_dependences : 0,
+      depend, 0, nullptr);
   return ran;
 }
 

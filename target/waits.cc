@@ -1,10 +1,18 @@
 /* The entry points at which a thread waits for what it has deferred outside any
-   parallel region; see teamless-tasks.h.  libgomp then does the rest.  */
+   parallel region; see teamless-tasks.h.  The caller's runtime does the rest.
+ */
 
-#include "target/stock.h"
+#include "target/host-runtime.h"
 #include "target/teamless-tasks.h"
 
 using namespace gomp::target;
+
+/* Inlined, this sees the entry point's return address.  */
+[[gnu::always_inline]] static inline const stock_calls &
+next ()
+{
+  return runtime_of (__builtin_return_address (0));
+}
 
 void
 GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
@@ -16,43 +24,43 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
     teamless::await (depend);
   if (flags & task_is_detached)
     note_detached_task ();
-  stock ().GOMP_task (fn, data, copy, size, alignment, deferrable, flags,
-                      depend, priority, detach);
+  next ().GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
+                     priority, detach);
 }
 
 void
 GOMP_taskwait_depend (void **depend)
 {
   teamless::await (depend);
-  stock ().GOMP_taskwait_depend (depend);
+  next ().GOMP_taskwait_depend (depend);
 }
 
 void
 GOMP_taskwait_depend_nowait (void **depend)
 {
   teamless::await (depend);
-  stock ().GOMP_taskwait_depend_nowait (depend);
+  next ().GOMP_taskwait_depend_nowait (depend);
 }
 
 void
 GOMP_taskwait ()
 {
   teamless::await_all ();
-  stock ().GOMP_taskwait ();
+  next ().GOMP_taskwait ();
 }
 
 void
 GOMP_taskgroup_start ()
 {
   teamless::begin_group ();
-  stock ().GOMP_taskgroup_start ();
+  next ().GOMP_taskgroup_start ();
 }
 
 void
 GOMP_taskgroup_end ()
 {
   teamless::end_group ();
-  stock ().GOMP_taskgroup_end ();
+  next ().GOMP_taskgroup_end ();
 }
 
 void
@@ -60,7 +68,7 @@ GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
                 unsigned thread_limit, unsigned flags)
 {
   teamless::begin_group ();
-  stock ().GOMP_teams_reg (fn, data, teams, thread_limit, flags);
+  next ().GOMP_teams_reg (fn, data, teams, thread_limit, flags);
   teamless::end_group ();
 }
 
@@ -68,40 +76,40 @@ void
 GOMP_barrier ()
 {
   teamless::await_all ();
-  stock ().GOMP_barrier ();
+  next ().GOMP_barrier ();
 }
 
 void
 GOMP_loop_end ()
 {
   teamless::await_all ();
-  stock ().GOMP_loop_end ();
+  next ().GOMP_loop_end ();
 }
 
 void
 GOMP_sections_end ()
 {
   teamless::await_all ();
-  stock ().GOMP_sections_end ();
+  next ().GOMP_sections_end ();
 }
 
 bool
 GOMP_barrier_cancel ()
 {
   teamless::await_all ();
-  return stock ().GOMP_barrier_cancel ();
+  return next ().GOMP_barrier_cancel ();
 }
 
 bool
 GOMP_loop_end_cancel ()
 {
   teamless::await_all ();
-  return stock ().GOMP_loop_end_cancel ();
+  return next ().GOMP_loop_end_cancel ();
 }
 
 bool
 GOMP_sections_end_cancel ()
 {
   teamless::await_all ();
-  return stock ().GOMP_sections_end_cancel ();
+  return next ().GOMP_sections_end_cancel ();
 }

@@ -1,26 +1,7 @@
 #include "emulator/gcn/doorbells.h"
 
-#include <cfenv>
-#include <csignal>
-#include <sys/prctl.h>
-
 namespace emulator::gcn
 {
-
-void
-become_device_thread (const char *name)
-{
-  /* The program's signals and floating-point modes are not for us.  */
-  sigset_t signals;
-  sigfillset (&signals);
-  for (int synchronous : { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF })
-    sigdelset (&signals, synchronous);
-  pthread_sigmask (SIG_SETMASK, &signals, nullptr);
-  std::fesetenv (FE_DFL_ENV);
-
-  prctl (PR_SET_NAME, name);
-  prctl (PR_SET_TIMERSLACK, 5000);
-}
 
 void
 doorbell_watcher::attach ()

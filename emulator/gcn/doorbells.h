@@ -56,7 +56,4 @@ private:
   bool m_stop = false;
 };
 
-/* Prepares the calling thread to be part of a GPU.  */
-void become_device_thread (const char *name);
-
 } // namespace emulator::gcn

@@ -73,6 +73,8 @@ GOMP_OFFLOAD_openacc_exec (void (*fn) (void *), size_t, void **,
       reinterpret_cast<function *> (fn)->home.ord, [&] (device &dev) {
         return launch (dev, dev.queues ().standard (), fn, devaddrs, dims);
       }));
+  if (!client ())
+    note_openacc_launch ();
 }
 
 void
@@ -83,6 +85,8 @@ GOMP_OFFLOAD_openacc_async_exec (void (*fn) (void *), size_t, void **,
   succeed_or_die (with_device (queue, [&] (device &dev) {
     return launch (dev, *queue, fn, devaddrs, dims);
   }));
+  if (!client ())
+    note_openacc_launch ();
 }
 
 /* Queues.  */

@@ -184,6 +184,13 @@ static constexpr gomp_offload_extension extension = {
         result<device *> found = find_device (ord);
         return found.ok () && (*found)->native ().was_reset ();
       },
+
+  .load_would_wait =
+      [] (int ord) {
+        result<device *> found = find_device (ord);
+        return found.ok () && (*found)->native ().release_waits ()
+               && !((*found)->gate ().empty () && (*found)->engine ().idle ());
+      },
 };
 
 const gomp_offload_extension *

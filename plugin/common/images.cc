@@ -132,6 +132,24 @@ image_set::start (image &loaded, const load_request &request)
   return {};
 }
 
+/* A driver whose free waits for the whole device does so to load code too, and
+   holds up the copies of a kernel's calls to the host meanwhile.  */
+static result<std::unique_ptr<native_image>>
+load_native (device &dev, const load_request &request)
+{
+  std::unique_lock<std::mutex> no_callers;
+  if (dev.native ().release_waits () && dev.callers ().possible)
+    GOMP_CHECK (poll_until (false, [&] () -> result<bool> {
+      no_callers = dev.callers ().exclude ();
+      if (!no_callers && in_host_call ())
+        return failure ("cannot load device code from an ancestor region, as "
+                        "the driver waits for its kernel; use the library on "
+                        "the device once before that kernel starts");
+      return no_callers.owns_lock ();
+    }));
+  return dev.native ().load (request.version, request.data);
+}
+
 result<std::shared_ptr<image>>
 image_set::open (const load_request &request)
 {
@@ -142,11 +160,11 @@ image_set::open (const load_request &request)
   loaded->ord = m_device.queues ().ord ();
   const trace::timed_scope traced (
       [&] { return make_event (loaded->ord, trace::kind::start_up, "image"); });
-  auto native = m_device.native ().load (request.version, request.data);
+  auto native = load_native (m_device, request);
   if (native.is (cause::out_of_memory))
     {
       GOMP_CHECK (m_device.memory ().trim ());
-      native = m_device.native ().load (request.version, request.data);
+      native = load_native (m_device, request);
     }
   loaded->native = GOMP_TRY (std::move (native));
   if (status started = start (*loaded, request); !started.ok ())

@@ -107,6 +107,13 @@ public:
   {
   }
 
+  bool
+  empty ()
+  {
+    std::lock_guard guard (m_lock);
+    return m_line.empty ();
+  }
+
 private:
   bool admits (pass &) const;
 

@@ -1,14 +1,15 @@
 #include "plugin/common/process.h"
 
 #include "libgomp-plugin.h"
+#include "plugin/common/backoff.h"
+#include "plugin/common/fatal-exit.h"
 #include "plugin/common/traced-work.h"
 
 #include <atomic>
-#include <cstdio>
+#include <cerrno>
 #include <cstdlib>
 #include <mutex>
 #include <pthread.h>
-#include <unistd.h>
 
 /* Weak, since it is not among what libgomp promises a plugin.  */
 extern "C" [[gnu::weak]] int omp_get_level ();
@@ -20,8 +21,10 @@ namespace gomp::plugin
 static constinit std::atomic<bool> forked, exit_begun, fatal_error, device_lost;
 static constinit std::atomic<int> exit_status = EXIT_FAILURE;
 static constinit std::mutex report_lock;
+static constinit std::atomic<int> launching_threads;
 static void (*exit_hook) ();
-static thread_local bool this_thread_is_dying, this_thread_is_exiting;
+static thread_local bool this_thread_is_dying, this_thread_is_exiting,
+    this_thread_launches;
 
 bool
 outside_parallel_regions ()
@@ -41,21 +44,30 @@ in_forked_child ()
   return forked.load (std::memory_order_relaxed);
 }
 
-/* Gives another thread the time to end the process.  Its exit handlers may be
-   waiting for this thread, so that time is limited.  */
-static void
-await_end_of_process ()
+/* libgomp finalizes a device at exit beneath its own OpenACC, which then
+   crashes on any thread that is still running.  Those stop at their next
+   launch, the only time that they are known to hold none of libgomp's locks. */
+
+void
+note_openacc_launch ()
 {
-  constexpr unsigned patience_in_seconds = 10;
-  for (unsigned left = patience_in_seconds; left > 0;)
-    left = sleep (left);
+  if (!std::exchange (this_thread_launches, true))
+    launching_threads++;
+  if (!exiting () || this_thread_is_exiting)
+    return;
+  launching_threads--;
+  this_thread_launches = false;
+  await_end_of_process ();
 }
 
-[[noreturn]] static void
-exit_at_once ()
+static void
+await_launching_threads ()
 {
-  fflush (nullptr);
-  _exit (exit_status);
+  using namespace std::chrono_literals;
+  for (const backoff pace (false);
+       launching_threads > int{ this_thread_launches }
+       && pace.quiet () < 100ms;)
+    pace.pause ();
 }
 
 static void
@@ -67,9 +79,11 @@ handle_exit ()
     return;
   /* A fatal error on another thread must decide the exit status.  */
   if (fatal_error && !this_thread_is_dying)
-    exit_at_once ();
-  if (!dying ())
-    exit_hook ();
+    exit_at_once (exit_status);
+  if (dying ())
+    return;
+  await_launching_threads ();
+  exit_hook ();
 }
 
 void
@@ -103,9 +117,40 @@ insist_on_exit_status ()
     exit (exit_status);
 }
 
+/* Every thread meets a lost device, and libgomp then calls exit on each. Before
+   glibc 2.41 they would share the handlers out, and run them at the same time.
+   But exit first destroys the caller's thread-local objects.  So does the end
+   of a thread, which releases a robust mutex again.  */
+static void
+let_only_one_thread_exit ()
+{
+  static pthread_mutex_t *const exit_lock = [] {
+    static pthread_mutex_t lock;
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init (&attributes);
+    pthread_mutexattr_setrobust (&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init (&lock, &attributes);
+    return &lock;
+  }();
+  static thread_local const struct locker
+  {
+    ~locker ()
+    {
+      if (in_forked_child ())
+        return;
+      if (pthread_mutex_lock (exit_lock) == EOWNERDEAD)
+        pthread_mutex_consistent (exit_lock);
+      watch_exit_handlers (exit_status);
+    }
+  } in_exit;
+}
+
 void
 report (const status &failure)
 {
+  if (failure.is (cause::device_lost))
+    let_only_one_thread_exit ();
+
   /* The driver shuts down at exit, beneath any thread that is still at work.
      That is no error, and must not change the exit status.  */
   if (failure.is (cause::driver_gone) && exiting () && !this_thread_is_exiting)
@@ -134,16 +179,17 @@ die ()
 {
   bool first = !fatal_error.exchange (true);
   if (this_thread_is_dying || (first && exiting ()))
-    exit_at_once ();
+    exit_at_once (exit_status);
   if (first || in_forked_child ())
     {
       this_thread_is_dying = true;
+      let_only_one_thread_exit ();
       exit (exit_status);
     }
 
   /* Two threads must not run the exit handlers.  */
   await_end_of_process ();
-  exit_at_once ();
+  exit_at_once (exit_status);
 }
 
 void

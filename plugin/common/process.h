@@ -20,6 +20,10 @@ bool in_forked_child ();
 void watch_for_exit (void (*at_exit) ());
 bool exiting ();
 
+/* libgomp's own OpenACC has launched a kernel on this thread.  If another
+   thread is exiting, this one stops here.  */
+void note_openacc_launch ();
+
 /* Whether a fatal error has been reported, or a device lost.  Nothing should
    then be waited for or cleaned up.  */
 bool dying ();

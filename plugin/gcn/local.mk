@@ -57,3 +57,4 @@ endif
 lib_gomp_offload_libgomp_plugin_gcn_so_1_SOURCES = \
   $(plugin_common_sources) $(plugin_gcn_sources)
 lib_gomp_offload_libgomp_plugin_gcn_so_1_LDFLAGS = $(link_plugin)
+EXTRA_lib_gomp_offload_libgomp_plugin_gcn_so_1_DEPENDENCIES = $(empty_libgomp)

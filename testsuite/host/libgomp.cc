@@ -154,6 +154,13 @@ profiling_tool::~profiling_tool ()
 
 } // namespace test
 
+/* The cases' threads share a device, as those of a parallel region do.  */
+extern "C" int
+omp_get_level ()
+{
+  return 1;
+}
+
 void *
 GOMP_PLUGIN_malloc (size_t size)
 {

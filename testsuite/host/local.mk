@@ -18,7 +18,8 @@ test_host_sources = \
   testsuite/host/device.h \
   testsuite/host/libgomp.cc \
   testsuite/host/libgomp.h
-test_host_flags = '-Wl,--export-dynamic-symbol=GOMP_PLUGIN_*'
+test_host_flags = '-Wl,--export-dynamic-symbol=GOMP_PLUGIN_*' \
+  -Wl,--export-dynamic-symbol=omp_get_level
 
 testsuite/host/%.o: CXXFLAGS += $(quick_compile)
 

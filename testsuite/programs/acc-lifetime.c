@@ -1,10 +1,11 @@
 /* Shutting down, exiting and forking in an OpenACC program.  */
 
 #include "support/cases.h"
+#include "support/child.h"
 #include "support/cuda-driver.h"
 #include "support/openacc.h"
 #include <dirent.h>
-#include <sys/wait.h>
+#include <pthread.h>
 
 static int v[N];
 
@@ -27,6 +28,40 @@ CASE (exit_with_work_queued)
   queue_work ();
   exit (0);
 }
+
+static int launches;
+
+static void *
+launch_for_ever (void *unused)
+{
+  for (;; __atomic_fetch_add (&launches, 1, __ATOMIC_RELAXED))
+    {
+#pragma acc data copy(v)
+      add_one (v, acc_async_sync);
+    }
+  return unused;
+}
+
+/* It gives the other thread time to find the device shut down.  */
+static void
+linger_at_exit (void)
+{
+  if (launches)
+    usleep (100000);
+}
+
+static void
+exit_beside_a_thread (void)
+{
+  pthread_t thread;
+  CHECK (atexit (linger_at_exit) == 0);
+  CHECK (pthread_create (&thread, NULL, launch_for_ever, NULL) == 0);
+  while (__atomic_load_n (&launches, __ATOMIC_RELAXED) < 3)
+    usleep (100);
+  exit (7);
+}
+
+CASE (exit_status_stands) { CHECK (status_of (exit_beside_a_thread) == 7); }
 
 CASE (shutdown_with_work_queued)
 {

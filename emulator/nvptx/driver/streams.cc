@@ -37,9 +37,7 @@ wake (stream &s)
   if (!s.has_thread)
     {
       s.has_thread = true;
-      std::thread worker (run_stream, &s);
-      pthread_setname_np (worker.native_handle (), "cuda-stream");
-      worker.detach ();
+      std::thread (run_stream, &s).detach ();
     }
   s.work_ready.notify_one ();
 }
@@ -72,6 +70,7 @@ settle ()
 static void
 run_stream (stream *s)
 {
+  become_device_thread ("cuda-stream");
   std::unique_lock lock (state ().lock);
   while (!s->destroyed || !s->pending.empty ())
     {

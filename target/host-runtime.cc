@@ -1,0 +1,116 @@
+#include "target/host-runtime.h"
+#include "target/loaded-object.h"
+#include "target/process.h"
+#include "target/program-call.h"
+
+#include <atomic>
+#include <dlfcn.h>
+
+namespace gomp::target
+{
+namespace
+{
+
+/* An object, and the runtime that it is known to use.  */
+struct binding
+{
+  loaded_object user, runtime;
+  stock_calls calls;
+  binding *older;
+  std::atomic<bool> valid = true;
+};
+
+constinit std::atomic<const stock_calls *> linked;
+/* The list only grows, so it needs no lock.  */
+constinit std::atomic<binding *> newest;
+
+const binding *
+find_binding (loaded_object user)
+{
+  const binding *each = newest;
+  while (each && !(each->user == user && each->valid))
+    each = each->older;
+  return each;
+}
+
+const stock_calls &
+bind (loaded_object user, loaded_object runtime)
+{
+  if (const binding *known = find_binding (user))
+    return known->calls;
+  auto *made = new binding{ user, runtime, {}, newest };
+#define ENTRY(NODE, NAME)                                                      \
+  made->calls.NAME                                                             \
+      = reinterpret_cast<decltype (made->calls.NAME)> (runtime.find (#NAME));
+#include "target/stock.def"
+#undef ENTRY
+  while (!newest.compare_exchange_weak (made->older, made))
+    continue;
+  return made->calls;
+}
+
+/* A module that needs a private copy still uses a runtime that is in the global
+   scope already.  Only its relocations tell which it has got.  */
+const stock_calls &
+choose_runtime (std::optional<loaded_object> user)
+{
+  const std::vector<loaded_object> runtimes
+      = loaded_object::defining ("omp_get_level");
+  if (runtimes.empty ())
+    return stock ();
+  for (loaded_object each : runtimes)
+    if (user
+        && (each == *user || user->refers_to (each)
+            || (runtimes.size () == 1 && user->needs (each.name ()))))
+      return bind (*user, each);
+
+  /* The call was a jump, or the module has called nothing else as yet.  */
+  for (loaded_object each : runtimes)
+    if (const stock_calls &calls = bind (each, each); calls.omp_get_level ())
+      return calls;
+  const auto needed = std::ranges::find_if (runtimes, [&] (loaded_object each) {
+    return user && user->needs (each.name ());
+  });
+  const loaded_object chosen
+      = needed == runtimes.end () ? runtimes.front () : *needed;
+  return bind (chosen, chosen);
+}
+
+} // namespace
+
+void
+find_linked_runtime ()
+{
+  if (dlvsym (RTLD_NEXT, "GOMP_PLUGIN_target_rev", "GOMP_PLUGIN_1.4"))
+    linked = &stock ();
+  /* The program may look for errors of its own.  */
+  dlerror ();
+}
+
+const stock_calls &
+runtime_of (const void *caller)
+{
+  if (const stock_calls *calls = linked.load (std::memory_order_acquire))
+    return *calls;
+  const std::optional<loaded_object> user = loaded_object::holding (caller);
+  if (const binding *known = user ? find_binding (*user) : nullptr)
+    return known->calls;
+  return *without_exceptions ([&] { return &choose_runtime (user); });
+}
+
+const stock_calls &
+callers_runtime ()
+{
+  return runtime_of (program_call::caller ());
+}
+
+void
+forget_runtime_of (const void *address)
+{
+  const std::optional<loaded_object> gone = loaded_object::holding (address);
+  for (binding *each = newest; each; each = each->older)
+    if (each->user == gone || each->runtime == gone)
+      each->valid = false;
+}
+
+} // namespace gomp::target
