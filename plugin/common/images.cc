@@ -1,6 +1,7 @@
 #include "plugin/common/images.h"
 
 #include "plugin/common/backoff.h"
+#include "plugin/common/client.h"
 #include "plugin/common/device.h"
 #include "plugin/common/indirect.h"
 #include "plugin/common/launch.h"
@@ -133,7 +134,9 @@ image_set::start (image &loaded, const load_request &request)
 }
 
 /* A driver whose free waits for the whole device does so to load code too, and
-   holds up the copies of a kernel's calls to the host meanwhile.  */
+   holds up the copies of a kernel's calls to the host meanwhile.  To wait
+   here first helps only under libgomp-target, since libgomp holds the lock that
+   those calls need.  */
 static result<std::unique_ptr<native_image>>
 load_native (device &dev, const load_request &request)
 {
@@ -145,7 +148,7 @@ load_native (device &dev, const load_request &request)
         return failure ("cannot load device code from an ancestor region, as "
                         "the driver waits for its kernel; use the library on "
                         "the device once before that kernel starts");
-      return no_callers.owns_lock ();
+      return no_callers || !client ();
     }));
   return dev.native ().load (request.version, request.data);
 }

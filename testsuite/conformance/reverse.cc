@@ -136,14 +136,10 @@ CONFORMANCE_CASE ("images can come and go while another calls the host")
   char *counter = gpu.filled (sizeof (long), 0);
   work kernel;
   kernel.calls_host (3, counter).held ();
-  const openmp_program other = gpu.load_openmp ();
   {
     background region ([&] { gpu.run (kernel); });
     CHECK (kernel.starts ());
-    gpu.unload (other.code);
-
-    /* NVIDIA's driver loads code only once the kernel has ended.  */
-    background loader ([&] { gpu.unload (gpu.load_openmp ().code); });
+    gpu.unload (gpu.load_openmp ().code);
     kernel.release ();
   }
   gpu.run (work ().calls_host (3, counter));
