@@ -1,6 +1,7 @@
 /* OpenMP regions whose raw results depend on the numbers of teams and threads.
    Each is checked against the limits that it set or the counts that it read,
-   and records only the verdict.  */
+   and records only the verdict.  The last has a result that only one thread
+   finds.  */
 
 #include "testsuite/generator/scope.h"
 
@@ -208,13 +209,61 @@ end block
                        { p.literal (p.one_of ({ 0, 1, 40, 700 })) });
 }
 
+/* One iteration of a plain nest stores to a variable of the device.  GCC sinks
+   that store to the exit of the collapsed loop, which every thread must reach.
+ */
+void
+add_search (program &p, const scope &s)
+{
+  string where = p.global_name ("where");
+  p.globals += p.declare ({ "short", "integer(2)" }, where)
+               + p.directive ("declare target (" + where + ")");
+  long rows = p.between (2, 40), columns = p.between (2, 70);
+  p.regions += expand (p, s,
+                       { R"({
+double field[$2][$3] = { 0 }, twice[$2][$3];
+int n = opaque ($2), m = opaque ($3);
+field[$4][$5] = $1 = -1;
+$omp target update to($1)
+$omp target teams distribute parallel for simd collapse(2)$(|| num_teams(3))
+for (int i = 0; i < n; i++)
+for (int j = 0; j < m; j++) {
+if (field[i][j] < 0) $1 = i * $3 + j;
+twice[i][j] = 2 * field[i][j];
+}
+$omp target update from($1)
+record ($1), record (twice[$4][$5]);
+}
+)",
+                         R"(block
+real(8), dimension(0:$3 - 1, 0:$2 - 1) :: field, twice
+integer :: n, m, i, j
+n = opaque ($2_8); m = opaque ($3_8); field = 0; field($5, $4) = -1; $1 = -1
+$omp target update to($1)
+$omp target teams distribute parallel do simd collapse(2)$(|| num_teams(3))
+do i = 0, n - 1
+do j = 0, m - 1
+if (field(j, i) < 0) $1 = i * $3 + j
+twice(j, i) = 2 * field(j, i)
+end do
+end do
+$omp target update from($1)
+call record (int ($1, 8)); call record (int (twice($5, $4), 8))
+end block
+)" },
+                       { where, p.literal (rows), p.literal (columns),
+                         p.literal (p.between (0, rows - 1)),
+                         p.literal (p.between (0, columns - 1)) });
+}
+
 } // namespace
 
 void
 add_counting_region (program &p, const scope &s)
 {
   p.one_of ({ add_carried_state, add_carried_state, add_carried_state,
-              add_owned_bins, add_slots, add_chunk_owners, add_census }) (p, s);
+              add_owned_bins, add_slots, add_chunk_owners, add_census,
+              add_search }) (p, s);
 }
 
 } // namespace generator
