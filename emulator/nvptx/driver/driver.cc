@@ -82,7 +82,9 @@ call::call (std::string_view symbol, need needed)
   log.total++;
 
   injected_failure &failing = state ().failing;
-  if (failing.calls_to_go && name == failing.function && !--failing.calls_to_go)
+  const bool counts = failing.calls_to_go && name == failing.function;
+  failing.calls_to_go -= counts;
+  if (counts && !failing.calls_to_go)
     {
       failing.calls_to_go = failing.onward;
       refusal = failing.result;

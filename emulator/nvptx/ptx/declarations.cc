@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <memory>
 #include <unordered_map>
 
 namespace emulator::nvptx
@@ -249,7 +250,7 @@ read_piece (token_reader &in)
         }
       p.declarations.push_back (std::move (d));
     }
-  p.text = { start, in.peek ().data () };
+  p.text = { start, std::to_address (in.peek ().begin ()) };
   return p;
 }
 

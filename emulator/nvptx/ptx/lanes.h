@@ -5,6 +5,7 @@
 
 #include "emulator/nvptx/ptx/warp.h"
 
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -37,7 +38,7 @@ u64
 to_bits (T value)
 {
   if constexpr (std::is_same_v<T, float>)
-    return value != value ? 0x7fffffff : std::bit_cast<u32> (value);
+    return std::isnan (value) ? 0x7fffffff : std::bit_cast<u32> (value);
   else if constexpr (std::is_same_v<T, double>)
     return std::bit_cast<u64> (value);
   else

@@ -150,7 +150,7 @@ token_reader::take_braces ()
         throw syntax_error{ "Parsing error: a brace is not closed" };
       depth += (m_next == "{") - (m_next == "}");
     }
-  return { start, take ().data () };
+  return { start, std::to_address (take ().begin ()) };
 }
 
 string_view

@@ -50,7 +50,8 @@ abandon (frame *f, lane_mask lanes)
   while (f)
     {
       frame *caller = f->caller;
-      if (!(f->live &= ~lanes))
+      f->live &= ~lanes;
+      if (!f->live)
         release_frame (f);
       f = caller;
     }
@@ -244,7 +245,8 @@ warp::return_to_caller ()
   for (size_t n = 0; n < to.size () && n < from.size (); n++)
     caller->registers.assign (to[n], registers.read (from[n]), active,
                               active == caller->live);
-  if (!(m_frame->live &= ~active))
+  m_frame->live &= ~active;
+  if (!m_frame->live)
     release_frame (m_frame);
   take_out ({ caller, i.next, active });
 }

@@ -82,6 +82,17 @@ class_of (const string &ptx, unsigned number)
   return nullptr;
 }
 
+/* Fills the register of class C that has this NUMBER.  */
+string
+load_text (const register_class &c, unsigned number)
+{
+  const string name = c.name + std::to_string (number);
+  const string cell = ", [%global+" + std::to_string (8 * number) + "];\n";
+  return &c == classes
+             ? "ld.b32 %r5" + cell + "setp.ne.b32 " + name + ", %r5, 0;\n"
+             : "ld" + c.type + " " + name + cell;
+}
+
 string
 kernel_text (const string &ptx, size_t index)
 {
@@ -102,13 +113,7 @@ kernel_text (const string &ptx, size_t index)
   for (const register_class &c : classes)
     text += ".reg " + c.type + " " + c.name + "<6>;\n";
   for (unsigned n = 1; const register_class *c = class_of (ptx, n); n++)
-    {
-      const string name = c->name + std::to_string (n);
-      const string cell = ", [%global+" + std::to_string (8 * n) + "];\n";
-      text += c == classes
-                  ? "ld.b32 %r5" + cell + "setp.ne.b32 " + name + ", %r5, 0;\n"
-                  : "ld" + c->type + " " + name + cell;
-    }
+    text += load_text (*c, n);
   const register_class *result = class_of (ptx, 0);
   return text + ptx + "\nst.b64 [%global], 0;\n"
          + (result == classes
