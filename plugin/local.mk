@@ -88,29 +88,93 @@ plugin_common_sources = \
   plugin/common/workers.h
 
 plugin_ptx_sources = \
-  plugin/nvptx/ptx/atomics.cc \
-  plugin/nvptx/ptx/atomics.h \
-  plugin/nvptx/ptx/call-graph.cc \
-  plugin/nvptx/ptx/call-graph.h \
-  plugin/nvptx/ptx/inliner.cc \
-  plugin/nvptx/ptx/inliner.h \
-  plugin/nvptx/ptx/lanes.cc \
-  plugin/nvptx/ptx/lanes.h \
-  plugin/nvptx/ptx/lean-kernels.cc \
-  plugin/nvptx/ptx/lean-kernels.h \
-  plugin/nvptx/ptx/lean-runtime.cc \
-  plugin/nvptx/ptx/lean-runtime.h \
-  plugin/nvptx/ptx/program.cc \
-  plugin/nvptx/ptx/program.h \
-  plugin/nvptx/ptx/prune.cc \
-  plugin/nvptx/ptx/prune.h \
-  plugin/nvptx/ptx/rewrite.cc \
-  plugin/nvptx/ptx/rewrite.h \
-  plugin/nvptx/ptx/syntax.cc \
-  plugin/nvptx/ptx/syntax.h \
-  plugin/nvptx/ptx/team-exit.cc \
-  plugin/nvptx/ptx/team-exit.h \
-  plugin/nvptx/ptx/team-heap.cc \
+  plugin/nvptx/ptx/analysis/addresses.cc \
+  plugin/nvptx/ptx/analysis/addresses.h \
+  plugin/nvptx/ptx/analysis/call-graph.cc \
+  plugin/nvptx/ptx/analysis/call-graph.h \
+  plugin/nvptx/ptx/analysis/control-flow.cc \
+  plugin/nvptx/ptx/analysis/control-flow.h \
+  plugin/nvptx/ptx/analysis/definitions.cc \
+  plugin/nvptx/ptx/analysis/definitions.h \
+  plugin/nvptx/ptx/analysis/dominators.cc \
+  plugin/nvptx/ptx/analysis/dominators.h \
+  plugin/nvptx/ptx/analysis/expressions.cc \
+  plugin/nvptx/ptx/analysis/expressions.h \
+  plugin/nvptx/ptx/analysis/folding.cc \
+  plugin/nvptx/ptx/analysis/folding.h \
+  plugin/nvptx/ptx/analysis/schedules.cc \
+  plugin/nvptx/ptx/analysis/schedules.h \
+  plugin/nvptx/ptx/analysis/value-numbers.cc \
+  plugin/nvptx/ptx/analysis/value-numbers.h \
+  plugin/nvptx/ptx/analysis/waiting.cc \
+  plugin/nvptx/ptx/analysis/waiting.h \
+  plugin/nvptx/ptx/base-module.cc \
+  plugin/nvptx/ptx/base-module.h \
+  plugin/nvptx/ptx/image-code.cc \
+  plugin/nvptx/ptx/image-code.h \
+  plugin/nvptx/ptx/ir/builder.cc \
+  plugin/nvptx/ptx/ir/builder.h \
+  plugin/nvptx/ptx/ir/decode.cc \
+  plugin/nvptx/ptx/ir/decode.h \
+  plugin/nvptx/ptx/ir/function.cc \
+  plugin/nvptx/ptx/ir/function.h \
+  plugin/nvptx/ptx/ir/instruction.h \
+  plugin/nvptx/ptx/ir/lexer.cc \
+  plugin/nvptx/ptx/ir/lexer.h \
+  plugin/nvptx/ptx/ir/module.cc \
+  plugin/nvptx/ptx/ir/module.h \
+  plugin/nvptx/ptx/ir/opcodes.def \
+  plugin/nvptx/ptx/ir/parse.cc \
+  plugin/nvptx/ptx/ir/print.cc \
+  plugin/nvptx/ptx/ir/scopes.cc \
+  plugin/nvptx/ptx/ir/scopes.h \
+  plugin/nvptx/ptx/ir/text.h \
+  plugin/nvptx/ptx/ir/verify.cc \
+  plugin/nvptx/ptx/kernel-traits.h \
+  plugin/nvptx/ptx/options.cc \
+  plugin/nvptx/ptx/options.h \
+  plugin/nvptx/ptx/passes/address-spaces.cc \
+  plugin/nvptx/ptx/passes/atomics.cc \
+  plugin/nvptx/ptx/passes/back-off.cc \
+  plugin/nvptx/ptx/passes/blocks.cc \
+  plugin/nvptx/ptx/passes/combine.cc \
+  plugin/nvptx/ptx/passes/dead-code.cc \
+  plugin/nvptx/ptx/passes/divisions.cc \
+  plugin/nvptx/ptx/passes/empty-rows.cc \
+  plugin/nvptx/ptx/passes/flat-teams.cc \
+  plugin/nvptx/ptx/passes/fork-join.cc \
+  plugin/nvptx/ptx/passes/fork-sites.cc \
+  plugin/nvptx/ptx/passes/frames.cc \
+  plugin/nvptx/ptx/passes/hoist.cc \
+  plugin/nvptx/ptx/passes/idle.cc \
+  plugin/nvptx/ptx/passes/inliner.cc \
+  plugin/nvptx/ptx/passes/invariant-loads.cc \
+  plugin/nvptx/ptx/passes/lock-regions.cc \
+  plugin/nvptx/ptx/passes/memory-order.cc \
+  plugin/nvptx/ptx/passes/passes.def \
+  plugin/nvptx/ptx/passes/passes.h \
+  plugin/nvptx/ptx/passes/promote.cc \
+  plugin/nvptx/ptx/passes/shared-data.cc \
+  plugin/nvptx/ptx/passes/simd-width.cc \
+  plugin/nvptx/ptx/passes/simplify.cc \
+  plugin/nvptx/ptx/passes/ssa.cc \
+  plugin/nvptx/ptx/passes/static-frames.cc \
+  plugin/nvptx/ptx/passes/swap-loops.cc \
+  plugin/nvptx/ptx/passes/team-exit.cc \
+  plugin/nvptx/ptx/passes/team-heap.cc \
+  plugin/nvptx/ptx/passes/teams.cc \
+  plugin/nvptx/ptx/passes/turns.cc \
+  plugin/nvptx/ptx/passes/uniform-simt.cc \
+  plugin/nvptx/ptx/passes/variables.cc \
+  plugin/nvptx/ptx/pipeline.cc \
+  plugin/nvptx/ptx/pipeline.h \
+  plugin/nvptx/ptx/runtime.cc \
+  plugin/nvptx/ptx/runtime.h \
+  plugin/nvptx/ptx/runtime/indirect-table.ptx \
+  plugin/nvptx/ptx/runtime/libm.ptx \
+  plugin/nvptx/ptx/runtime/loops.ptx \
+  plugin/nvptx/ptx/runtime/team-heap.ptx \
+  plugin/nvptx/ptx/runtime/team.ptx \
   plugin/nvptx/ptx/team-heap.h
 
 plugin_nvptx_sources = \
@@ -144,6 +208,8 @@ plugin_nvptx_sources = \
   plugin/nvptx/link.h \
   plugin/nvptx/mailbox.cc \
   plugin/nvptx/mailbox.h \
+  plugin/nvptx/modules.cc \
+  plugin/nvptx/modules.h \
   plugin/nvptx/stopwatch.cc \
   plugin/nvptx/stopwatch.h \
   plugin/nvptx/stream.cc \
@@ -151,8 +217,9 @@ plugin_nvptx_sources = \
   plugin/nvptx/survey.cc \
   $(plugin_ptx_sources)
 
-# The assembler reads this, so the compiler does not list it.
+# The assembler reads these, so the compiler does not list them.
 plugin/nvptx/console.$(OBJEXT): plugin/nvptx/console.ptx
+plugin/nvptx/ptx/runtime.$(OBJEXT): $(filter %.ptx,$(plugin_ptx_sources))
 
 # A plugin must name libgomp, which is not in the global scope if dlopen has
 # loaded it.  An empty stand-in keeps any one release's symbol versions out.

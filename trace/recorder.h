@@ -71,6 +71,8 @@ struct event
   bool openacc = false;
   /* The kernel leaves all lanes but one of each warp idle.  */
   bool one_lane = false;
+  /* How its threads are laid on lanes, and why that is slow; or null.  */
+  const char *mapping = nullptr, *remark = nullptr;
 
   /* Where in the program it comes from.  The recorder fills this in.  */
   const void *caller = nullptr;

@@ -25,6 +25,8 @@ summary::tally::add (const event &what, instant length)
   time += length;
   longest = std::max (longest, length);
   one_lane |= what.one_lane;
+  mapping = what.mapping ? format (" [%s]", what.mapping) : "";
+  remark = what.remark ? what.remark : "";
 }
 
 void
@@ -111,7 +113,8 @@ summary::table (kind first, kind last) const
               .c_str (),
           (copy ? size_in_words (rate) + "/s" : time_in_words (sum.longest))
               .c_str (),
-          (copy ? name_of (what) : subject_of (sample) + at (sum.source))
+          (copy ? name_of (what)
+                : subject_of (sample) + at (sum.source) + sum.mapping)
               .c_str ());
     }
   if (rows.empty ())
@@ -172,16 +175,17 @@ summary::losses () const
   shown = 0;
   for (const auto *entry : longest_first (m_work, &tally::time))
     if (const auto &[key, sum] = *entry;
-        sum.one_lane && shown++ < most_of_a_kind)
+        (sum.one_lane || !sum.remark.empty ()) && shown++ < most_of_a_kind)
       text += format (
-          "  - The kernel %s%s uses one lane of each warp, and took %s.\n"
-          "    Add 'simd' to its loop, and compile with %s.\n",
+          "  - The kernel %s%s %s, and took %s.\n    %s\n",
           plugin::readable_name (std::get<std::string> (key)).c_str (),
-          at (sum.source).c_str (), time_in_words (sum.time).c_str (),
-          std::get<0> (key) == OFFLOAD_TARGET_TYPE_GCN
-              ? "-O2; -foffload-options=-fopt-info-vec-missed tells what "
-                "hinders it"
-              : "-O1 or higher");
+          at (sum.source).c_str (),
+          sum.one_lane ? "uses one lane of each warp" : "has a slow mapping",
+          time_in_words (sum.time).c_str (),
+          sum.one_lane ? "Add 'simd' to its loop, and compile with -O2; "
+                         "-foffload-options=-fopt-info-vec-missed tells what "
+                         "hinders it."
+                       : sum.remark.c_str ());
   return text.empty () ? text : "\n  Likely losses\n" + text;
 }
 

@@ -36,6 +36,8 @@ private:
     /* Of the first.  */
     std::string source;
     bool one_lane = false;
+    /* Of the last.  */
+    std::string mapping, remark;
 
     void add (const event &, instant length);
   };

@@ -81,6 +81,14 @@ struct geometry
   size_t scratch_bytes;
   /* It keeps these counts to itself, not in variables of its image.  */
   bool self_contained = false;
+
+  /* The threads of a region that asks for no number, where THREADS is only
+     their limit; and the compiled form to run, where a kernel has several.  */
+  unsigned default_threads = 0;
+  const void *version = nullptr;
+
+  /* For a profile: how threads are laid on lanes, and why that is slow.  */
+  const char *mapping = nullptr, *remark = nullptr;
 };
 
 using openacc_dims = std::array<unsigned, GOMP_DIM_MAX>;

@@ -32,6 +32,17 @@ switch_form::parse (std::string_view text)
   return std::nullopt;
 }
 
+std::optional<rewriting>
+rewriting_form::parse (std::string_view text)
+{
+  if (text == "strict")
+    return rewriting::strict;
+  const std::optional<bool> on = switch_form::parse (text);
+  if (!on)
+    return std::nullopt;
+  return *on ? rewriting::on : rewriting::off;
+}
+
 /* The bytes in a UNIT, such as "m", "mb" or "mib".  */
 static std::optional<size_t>
 unit_size (std::string_view unit)
@@ -146,11 +157,23 @@ read_settings (std::string_view plugin)
   return all;
 }
 
+static std::string
+read_path (const char *name)
+{
+  const char *path = secure_getenv (name);
+  return std::string (trimmed (path ? path : ""));
+}
+
 std::string
 profile_file ()
 {
-  const char *path = secure_getenv ("GOMP_OFFLOAD_PROFILE_FILE");
-  return std::string (trimmed (path ? path : ""));
+  return read_path ("GOMP_OFFLOAD_PROFILE_FILE");
+}
+
+std::string
+ptx_dump_folder ()
+{
+  return read_path ("GOMP_NVPTX_DUMP");
 }
 
 } // namespace gomp::plugin

@@ -51,6 +51,33 @@ struct level_form
   static std::optional<unsigned> parse (std::string_view);
 };
 
+enum class rewriting
+{
+  off,
+  on,
+  /* It is an error to fall back on the original code.  */
+  strict
+};
+
+struct rewriting_form
+{
+  using type = rewriting;
+  static constexpr const char *allowed = "on, off or strict";
+  static std::optional<rewriting> parse (std::string_view);
+};
+
+/* Its user checks the words.  */
+struct words_form
+{
+  using type = std::string;
+  static constexpr const char *allowed = "";
+  static std::optional<std::string>
+  parse (std::string_view text)
+  {
+    return std::string (text);
+  }
+};
+
 struct settings
 {
 #define SETTING(PLUGIN, NAME, FORM, FIELD, DEFAULT) FORM::type FIELD = DEFAULT;
@@ -63,6 +90,9 @@ result<settings> read_settings (std::string_view plugin);
 
 /* The file for the profile's timeline; empty if none is wanted.  */
 std::string profile_file ();
+
+/* The folder for the PTX that is given to the driver; empty likewise.  */
+std::string ptx_dump_folder ();
 
 } // namespace gomp::plugin
 

@@ -44,6 +44,8 @@ make_event (int ord, const launch_request &request)
                 int (request.size.lanes) };
   made.openacc = request.kind == model::openacc;
   made.one_lane = request.code.uses_one_lane;
+  made.mapping = request.size.mapping;
+  made.remark = request.size.remark;
   return made;
 }
 

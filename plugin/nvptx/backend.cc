@@ -59,7 +59,8 @@ identify (int ord)
       = GOMP_TRY (attribute (CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
   gpu.limits.registers_per_multiprocessor = GOMP_TRY (
       attribute (CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR));
-
+  gpu.limits.shared_per_multiprocessor = GOMP_TRY (
+      attribute (CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR));
   gpu.limits.lanes_per_multiprocessor = GOMP_TRY (
       attribute (CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
   gpu.architecture

@@ -75,6 +75,7 @@ st.param.u64 [%%out_arg3],%%end_text;
 st.param.u32 [%%out_arg4],%%end_length;
 call __gomp_end,(%%out_arg1,%%out_arg2,%%out_arg3,%%out_arg4);
 }
+exit;
 }
 )",
                  way == error_stop_text, setup, way);

@@ -24,6 +24,8 @@ result<std::unique_ptr<native_device>>
 cuda_device::open (identity &gpu, const settings &config)
 {
   auto device = std::make_unique<cuda_device> (gpu, config);
+  device->m_pass_options
+      = GOMP_TRY (ptx::read_options (config, gpu.architecture));
   GOMP_CHECK (device->m_context.open (gpu.handle));
   GOMP_CHECK (set_limit (CU_LIMIT_STACK_SIZE, config.nvptx_native_stack,
                          "GOMP_NVPTX_NATIVE_GPU_THREAD_STACK_SIZE"));

@@ -6,6 +6,7 @@
 #include "plugin/nvptx/console.h"
 #include "plugin/nvptx/context.h"
 #include "plugin/nvptx/geometry.h"
+#include "plugin/nvptx/ptx/options.h"
 #include "plugin/nvptx/ptx/team-heap.h"
 
 namespace gomp::plugin::nvptx
@@ -62,10 +63,10 @@ public:
   {
     return m_gpu.limits;
   }
-  unsigned
-  architecture () const
+  const ptx::options &
+  pass_options () const
   {
-    return m_gpu.architecture;
+    return m_pass_options;
   }
   double
   seconds_per_clock () const
@@ -133,6 +134,7 @@ private:
 
   identity &m_gpu;
   const settings m_settings;
+  ptx::options m_pass_options;
   context m_context;
   console m_console{ m_context };
   ptx::team_heap m_heap = {};

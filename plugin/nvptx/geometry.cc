@@ -6,20 +6,20 @@
 namespace gomp::plugin::nvptx
 {
 
-/* Programs can see these choices, so they are those of GCC's own plugin.  */
-static constexpr unsigned default_threads = 8;
+using ptx::mapping;
 
-/* The device library has room for this many warps.  */
-static constexpr unsigned most_threads = 32;
+/* A program that can see its counts may have memory for no more than GCC's own
+   plugin has always given it.  */
+static constexpr unsigned few_threads = 8, few_teams_per_multiprocessor = 3;
+
+/* The lanes of a block, where nothing depends on their number.  */
+static constexpr unsigned usual_lanes = 256, lanes_for_a_loop = 128;
 
 /* A worker that spans several warps needs one of a block's named barriers.  */
 static constexpr unsigned most_wide_workers = 15;
 
-/* With the device's libgomp, even an empty kernel has this many.  */
-static constexpr unsigned general_registers = 72;
-
-/* No device runs more blocks than this on a multiprocessor.  */
-static constexpr unsigned most_blocks = 32;
+/* The frames of one launch take no more than this, unless one block's do.  */
+static constexpr size_t most_scratch = size_t{ 1 } << 30;
 
 static constexpr size_t
 round_up (size_t value, size_t unit)
@@ -27,70 +27,153 @@ round_up (size_t value, size_t unit)
   return (value + unit - 1) / unit * unit;
 }
 
-size_t
-stack_per_warp (const kernel_limits &kernel)
-{
-  constexpr size_t cache_line = 128;
-  if (!kernel.lean || !kernel.lean->stack)
-    return round_up (kernel.most_stack, cache_line);
-  return round_up (std::min (*kernel.lean->stack, kernel.most_stack),
-                   cache_line);
-}
-
-/* Other kernels gain nothing from more teams than GCC's own plugin starts.  */
-static bool
-is_nimble (const kernel_limits &kernel)
-{
-  constexpr size_t small_stack = 4 << 10;
-  return kernel.lean && !kernel.lean->contended
-         && stack_per_warp (kernel) <= small_stack;
-}
-
-/* How many teams of WARPS each to put on one multiprocessor.  */
+/* How many blocks of LANES the device can run at once.  */
 static unsigned
-teams_per_multiprocessor (unsigned warps, device_limits device,
-                          const kernel_limits &kernel)
+resident_blocks (unsigned lanes, device_limits device,
+                 const kernel_limits &kernel)
 {
-  constexpr size_t register_unit = 8;
-  const unsigned lanes = warps * warp_size;
-  unsigned registers = std::max (kernel.registers_per_lane, 1u);
+  constexpr unsigned most_blocks = 32, register_unit = 8,
+                     reserved_shared = 1 << 10;
+  lanes = round_up (lanes, warp_size);
+  const unsigned registers
+      = round_up (std::max (kernel.registers_per_lane, 1u), register_unit);
+  const unsigned blocks
+      = std::min ({ device.registers_per_multiprocessor / (registers * lanes),
+                    device.lanes_per_multiprocessor / lanes, most_blocks,
+                    device.shared_per_multiprocessor
+                        / (kernel.shared_memory + reserved_shared) });
+  return std::max (blocks, 1u) * device.multiprocessors;
+}
 
-  if (is_nimble (kernel))
-    registers = round_up (registers, register_unit);
-  else if (kernel.lean)
-    registers = std::max (registers, general_registers);
+/* These choices are those of GCC's own plugin.  */
+static geometry
+general_geometry (int teams, int threads, device_limits device,
+                  const kernel_limits &kernel)
+{
+  const unsigned possible
+      = std::clamp (kernel.most_lanes_per_block, warp_size, most_lanes)
+        / warp_size;
+  const unsigned warps
+      = std::min<unsigned> (threads > 0 ? threads : few_threads, possible);
+  const unsigned registers
+      = std::max (kernel.registers_per_lane, 1u) * warps * warp_size;
+  const unsigned resident
+      = std::max (device.registers_per_multiprocessor / registers, 1u)
+        * device.multiprocessors;
+  const unsigned blocks
+      = teams > 0 ? std::min<unsigned> (teams, resident) : resident;
+  return { blocks, warps, warp_size, size_t{ blocks } * warps * kernel.stack };
+}
 
-  unsigned teams = device.registers_per_multiprocessor / (registers * lanes);
-  if (kernel.lean)
-    teams = std::min (
-        { teams, device.lanes_per_multiprocessor / lanes, most_blocks });
-  return std::max (teams, 1u);
+/* The threads of a parallel region with no num_threads clause.  A negative
+   LIMIT is one that only the device knows.  */
+static unsigned
+default_threads (int limit, const ptx::kernel_traits &traits)
+{
+  if (limit != 0)
+    return limit > 0 ? limit : most_lanes;
+  if (traits.few_threads || traits.uses_heap || traits.how == mapping::warp)
+    return few_threads;
+  return traits.has_teams ? lanes_for_a_loop : usual_lanes;
+}
+
+static unsigned
+lanes_per_thread (const ptx::kernel_traits &traits)
+{
+  return traits.how == mapping::warp ? warp_size : 1;
+}
+
+unsigned
+lanes_wanted (int threads, const ptx::kernel_traits &traits)
+{
+  if (traits.how == mapping::general || traits.how == mapping::flat
+      || !traits.forks)
+    return 0;
+  const unsigned count = threads != 0 ? default_threads (threads, traits)
+                                      : std::max (default_threads (0, traits),
+                                                  traits.threads_asked);
+  return std::min<uint64_t> (uint64_t{ count } * lanes_per_thread (traits),
+                             most_lanes);
+}
+
+std::pair<unsigned, unsigned>
+block_shape (const geometry &size)
+{
+  if (size.lanes > 1)
+    return { size.lanes, size.threads };
+  return { round_up (size.threads, warp_size), 1 };
+}
+
+static size_t
+scratch_per_block (const geometry &size, const ptx::kernel_traits &traits)
+{
+  const auto [columns, rows] = block_shape (size);
+  return traits.team_bytes
+         + rows * (traits.thread_bytes + columns * traits.lane_bytes);
+}
+
+/* A rebuilt kernel's launch, but for its number of blocks.  */
+static geometry
+plan_block (int threads, const kernel_limits &kernel)
+{
+  const ptx::kernel_traits &traits = kernel.traits;
+  geometry size = { 1, 0, lanes_per_thread (traits), 0, true };
+  const unsigned lanes = traits.how != mapping::flat
+                             ? lanes_wanted (threads, traits)
+                         : traits.uses_heap ? warp_size
+                                            : usual_lanes;
+  size.threads = std::max (
+      std::min (lanes, kernel.most_lanes_per_block) / size.lanes, 1u);
+  while (size.threads * size.lanes > warp_size
+         && scratch_per_block (size, traits) > most_scratch)
+    size.threads /= 2;
+  size.default_threads = std::min (default_threads (threads, traits),
+                                   traits.forks ? size.threads : most_lanes);
+  return size;
 }
 
 geometry
 openmp_geometry (int teams, int threads, device_limits device,
                  const kernel_limits &kernel)
 {
-  unsigned warps_possible
-      = std::clamp (kernel.most_lanes_per_block / warp_size, 1u, most_threads);
-  unsigned warps = std::min<unsigned> (threads > 0 ? threads : default_threads,
-                                       warps_possible);
+  const ptx::kernel_traits &traits = kernel.traits;
+  if (traits.how == mapping::general)
+    return general_geometry (teams, threads, device, kernel);
 
-  unsigned resident = teams_per_multiprocessor (warps, device, kernel)
-                      * device.multiprocessors;
+  geometry size = plan_block (threads, kernel);
+  const size_t scratch = scratch_per_block (size, traits);
+  const unsigned few = few_teams_per_multiprocessor * device.multiprocessors;
+  unsigned blocks = resident_blocks (size.threads * size.lanes, device, kernel);
 
-  /* Each thread takes one stretch of a loop.  Arrays are often a multiple of a
+  if (traits.how == mapping::flat)
+    blocks = traits.takes_locks ? device.multiprocessors : blocks;
+  else if (!traits.has_teams)
+    blocks = 1;
+  /* The hardware shares out blocks better than a fixed rotation does.  */
+  else if (teams > 0)
+    blocks = scratch || traits.takes_locks ? std::min<unsigned> (teams, blocks)
+                                           : teams;
+  else if (traits.few_teams && teams == 0)
+    blocks = few;
+  /* Each warp takes one stretch of a loop.  Arrays are often a multiple of a
      power of two long, and those stretches then start on cache lines.  */
-  unsigned blocks = teams > 0            ? std::min<unsigned> (teams, resident)
-                    : is_nimble (kernel) ? std::bit_floor (resident)
-                                         : resident;
-  return { blocks, warps, warp_size,
-           size_t{ blocks } * warps * stack_per_warp (kernel),
-           kernel.lean.has_value () };
+  else if (traits.how == mapping::warp)
+    blocks = std::bit_floor (blocks);
+
+  /* The heap need not serve more threads at once than it always has.  */
+  if (traits.uses_heap)
+    blocks = std::min (blocks,
+                       few * few_threads / std::min (size.threads, warp_size));
+  if (scratch)
+    blocks = std::min<size_t> (blocks, most_scratch / scratch);
+  size.teams = std::max (blocks, 1u);
+  size.scratch_bytes = size.teams * scratch;
+  return size;
 }
 
 openacc_dims
-complete_dims (openacc_dims dims, openacc_dims from_user, occupancy best)
+complete_dims (openacc_dims dims, openacc_dims from_user, device_limits device,
+               const kernel_limits &kernel)
 {
   auto &[gangs, workers, vector] = dims;
 
@@ -98,18 +181,23 @@ complete_dims (openacc_dims dims, openacc_dims from_user, occupancy best)
   if (vector == 0)
     vector = warp_size;
 
+  /* Workers meet at barriers, and a worker loop is often short.  So a few in
+     each of many gangs do better than many in each of a few.  */
   if (workers == 0)
     workers = from_user[GOMP_DIM_WORKER];
   if (workers == 0)
-    workers
-        = std::clamp (best.lanes_per_block / vector, 1u,
-                      vector > warp_size ? most_wide_workers : most_threads);
+    workers = std::max (
+        std::min (usual_lanes, kernel.most_lanes_per_block) / vector, 1u);
 
-  /* Two gangs for each warp that fits, since a gang may use only one.  */
+  /* Several rounds of blocks even out the time that each takes.  */
+  constexpr unsigned rounds = 4;
   if (gangs == 0)
     gangs = from_user[GOMP_DIM_GANG];
   if (gangs == 0)
-    gangs = std::max (2 * best.blocks * (best.lanes_per_block / warp_size), 1u);
+    gangs = rounds
+            * resident_blocks (
+                std::min<uint64_t> (uint64_t{ workers } * vector, most_lanes),
+                device, kernel);
   return dims;
 }
 

@@ -4,14 +4,15 @@
 #define GOMP_PLUGIN_NVPTX_GEOMETRY_H
 
 #include "plugin/common/backend.h"
+#include "plugin/nvptx/ptx/kernel-traits.h"
 
 namespace gomp::plugin::nvptx
 {
 
-inline constexpr unsigned warp_size = 32;
+inline constexpr unsigned warp_size = 32, most_lanes = 1024;
 
-/* OpenMP code keeps its stack frames in global memory, at most this much
-   to a warp unless the user says otherwise.  */
+/* GCC's OpenMP code keeps its stack frames in global memory, this much to a
+   warp unless the user says otherwise.  */
 inline constexpr size_t soft_stack_size = 128 << 10;
 
 struct device_limits
@@ -19,42 +20,35 @@ struct device_limits
   unsigned multiprocessors;
   unsigned registers_per_multiprocessor;
   unsigned lanes_per_multiprocessor;
-};
-
-/* What is known of a kernel that runs without the device's libgomp.  */
-struct lean_needs
-{
-  /* The soft stack that a warp can use, if there is a bound.  */
-  std::optional<size_t> stack;
-  /* Its teams wait for each other, at a lock for example.  */
-  bool contended;
+  unsigned shared_per_multiprocessor;
 };
 
 struct kernel_limits
 {
   unsigned registers_per_lane;
   unsigned most_lanes_per_block;
-  std::optional<lean_needs> lean = {};
-  size_t most_stack = soft_stack_size;
+  /* In bytes for each block.  */
+  unsigned shared_memory = 0;
+  /* For each warp of a kernel with the general mapping.  */
+  size_t stack = soft_stack_size;
+  ptx::kernel_traits traits = {};
 };
 
-size_t stack_per_warp (const kernel_limits &);
+/* The lanes that a block of a rebuilt OpenMP kernel should be able to have, if
+   the launch has the thread limit THREADS.  */
+unsigned lanes_wanted (int threads, const ptx::kernel_traits &);
 
-/* An OpenMP thread is a warp, and a team is a block.  No more teams start
-   than can run at once; device code makes up for the rest.  */
+/* TEAMS and THREADS are the launch's arguments.  Device code makes up for the
+   teams that get no block.  */
 geometry openmp_geometry (int teams, int threads, device_limits,
                           const kernel_limits &);
 
-/* The launch that the driver says would fill the device.  */
-struct occupancy
-{
-  unsigned blocks;
-  unsigned lanes_per_block;
-};
+/* The width and the height of a block in an OpenMP launch of that SIZE.  */
+std::pair<unsigned, unsigned> block_shape (const geometry &size);
 
 /* Chooses those of DIMS that are zero.  FROM_USER is GOMP_OPENACC_DIM.  */
 openacc_dims complete_dims (openacc_dims dims, openacc_dims from_user,
-                            occupancy);
+                            device_limits, const kernel_limits &);
 
 /* Fails if the kernel NAME cannot be launched with DIMS.  */
 result<geometry> openacc_geometry (const char *name, openacc_dims dims,

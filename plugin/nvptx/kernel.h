@@ -3,32 +3,31 @@
 #ifndef GOMP_PLUGIN_NVPTX_KERNEL_H
 #define GOMP_PLUGIN_NVPTX_KERNEL_H
 
-#include "plugin/nvptx/driver.h"
-#include "plugin/nvptx/geometry.h"
-
-#include <map>
-#include <mutex>
+#include "plugin/nvptx/modules.h"
 
 namespace gomp::plugin::nvptx
 {
 
-class cuda_device;
 class mailbox;
 
 /* Any thread may call any member.  */
 class cuda_kernel final : public kernel
 {
 public:
-  /* Those of BUILT_IN that are not zero were fixed by the compiler.  */
-  static result<std::unique_ptr<kernel>> find (cuda_device &, CUmodule,
-                                               mailbox &, const char *name,
-                                               openacc_dims built_in,
-                                               std::optional<lean_needs>);
-
+  /* The kernel number INDEX of MODULES.  Those of BUILT_IN that are not zero
+     were fixed by the compiler.  */
   cuda_kernel (cuda_device &device, mailbox &requests, const char *name,
-               openacc_dims built_in)
+               image_modules &modules, size_t index, openacc_dims built_in)
       : m_device (device), m_mailbox (requests), m_name (name),
-        m_built_in (built_in)
+        m_modules (&modules), m_index (index), m_built_in (built_in)
+  {
+  }
+
+  /* A constructor or a destructor, which has ONLY one form.  */
+  cuda_kernel (cuda_device &device, mailbox &requests, const char *name,
+               kernel_version only)
+      : m_device (device), m_mailbox (requests), m_name (name),
+        m_only (std::move (only))
   {
   }
 
@@ -48,21 +47,21 @@ public:
   }
 
 private:
-  result<occupancy> best_occupancy (unsigned most_lanes);
+  result<const kernel_version *> version_for (ptx::launch_limits,
+                                              unsigned lanes = 0);
 
   cuda_device &m_device;
   mailbox &m_mailbox;
   const char *m_name;
-  const openacc_dims m_built_in;
+  image_modules *m_modules = nullptr;
+  const size_t m_index = 0;
+  const openacc_dims m_built_in = {};
+  const kernel_version m_only = {};
+
   /* It runs an image's constructors or destructors.  That takes one lane, and
      at most the top of a stack as its argument.  */
   const bool m_one_lane
       = std::string_view (m_name).starts_with ("__do_global_");
-  CUfunction m_function = nullptr;
-  kernel_limits m_limits = {};
-
-  std::mutex m_lock;
-  std::map<unsigned, occupancy> m_occupancies;
 };
 
 } // namespace gomp::plugin::nvptx

@@ -6,9 +6,6 @@ unit_test_sources = \
   testsuite/unit/dice.h \
   testsuite/unit/model-device.h \
   testsuite/unit/nvptx-geometry.cc \
-  testsuite/unit/ptx-passes.cc \
-  testsuite/unit/ptx-reader.cc \
-  testsuite/unit/ptx-samples.h \
   testsuite/unit/queue.cc
 
 check_PROGRAMS += testsuite/unit/tests

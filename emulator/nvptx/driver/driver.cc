@@ -275,7 +275,8 @@ cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
     { 41, true }, /* Whether addressing is unified.  */
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu.sm / 10 },
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu.sm % 10 },
-    { 81, shared_bytes_per_multiprocessor },
+    { CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+      shared_bytes_per_multiprocessor },
     { CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
       registers_per_multiprocessor },
     { 83, true }, /* Whether it has managed memory.  */

@@ -1,0 +1,398 @@
+#include "plugin/nvptx/modules.h"
+
+#include "plugin/common/threads.h"
+#include "plugin/nvptx/device.h"
+
+#include <atomic>
+#include <fstream>
+#include <thread>
+#include <unistd.h>
+
+namespace gomp::plugin::nvptx
+{
+
+/* Each kernel's module has its own copy of the functions that it calls.  One
+   batch compiles at most this many times the image's code, so the work at load
+   time grows no faster than the image.  */
+static constexpr size_t most_copies = 4, small_image = 100'000;
+
+struct image_modules::compilation
+{
+  size_t index;
+  ptx::launch_limits limits = {};
+  unsigned lanes = 0;
+
+  ptx::kernel_module made = {};
+  binary code = {};
+};
+
+/* Runs JOBS on as many cores as the process may use, and gives any failure.  */
+static status
+run_together (cuda_device &device,
+              std::span<const std::function<status ()>> jobs)
+{
+  constexpr size_t most_threads = 32;
+  std::vector<status> outcomes (jobs.size ());
+  std::atomic<size_t> next = 0;
+  auto work = [&] {
+    for (size_t i; (i = next++) < jobs.size ();)
+      if (outcomes[i] = device.bind (); outcomes[i].ok ())
+        outcomes[i] = jobs[i]();
+  };
+
+  /* The caller's own stack may be too small for a compiler.  */
+  constexpr size_t stack_size = 8 << 20;
+  std::vector<thread> helpers;
+  while (helpers.size ()
+         < std::min<size_t> ({ jobs.size (), most_threads,
+                               std::thread::hardware_concurrency () }))
+    if (result<thread> started
+        = start_thread ("gomp-compile", work, stack_size);
+        started.ok ())
+      helpers.push_back (*started);
+    else
+      break;
+  if (helpers.empty ())
+    work ();
+  for (thread &each : helpers)
+    each.join ();
+
+  for (const status &each : outcomes)
+    GOMP_CHECK (each);
+  return {};
+}
+
+static status
+dump (const std::string &name, std::span<const std::string_view> pieces)
+{
+  const std::string folder = ptx_dump_folder ();
+  static std::atomic<unsigned> serial;
+  for (std::string_view text : folder.empty () ? pieces.first (0) : pieces)
+    {
+      const std::string path = format ("%s/%d-%u-%.100s.ptx", folder.c_str (),
+                                       getpid (), serial++, name.c_str ());
+      if (!(std::ofstream (path) << text << std::flush))
+        return failure ("cannot write %s, in the folder of GOMP_NVPTX_DUMP",
+                        path.c_str ());
+    }
+  return {};
+}
+
+bool
+image_modules::is_strict () const
+{
+  return m_device.config ().nvptx_rewrite == rewriting::strict;
+}
+
+bool
+image_modules::has_own_module (size_t index) const
+{
+  return m_code && m_code->obstacle (index).empty ();
+}
+
+status
+image_modules::write (const loaded_module &module, const char *name,
+                      const void *value, size_t size)
+{
+  const addr_pair range = GOMP_TRY (module.find (name));
+  if (size == 0 || range.end - range.start < size)
+    return {};
+  return CUDA (cuMemcpyHtoD, range.start, value, size);
+}
+
+result<binary>
+image_modules::link_text (std::span<const std::string_view> pieces,
+                          const std::string &name,
+                          std::optional<unsigned> registers,
+                          bool &refused) const
+{
+  GOMP_CHECK (dump (name, pieces));
+  return link (pieces, { m_device.config ().nvptx_jit_level, registers },
+               refused);
+}
+
+result<kernel_version>
+image_modules::describe (const loaded_module &module, const char *name)
+{
+  kernel_version found = { GOMP_TRY (module.find_kernel (name)) };
+  GOMP_CHECK (m_device.note_kernel (found.function));
+  for (auto [attribute, field] :
+       { std::pair (CU_FUNC_ATTRIBUTE_NUM_REGS,
+                    &found.limits.registers_per_lane),
+         { CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+           &found.limits.most_lanes_per_block },
+         { CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &found.limits.shared_memory } })
+    {
+      int value = 0;
+      GOMP_CHECK (CUDA (cuFuncGetAttribute, &value, attribute, found.function));
+      *field = value;
+    }
+
+  /* No GPU has that much, and more could overflow the size of all stacks.  */
+  constexpr size_t cache_line = 128, most_stack = size_t{ 1 } << 40;
+  if (size_t asked = m_device.config ().stack_size.value_or (0))
+    found.limits.stack
+        = (std::min (asked, most_stack) + cache_line - 1) & -cache_line;
+  return found;
+}
+
+result<kernel_version>
+image_modules::find_unlisted (const char *name)
+{
+  return describe (m_base, name);
+}
+
+/* A kernel that our passes or the driver cannot take is built as GCC made it.
+ */
+status
+image_modules::compile (compilation &job) const
+{
+  constexpr unsigned register_unit = 8;
+  const char *name = m_names[job.index];
+  std::optional<unsigned> registers;
+  if (job.lanes)
+    registers = m_device.limits ().registers_per_multiprocessor / job.lanes
+                & -register_unit;
+
+  std::string problem;
+  for (bool unchanged : { false, true })
+    try
+      {
+        job.made = unchanged ? m_code->build_unchanged (job.index,
+                                                        "could not be rebuilt")
+                             : m_code->build (job.index, job.limits);
+        bool refused = false;
+        const std::string_view text = job.made.text;
+        result<binary> code
+            = link_text ({ &text, 1 }, name, registers, refused);
+        if (!refused || unchanged || is_strict ())
+          {
+            job.code = GOMP_TRY (code);
+            job.made.text = {};
+            return {};
+          }
+        GOMP_PLUGIN_debug (0, "Leaving the kernel %s as it is: %s\n", name,
+                           code.message ());
+      }
+    catch (const ptx::malformed &error)
+      {
+        problem = error.what ();
+        if (is_strict ())
+          break;
+        GOMP_PLUGIN_debug (0, "Leaving the kernel %s as it is: %s\n", name,
+                           error.what ());
+      }
+  return failure ("cannot rewrite the kernel %s: %s; GOMP_NVPTX_REWRITE=off "
+                  "runs it as it is",
+                  name, problem.c_str ());
+}
+
+status
+image_modules::install (compilation &job)
+{
+  loaded_module &module = m_modules.emplace_back ();
+  GOMP_CHECK (module.load (job.code));
+  std::vector<uint64_t> addresses;
+  for (ptx::symbol each : job.made.variables)
+    addresses.push_back (m_addresses.at (each));
+  if (!addresses.empty ())
+    GOMP_CHECK (write (module, ptx::variable_table, addresses.data (),
+                       addresses.size () * sizeof (uint64_t)));
+
+  kernel_version made = GOMP_TRY (describe (module, m_names[job.index]));
+  made.limits.traits = std::move (job.made.traits);
+  made.fitted_to = job.lanes;
+  GOMP_PLUGIN_debug (
+      0, "Built the kernel %s, with the mapping %s and %u registers\n",
+      m_names[job.index], ptx::name_of (made.limits.traits.how),
+      made.limits.registers_per_lane);
+  m_versions[job.index].push_back (std::move (made));
+  return {};
+}
+
+/* Compiles those that have no version yet, from FIRST on, until their sizes
+   come to BUDGET.  Another job may run BESIDE that, and THEN is done before any
+   is loaded.  */
+status
+image_modules::load_kernels (size_t first, size_t budget, const job &beside,
+                             const job &then)
+{
+  std::vector<compilation> batch;
+  for (size_t index = first, size = 0;
+       index < m_names.size () && size <= budget; index++)
+    if (has_own_module (index) && m_versions[index].empty ())
+      {
+        batch.push_back ({ index });
+        size += m_code->size (index);
+      }
+
+  std::vector<job> jobs;
+  if (beside)
+    jobs.push_back (beside);
+  for (compilation &each : batch)
+    jobs.emplace_back ([this, &each] { return compile (each); });
+  GOMP_CHECK (run_together (m_device, jobs));
+  if (then)
+    GOMP_CHECK (then ());
+  for (compilation &each : batch)
+    GOMP_CHECK (install (each));
+  return {};
+}
+
+status
+image_modules::load_all_kernels ()
+{
+  std::lock_guard guard (m_lock);
+  return load_kernels (0, SIZE_MAX);
+}
+
+status
+image_modules::load_base (const ptx::base_module &text, const binary &code)
+{
+  GOMP_CHECK (m_base.load (code));
+  for (const auto &[name, variables] : text.tables)
+    {
+      std::vector<uint64_t> addresses (variables.size ());
+      GOMP_CHECK (CUDA (cuMemcpyDtoH, addresses.data (),
+                        GOMP_TRY (m_base.find (name.c_str ())).start,
+                        addresses.size () * sizeof (uint64_t)));
+      for (size_t i = 0; i < variables.size (); i++)
+        m_addresses[variables[i]] = addresses[i];
+    }
+  if (GOMP_TRY (m_base.find (ptx::team_heap::variable)).start)
+    GOMP_CHECK (set (ptx::team_heap::variable, GOMP_TRY (m_device.heap ())));
+  return {};
+}
+
+/* Loads nothing, and gives the reason as a PROBLEM, if we do not understand
+   PIECES or the driver our base module.  */
+status
+image_modules::load_rewritten (std::span<const std::string_view> pieces,
+                               const image_header &header, std::string &problem)
+{
+  ptx::base_module text;
+  try
+    {
+      m_code.emplace (pieces, m_names,
+                      std::span (header.variables, header.variable_count),
+                      m_device.pass_options ());
+      text = m_code->base ();
+    }
+  catch (const ptx::malformed &error)
+    {
+      problem = error.what ();
+      return {};
+    }
+  if (is_strict () && !m_code->unparsed ().empty ())
+    {
+      problem = m_code->unparsed ();
+      return {};
+    }
+
+  binary code;
+  auto link_base = [&] () -> status {
+    bool refused = false;
+    result<binary> linked
+        = link_text (std::vector<std::string_view> (text.pieces.begin (),
+                                                    text.pieces.end ()),
+                     "base", {}, refused);
+    problem = refused ? linked.message () : "";
+    code = GOMP_TRY (linked);
+    return {};
+  };
+  const status loaded = load_kernels (0, batch_size (), link_base,
+                                      [&] { return load_base (text, code); });
+  return problem.empty () ? loaded : status ();
+}
+
+size_t
+image_modules::batch_size () const
+{
+  return most_copies * m_code->total_size () + small_image;
+}
+
+/* Without a console, device code is left with the driver's printf.  */
+status
+image_modules::load_with_console (std::vector<std::string_view> pieces,
+                                  const image_header &header,
+                                  std::string &problem)
+{
+  m_edited = console::redirect (pieces);
+  if (m_edited.empty ())
+    return load_rewritten (pieces, header, problem);
+  result<console::addresses> opened = m_device.output ().open ();
+  if (!opened.ok ())
+    {
+      GOMP_PLUGIN_debug (0, "Using the driver's printf: %s\n",
+                         opened.message ());
+      return load_rewritten (pieces, header, problem);
+    }
+  pieces.assign (m_edited.begin (), m_edited.end ());
+  GOMP_CHECK (load_rewritten (pieces, header, problem));
+  return problem.empty () ? set (console::addresses::variable, *opened)
+                          : status ();
+}
+
+status
+image_modules::load (const image_header &header,
+                     std::vector<std::string_view> pieces)
+{
+  for (const image_header::entry &each :
+       std::span (header.kernels, header.kernel_count))
+    m_names.push_back (each.name);
+  m_versions.resize (m_names.size ());
+
+  std::string problem;
+  const bool rewrites = m_device.config ().nvptx_rewrite != rewriting::off;
+  if (rewrites)
+    GOMP_CHECK (load_with_console (pieces, header, problem));
+  if (!rewrites || !problem.empty ())
+    {
+      /* Any fault of the program's own shows in the original text.  */
+      m_code.reset ();
+      bool refused = false;
+      const binary code = GOMP_TRY (link_text (pieces, "image", {}, refused));
+      if (is_strict ())
+        return failure ("cannot rewrite the image: %s", problem.c_str ());
+      if (rewrites)
+        GOMP_PLUGIN_debug (0, "Linking the PTX untouched: %s\n",
+                           problem.c_str ());
+      GOMP_CHECK (m_base.load (code));
+    }
+
+  for (size_t index = 0; index < m_names.size (); index++)
+    if (!has_own_module (index))
+      {
+        kernel_version &only = m_versions[index].emplace_back (
+            GOMP_TRY (describe (m_base, m_names[index])));
+        only.limits.traits.remark = ptx::general_remark (
+            m_code ? m_code->obstacle (index)
+                   : "is in an image that was not rewritten");
+      }
+  return {};
+}
+
+result<const kernel_version *>
+image_modules::version_for (size_t index, ptx::launch_limits limits,
+                            unsigned lanes)
+{
+  std::lock_guard guard (m_lock);
+  if (m_versions[index].empty ())
+    GOMP_CHECK (load_kernels (index, batch_size ()));
+  if (lanes > most_lanes || !has_own_module (index))
+    lanes = 0;
+
+  for (const kernel_version &each : m_versions[index])
+    if (const ptx::launch_limits &allows = each.limits.traits.allows;
+        allows.teams >= limits.teams && allows.threads >= limits.threads
+        && std::max (each.limits.most_lanes_per_block, each.fitted_to) >= lanes)
+      return &each;
+
+  compilation another = { index, limits, (lanes + warp_size - 1) & -warp_size };
+  const job compile_it = [&] { return compile (another); };
+  GOMP_CHECK (run_together (m_device, { &compile_it, 1 }));
+  GOMP_CHECK (install (another));
+  return &m_versions[index].back ();
+}
+
+} // namespace gomp::plugin::nvptx

@@ -1,0 +1,96 @@
+/* The functions that kernels reach, ready to be inlined, and what each does
+   together with all that it calls.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_CALL_GRAPH_H
+#define GOMP_PLUGIN_NVPTX_PTX_CALL_GRAPH_H
+
+#include "plugin/nvptx/ptx/ir/function.h"
+#include "plugin/nvptx/ptx/ir/module.h"
+
+#include <functional>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+struct routine
+{
+  function code;
+  /* Why a kernel that reaches it must stay as GCC made it, or empty.  */
+  std::string obstacle;
+
+  /* It uses OpenMP's constructs, or asks about its team.  */
+  bool uses_team = false;
+  bool forks = false;
+  /* It has a SIMT region, in which the lanes of a warp do different things.  */
+  bool has_simt = false;
+  /* It has an instruction that a thread must run only once.  */
+  bool has_once = false;
+  /* It reads where it is in the grid, has a barrier of its own, or uses shared
+     memory.  All OpenACC code does; OpenMP's does only in inline assembly, or
+     for variables that the program puts in a team's memory.  */
+  bool knows_grid = false;
+  bool uses_heap = false;
+  /* It exchanges or swaps atomically, as a lock does.  */
+  bool swaps = false;
+  /* It calls GOMP_atomic_start.  */
+  bool takes_atomic_lock = false;
+  size_t largest_frame = 0;
+  /* In instructions, if all its calls were inlined.  */
+  size_t size = 0;
+  std::vector<symbol> callees;
+};
+
+/* Several threads may use the constant members.  */
+class call_graph
+{
+public:
+  /* Makes a parsed function ready, and returns any obstacle in it.  */
+  using preparer = std::function<std::string (function &)>;
+
+  /* A function of the pieces REPLACEMENTS is called in place of the device
+     libraries' function of the same name.  */
+  call_graph (const module &code, std::vector<uint32_t> replacements,
+              preparer prepare);
+
+  /* Adds the function or the kernel ROOT, and all that it reaches.  */
+  const routine &add (symbol root);
+
+  /* Null for a function that the driver provides.  */
+  const routine *find (symbol) const;
+
+  /* In instructions: of ROOT and all that it reaches, and of all functions.  */
+  size_t closure_size (symbol root) const;
+  size_t total_size () const;
+
+  /* Our own function or variable NAME, or none.  */
+  symbol ours (std::string_view name) const;
+
+  const module &code;
+  /* What the parser said of the last function that it could not read.  */
+  std::string unparsed;
+
+private:
+  symbol callee_for (symbol) const;
+  void follow (routine &caller, instruction &, operand &named);
+  void examine (routine &);
+
+  const std::vector<uint32_t> m_replacements;
+  const preparer m_prepare;
+  /* Whether each piece has a kernel, and so is the program's own.  */
+  std::vector<bool> m_has_kernel;
+  std::unordered_map<symbol, routine> m_routines;
+  /* The chain of calls that is being examined.  */
+  std::vector<symbol> m_path;
+};
+
+/* The function whose address the register HOLDER of F always has, or none.  If
+   it is F's first parameter, that is GIVEN.  F is not in SSA form.  */
+symbol function_in (const function &f, reg holder, symbol given);
+
+/* Whether the variable NAMED is state that the device's libgomp keeps for the
+   running team.  */
+bool is_team_state (const item &named);
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

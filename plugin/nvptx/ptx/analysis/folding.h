@@ -1,0 +1,24 @@
+/* The value of an instruction's result, from those of its operands.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_FOLDING_H
+#define GOMP_PLUGIN_NVPTX_PTX_FOLDING_H
+
+#include "plugin/nvptx/ptx/analysis/expressions.h"
+#include "plugin/nvptx/ptx/ir/function.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* VALUES has the value of each register that WHAT reads.  WHAT is no phi.  */
+value fold (const function &, const instruction &what,
+            std::span<const value> values, expressions &);
+
+/* The bits of the OF that UPDATE, as in a red, may be given to no effect.  */
+int64_t neutral_element (opcode update, type of);
+
+/* Whether the update with these BITS does nothing, at least when repeated.  */
+bool is_idempotent (opcode update, type of, int64_t bits);
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

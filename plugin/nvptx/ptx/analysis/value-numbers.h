@@ -1,0 +1,64 @@
+/* Which registers hold equal values, and which blocks can run.
+
+   The search is optimistic.  It supposes that no loop changes a value or
+   reaches a further block, and starts again whenever that proves false.  So it
+   sees that a loop of one iteration never repeats, however it was unrolled.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_VALUE_NUMBERS_H
+#define GOMP_PLUGIN_NVPTX_PTX_VALUE_NUMBERS_H
+
+#include "plugin/nvptx/ptx/analysis/dominators.h"
+#include "plugin/nvptx/ptx/analysis/expressions.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* Registers that are taken to lie in these ranges, whatever assigns them.  */
+using suppositions = std::unordered_map<reg, interval>;
+
+/* Two registers with one number are equal wherever both definitions dominate.
+   The function must be in SSA form.  */
+class value_numbers
+{
+public:
+  value_numbers (const function &, const dominator_tree &, suppositions = {});
+
+  /* Zero if the definition cannot run.  */
+  value
+  operator[] (reg which) const
+  {
+    return m_values[which];
+  }
+  std::optional<int64_t> constant (operand) const;
+
+  bool
+  runs (block_id which) const
+  {
+    return m_runs[which];
+  }
+  /* Whether control can go from FROM straight to TO.  */
+  bool flows (block_id from, block_id to) const;
+
+  expressions table;
+
+private:
+  void evaluate (block_id);
+  value merge (const instruction &phi, block_id home);
+  bool refute_suppositions ();
+
+  const function &m_function;
+  const dominator_tree &m_tree;
+  const suppositions m_supposed;
+  std::vector<value> m_values;
+  block_set m_runs;
+  /* The phis that got a number of their own.  */
+  std::vector<bool> m_is_own;
+
+  /* What earlier attempts have shown.  */
+  std::vector<bool> m_varies;
+  block_set m_entered_late;
+};
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

@@ -1,0 +1,229 @@
+#include "plugin/nvptx/ptx/image-code.h"
+
+#include "plugin/nvptx/ptx/ir/text.h"
+#include "plugin/nvptx/ptx/passes/passes.h"
+#include "plugin/nvptx/ptx/pipeline.h"
+#include "plugin/nvptx/ptx/runtime.h"
+
+#include <unordered_set>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+std::string
+general_remark (const std::string &obstacle)
+{
+  return "It " + obstacle
+         + ", so each thread takes a whole warp.  Avoid that, or add 'simd' to "
+           "its loop.";
+}
+
+image_code::image_code (std::span<const std::string_view> pieces,
+                        std::span<const char *const> kernels,
+                        std::span<const char *const> variables, options chosen)
+    : m_options (std::move (chosen))
+{
+  for (std::string_view text : pieces)
+    {
+      const piece &added = m_module.pieces[m_module.add_piece (text)];
+      m_version = std::max (m_version, added.version);
+      m_target = std::max (m_target, added.target);
+    }
+  m_pieces = m_module.pieces.size ();
+  const std::unordered_set<std::string_view> mapped (variables.begin (),
+                                                     variables.end ());
+  for (symbol each = 0; each < m_module.items.size (); each++)
+    if (m_module.items[each].what == item::kind::variable
+        && mapped.contains (m_module.items[each].name))
+      m_host_variables.push_back (each);
+
+  m_module.add_piece (gomp_ptx_team_heap);
+  std::vector<uint32_t> replacements = { m_module.add_piece (gomp_ptx_team),
+                                         m_module.add_piece (gomp_ptx_loops) };
+  if (m_options.runs (pass::libm))
+    replacements.push_back (m_module.add_piece (gomp_ptx_libm));
+  m_calls.emplace (m_module, replacements, prepare);
+  m_calls->add (m_calls->ours ("__gomp_nested_parallel"));
+
+  std::unordered_map<std::string_view, symbol> by_name;
+  for (symbol each = 0; each < m_module.items.size (); each++)
+    if (m_module.items[each].what == item::kind::kernel
+        && m_module.items[each].defined)
+      by_name.emplace (m_module.items[each].name, each);
+  for (const char *name : kernels)
+    {
+      auto found = by_name.find (name);
+      m_kernels.push_back (
+          examine (found == by_name.end () ? none : found->second));
+    }
+}
+
+image_code::kernel_entry
+image_code::examine (symbol kernel)
+{
+  kernel_entry found = { kernel };
+  bool is_openmp = false;
+  if (kernel != none)
+    m_module.for_each_reference (kernel, [&] (symbol each) {
+      const item &named = m_module.items[each];
+      is_openmp |= named.name == "gomp_nvptx_main";
+      if (named.defined
+          && named.name == std::string (m_module.items[kernel].name) + "$impl")
+        found.region = each;
+    });
+
+  if (kernel == none || is_openmp != (found.region != none))
+    found.obstacle = "does not start as GCC's kernels do";
+  else if (!m_options.runs (pass::kernels)
+           || m_options.forced == mapping::general)
+    found.obstacle = "is left alone, as the settings ask";
+  else if (m_module.pieces[m_module.items[kernel].piece].version < 60)
+    found.obstacle = "was compiled with an -mptx before 6.0";
+  else if (const routine &facts
+           = m_calls->add (is_openmp ? found.region : kernel);
+           !facts.obstacle.empty ())
+    found.obstacle = facts.obstacle;
+  else if (is_openmp ? facts.knows_grid : facts.uses_team)
+    found.obstacle = "uses the GPU's blocks or shared memory directly";
+  return found;
+}
+
+size_t
+image_code::size (size_t index) const
+{
+  const kernel_entry &entry = m_kernels[index];
+  return m_calls->closure_size (entry.region == none ? entry.kernel
+                                                     : entry.region);
+}
+
+size_t
+image_code::total_size () const
+{
+  return m_calls->total_size ();
+}
+
+base_module
+image_code::base () const
+{
+  base_contents wanted = { m_host_variables };
+  for (const kernel_entry &each : m_kernels)
+    if (each.obstacle.empty ())
+      wanted.moved.push_back (each.kernel);
+
+  if (m_options.runs (pass::team_heap))
+    link_team_heap (m_module, wanted.edits);
+  if (m_options.runs (pass::team_exit))
+    unfence_team_exit (m_module, wanted.edits);
+  wanted.prunes = m_options.runs (pass::prune);
+  wanted.pieces = m_pieces;
+
+  base_module made = make_base_module (m_module, wanted);
+  for (pass each : { pass::team_heap, pass::team_exit, pass::prune })
+    for (const std::string &piece : made.pieces)
+      m_options.show (each, [&] { return piece; });
+  return made;
+}
+
+/* Prints KERNEL, and what MAKE_CALLEE gives for each function that it needs. */
+std::string
+image_code::print_module (
+    function kernel, unsigned least_target, std::vector<symbol> &variables,
+    const std::function<function (symbol)> &make_callee) const
+{
+  /* Two pieces may each have a function or a variable of one name.  */
+  const symbol table = m_calls->ours (variable_table);
+  std::unordered_map<symbol, size_t> numbers
+      = { { kernel.self, 0 }, { table, 0 } };
+  std::vector<symbol> left;
+  auto name = [&] (symbol which) {
+    const item &named = m_module.items[which];
+    auto [entry, is_new] = numbers.try_emplace (which, numbers.size ());
+    if (is_new)
+      left.push_back (which);
+    const bool is_unique = !entry->second || !named.defined || named.visible;
+    return std::string (named.name)
+           + (is_unique ? "" : "$" + std::to_string (entry->second));
+  };
+
+  std::string declarations, definitions;
+  auto add = [&] (function f) {
+    for (instruction &each : f.instructions ())
+      for (operand &named : each.operands)
+        if (named.what == operand::kind::symbol)
+          named.id = m_module.through_alias (named.id);
+    link_variables (f, m_module, table, variables);
+    if (!f.is_kernel)
+      declarations += print_header (f, name) + ";\n";
+    definitions += (f.is_kernel ? ".visible " : "")
+                   + print_function (m_module, f, name);
+  };
+  for (add (std::move (kernel)); !left.empty ();)
+    {
+      const symbol next = left.back ();
+      const item &needed = m_module.items[next];
+      left.pop_back ();
+      if (!needed.defined)
+        declarations += std::string (needed.text) + "\n";
+      else if (needed.what != item::kind::variable)
+        add (make_callee (next));
+      else
+        declarations
+            += std::string (needed.header.begin (), needed.name.begin ())
+               + name (next)
+               + std::string (needed.name.end (), needed.header.end ()) + ";\n";
+    }
+
+  if (!variables.empty ())
+    declarations += format (".visible .const .align 8 .u64 %s[%zu];\n",
+                            variable_table, variables.size ());
+  const unsigned version = std::max (m_version, least_target >= 70 ? 63u : 0u);
+  return format (".version %u.%u\n.target sm_%u\n.address_size 64\n",
+                 version / 10, version % 10, std::max (m_target, least_target))
+         + declarations + definitions;
+}
+
+kernel_module
+image_code::build (size_t index, launch_limits limits) const
+{
+  const kernel_entry &entry = m_kernels[index];
+  kernel_module made;
+  try
+    {
+      function kernel
+          = entry.region == none
+                ? build_function (*m_calls, m_options, entry.kernel, false)
+                : build_openmp_kernel (*m_calls, m_options, entry.kernel,
+                                       entry.region, limits, made.traits);
+
+      /* A thread on each lane needs the lanes to be independent.  Other code
+         needs them in step, and sm_60 only for its atomic sums.  */
+      const bool by_lanes = made.traits.how >= mapping::block;
+      made.text = print_module (std::move (kernel),
+                                by_lanes                       ? 70
+                                : m_options.architecture >= 60 ? 60
+                                                               : 0,
+                                made.variables, [&] (symbol callee) {
+                                  return build_function (*m_calls, m_options,
+                                                         callee, by_lanes);
+                                });
+    }
+  catch (const refusal &why)
+    {
+      return build_unchanged (index, why.what ());
+    }
+  m_options.show (pass::kernels, [&] { return made.text; });
+  return made;
+}
+
+kernel_module
+image_code::build_unchanged (size_t index, const std::string &reason) const
+{
+  auto parse
+      = [this] (symbol which) { return parse_function (m_module, which); };
+  kernel_module made = { .traits = { .remark = general_remark (reason) } };
+  made.text = print_module (parse (m_kernels[index].kernel), 0, made.variables,
+                            parse);
+  return made;
+}
+
+} // namespace gomp::plugin::nvptx::ptx

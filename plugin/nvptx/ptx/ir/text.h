@@ -1,0 +1,29 @@
+/* Functions from text, and to text.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_TEXT_H
+#define GOMP_PLUGIN_NVPTX_PTX_TEXT_H
+
+#include "plugin/nvptx/ptx/ir/function.h"
+#include "plugin/nvptx/ptx/ir/module.h"
+
+#include <functional>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* Parses the definition WHICH, or throws malformed.  */
+function parse_function (const module &, symbol which);
+
+using symbol_namer = std::function<std::string (symbol)>;
+
+/* The declaration of F, without linkage or a semicolon.  */
+std::string print_header (const function &f, const symbol_namer &);
+
+/* The definition of F, without linkage.  It is valid PTX unless F is in SSA
+   form or still has OpenMP's constructs.  */
+std::string print_function (const module &, const function &f,
+                            const symbol_namer &);
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

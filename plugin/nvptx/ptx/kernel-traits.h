@@ -1,0 +1,58 @@
+/* What the launch of a kernel needs to know of its code.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
+#define GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+enum class mapping : uint8_t
+{
+  /* As GCC made it.  For OpenMP that is "warp", on the device's libgomp.  */
+  general,
+  /* A team is a block, and a thread is a warp.  */
+  warp,
+  /* A team is a block, and a thread is a lane.  */
+  block,
+  /* A team is a lane.  */
+  flat
+};
+
+/* The counts that a launch sets, by a clause or an ICV.  */
+struct launch_limits
+{
+  bool teams = false, threads = false;
+
+  auto operator<=> (const launch_limits &) const = default;
+};
+
+struct kernel_traits
+{
+  mapping how = mapping::general;
+  /* Why the mapping is a slow one, and what to change; or empty.  */
+  std::string remark = {};
+
+  /* The code is right for a launch with these limits, or with fewer.  */
+  launch_limits allows = { true, true };
+
+  bool has_teams = true, forks = true;
+  /* The largest num_threads clause.  */
+  unsigned threads_asked = 0;
+  /* Where the program does not set them, it needs GCC's small counts.  */
+  bool few_teams = false, few_threads = false;
+  bool uses_heap = false, takes_locks = false;
+  /* Each block ends with an update of the same memory.  */
+  bool combines = false;
+
+  /* The global memory that each team, thread and lane needs for its frames.  */
+  size_t team_bytes = 0, thread_bytes = 0, lane_bytes = 0;
+};
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

@@ -1,0 +1,123 @@
+/* Finding a place for the frames that are left in memory.
+
+   A lane's are local, and a team's are in shared memory, as far as there is
+   room.  The rest, and those of a thread that is a warp, go to global memory
+   that the launch provides.  Each kernel thus gets just the stack that it
+   needs.  */
+
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* The driver sets aside local memory for every lane that the GPU can hold, and
+   a block has 48 KiB of shared memory, some of which other passes take.  */
+static constexpr size_t most_local = 8 << 10, most_shared = 36 << 10;
+
+/* Each unit's part of the global memory starts on a cache line.  */
+static constexpr size_t cache_line = 128;
+
+static size_t
+aligned (size_t size, size_t alignment)
+{
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+void
+place_variables (function &f, kernel_traits &traits)
+{
+  std::vector<uint32_t> used;
+  for (const instruction &each : f.instructions ())
+    for (const operand &named : each.operands)
+      if (named.what == operand::kind::variable)
+        used.push_back (named.id);
+  std::ranges::sort (used, {}, [&] (uint32_t each) {
+    return std::pair (f.variables[each].size, each);
+  });
+  used.erase (std::ranges::unique (used).begin (), used.end ());
+
+  size_t local = 0, shared = 0;
+  for (uint32_t id : used)
+    {
+      variable &each = f.variables[id];
+      const size_t room = aligned (each.size, 16) + each.alignment;
+      if (each.owner == unit::lane && (local += room) <= most_local)
+        each.where = space::local;
+      else if (each.owner == unit::team && (shared += room) <= most_shared)
+        each.where = space::shared;
+      else
+        {
+          size_t &total = each.owner == unit::team     ? traits.team_bytes
+                          : each.owner == unit::thread ? traits.thread_bytes
+                                                       : traits.lane_bytes;
+          each.where = space::global;
+          each.offset = total;
+          total += aligned (
+              each.size + (each.alignment > cache_line ? each.alignment : 0),
+              cache_line);
+        }
+    }
+}
+
+/* A block's memory has the team's part, then each thread's, then each lane's.
+ */
+void
+address_scratch (function &f, const kernel_traits &traits)
+{
+  leave_ssa (f);
+  if (traits.team_bytes + traits.thread_bytes + traits.lane_bytes == 0)
+    return;
+
+  const reg scratch = read_parameter (f, scratch_parameter);
+  builder entry (f, 0);
+  auto special = [&] (std::string_view name) {
+    return entry.convert (u64, u32, entry.special (name));
+  };
+  auto plus = [&] (operand base, operand count, operand size) {
+    return entry.apply (
+        opcode::add, u64,
+        { entry.apply (opcode::mul, u64, { count, size }), base });
+  };
+  const reg columns = special ("%ntid.x"), rows = special ("%ntid.y"),
+            row = special ("%tid.y");
+  const operand thread_bytes = immediate (traits.thread_bytes),
+                lane_bytes = immediate (traits.lane_bytes);
+  const reg before_lanes
+      = plus (immediate (traits.team_bytes), rows, thread_bytes);
+  const reg block_bytes
+      = plus (before_lanes, plus (immediate (0), columns, rows), lane_bytes);
+  const reg team = plus (scratch, special ("%ctaid.x"), block_bytes);
+  const reg bases[]
+      = { team,
+          plus (plus (team, immediate (1), immediate (traits.team_bytes)), row,
+                thread_bytes),
+          plus (plus (team, before_lanes, immediate (1)),
+                plus (special ("%tid.x"), row, columns), lane_bytes) };
+
+  std::vector<reg> address (f.variables.size ());
+  for (size_t i = 0; i < address.size (); i++)
+    if (const variable &each = f.variables[i]; each.where == space::global)
+      {
+        const reg past
+            = entry.apply (opcode::add, u64,
+                           { bases[size_t (each.owner)],
+                             immediate (each.offset + each.alignment - 1) });
+        address[i]
+            = entry.apply (opcode::bit_and, u64,
+                           { past, immediate (-int64_t (each.alignment)) });
+      }
+
+  /* The entry block's own uses must come after all that.  */
+  auto is_in_scratch = [&] (const instruction &each) {
+    return each.op == opcode::address
+           && each.operands[0].what == operand::kind::variable
+           && address[each.operands[0].id];
+  };
+  std::ranges::stable_partition (f.blocks[0].code, std::not_fn (is_in_scratch));
+  for (instruction &each : f.instructions ())
+    if (is_in_scratch (each))
+      each
+          = { opcode::mov, u64, each.result, { address[each.operands[0].id] } };
+}
+
+} // namespace gomp::plugin::nvptx::ptx

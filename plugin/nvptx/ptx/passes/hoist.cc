@@ -1,0 +1,98 @@
+/* Loading once for all of a lane's turns.
+
+   The teams or threads that a lane runs in turn are concurrent.  So each could
+   have run up to its first effect before any of them went further.  A load that
+   all of them make by then, from one address, may therefore give them all the
+   value that the first one sees.  The lane's private memory is different for
+   each, and is left alone.  */
+
+#include "plugin/nvptx/ptx/analysis/addresses.h"
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+namespace
+{
+
+/* Each value that is kept takes a register from the body, and so may halve the
+   number of lanes that can run.  This is in units of 32 bits.  */
+constexpr unsigned most_registers = 32;
+
+bool
+hoist_from_loop (function &f, const control_flow &flow,
+                 const addresses &pointers, block_id header)
+{
+  block_id before = none, latch = none;
+  for (block_id each : flow.predecessors[header])
+    if (std::exchange (flow.retreats (each, header) ? latch : before, each)
+        != none)
+      return false;
+  if (latch == none)
+    return false;
+
+  reg_set varies (f.registers.size ());
+  const std::vector<block_id> blocks = flow.blocks_of (header);
+  for (block_id id : blocks)
+    for (const instruction &each : f.blocks[id].code)
+      varies[each.result] = true;
+
+  std::vector<instruction> hoisted;
+  unsigned registers = 0;
+  bool has_acted = false;
+  for (block_id id : blocks)
+    {
+      const bool always_runs
+          = flow.loop_of (id) == header && flow.dominates (id, latch);
+      for (instruction &each : f.blocks[id].code)
+        {
+          has_acted
+              |= each.has_effects () && each.op != opcode::omp_turn
+                 && !(each.op == opcode::st && pointers.is_private (each));
+          const bool is_load = each.op == opcode::ld;
+          const unsigned cost = is_load ? (f.width (each.result) + 31) / 32 : 0;
+          if (!always_runs || each.op == opcode::phi
+              || registers + cost > most_registers
+              || !(each.is_pure ()
+                   || (is_load && !has_acted && !pointers.may_be_local (each)))
+              || std::ranges::any_of (each.operands, [&] (operand used) {
+                   return used.is_reg () && varies[used.id];
+                 }))
+            continue;
+          registers += cost;
+          varies[each.result] = false;
+          hoisted.push_back (std::exchange (each, {}));
+        }
+      /* A way out of the loop may be what guards the loads that follow.  */
+      for (block_id next : f.blocks[id].end.targets ())
+        has_acted |= !flow.contains (header, next);
+    }
+
+  /* These must not run in a lane that has no turn.  */
+  const block_id preheader = f.add_block (terminator::jump (header));
+  std::ranges::replace (f.blocks[before].end.targets (), header, preheader);
+  for (instruction &phi : f.blocks[header].code)
+    for (operand &from : phi.operands)
+      if (phi.op == opcode::phi && from.bits == before)
+        from.bits = preheader;
+  f.blocks[preheader].code = std::move (hoisted);
+  f.erase_cleared ();
+  return true;
+}
+
+} // namespace
+
+bool
+hoist_loads (function &f)
+{
+  if (!f.has (opcode::omp_turn))
+    return false;
+  const addresses pointers (f);
+  bool changed = false;
+  for (block_id id : f.block_ids ())
+    if (f.blocks[id].has (opcode::omp_turn))
+      changed |= hoist_from_loop (f, control_flow (f), pointers, id);
+  return changed;
+}
+
+} // namespace gomp::plugin::nvptx::ptx

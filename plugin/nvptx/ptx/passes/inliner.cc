@@ -1,0 +1,281 @@
+/* Inlining.
+
+   A copy of a function's body means what the call did, as no function here is
+   recursive.  The mappings need all code that knows of its team to be inlined,
+   which is how runtime/team.ptx takes the place of the device's libgomp.  */
+
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+#include <map>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+namespace
+{
+
+/* In instructions.  */
+constexpr size_t tiny_function = 40, small_function = 500,
+                 room_for_small = 8000, largest_kernel = 1 << 20;
+
+/* A larger frame is placed by frames.cc, which sees only the kernel's own.  */
+constexpr size_t small_frame = 512;
+
+bool
+is_lock_routine (std::string_view name)
+{
+  return name == "GOMP_atomic_start" || name == "GOMP_atomic_end";
+}
+
+class inliner
+{
+public:
+  inliner (function &f, const call_graph &calls, inlining policy)
+      : m_function (f), m_calls (calls), m_policy (policy)
+  {
+  }
+
+  struct call_site
+  {
+    std::span<const operand> arguments = {};
+    reg result = 0;
+    unit run_by = unit::team;
+    /* The function whose address is the first argument, if any.  */
+    symbol body = none;
+    /* It keeps its parameters and its returns.  */
+    bool is_root = false;
+  };
+
+  void expand (builder &, symbol callee, const call_site &);
+  reg state (std::string_view name, unsigned width);
+
+private:
+  bool is_worth_inlining (symbol callee, const instruction &call) const;
+  bool expand_call (builder &, const function &caller,
+                    const instruction &original, const instruction &call,
+                    const call_site &outer);
+  std::vector<uint32_t> import_variables (const routine &, unit run_by);
+  operand rounded (builder &, operand);
+
+  function &m_function;
+  const call_graph &m_calls;
+  const inlining m_policy;
+  size_t m_size = 0;
+  std::unordered_map<std::string_view, reg> m_state;
+  /* Calls of one function cannot overlap, so they share a large frame.  */
+  std::map<std::tuple<symbol, size_t, unit>, uint32_t> m_frames;
+};
+
+/* The runtime keeps a thread's state in registers that all its copies share. */
+reg
+inliner::state (std::string_view name, unsigned width)
+{
+  reg &known = m_state[name];
+  return known ? known : known = m_function.add_register (width);
+}
+
+std::vector<uint32_t>
+inliner::import_variables (const routine &callee, unit run_by)
+{
+  std::vector<uint32_t> imported;
+  for (variable each : callee.code.variables)
+    {
+      /* Only the code that a function calls can be given its frame.  */
+      if (each.where == space::local && each.owner == unit::team)
+        each.owner = callee.forks && run_by == unit::team      ? unit::team
+                     : callee.has_simt && run_by != unit::lane ? unit::thread
+                                                               : unit::lane;
+      auto [shared, is_new] = m_frames.try_emplace (
+          { callee.code.self, imported.size (), run_by });
+      if (is_new || (each.size <= small_frame && each.where == space::local))
+        shared->second = m_function.add_variable (each).id;
+      imported.push_back (shared->second);
+    }
+  return imported;
+}
+
+operand
+inliner::rounded (builder &out, operand value)
+{
+  return value.of.kind == 'f' ? out.apply (opcode::rounded, value.of, { value })
+                              : value;
+}
+
+bool
+inliner::is_worth_inlining (symbol which, const instruction &call) const
+{
+  const routine *callee = m_calls.find (which);
+  if (!callee || (call.once && m_policy.wide)
+      || is_lock_routine (m_calls.code.items[which].name))
+    return false;
+  const bool is_needed
+      = callee->uses_team
+        || (m_policy.wide && (callee->has_once || callee->has_simt))
+        || (callee->largest_frame > small_frame && m_function.has_scratch);
+
+  auto same_width = [] (type parameter, operand argument) {
+    return parameter.width == argument.of.width;
+  };
+  if (!std::ranges::equal (callee->code.parameters,
+                           std::span (call.operands).subspan (1), same_width)
+      || (call.result && call.of.width != callee->code.result_type.width))
+    return is_needed
+               ? throw refusal ("calls a function with the wrong arguments")
+               : false;
+
+  const size_t own_size = callee->code.size ();
+  return is_needed
+         || (m_policy.for_speed && callee->largest_frame <= small_frame
+             && (callee->size <= tiny_function
+                 || (own_size <= small_function && m_size < room_for_small)));
+}
+
+/* CALL is the renamed copy of ORIGINAL, an instruction of CALLER.  */
+bool
+inliner::expand_call (builder &out, const function &caller,
+                      const instruction &original, const instruction &call,
+                      const call_site &outer)
+{
+  call_site inner
+      = { std::span (call.operands).subspan (1), call.result, call.run_by };
+  symbol callee = call.operands[0].id;
+  if (call.operands[0].is_reg ())
+    {
+      /* Only our GOMP_parallel calls through a pointer.  */
+      if (outer.body == none)
+        throw refusal ("starts a parallel region whose body is not known");
+      inner.run_by = std::max (inner.run_by, unit::thread);
+      expand (out, outer.body, inner);
+      return true;
+    }
+  if (!is_worth_inlining (callee, call))
+    return false;
+
+  if (m_calls.find (callee)->forks && !inner.arguments.empty ())
+    inner.body = function_in (caller, original.operands[1].id, outer.body);
+  if (callee == m_calls.ours ("GOMP_parallel") && inner.run_by != unit::team)
+    callee = m_calls.ours ("__gomp_nested_parallel");
+  expand (out, callee, inner);
+  return true;
+}
+
+void
+inliner::expand (builder &out, symbol which, const call_site &site)
+{
+  const routine &source = *m_calls.find (which);
+  const function &callee = source.code;
+  if ((m_size += callee.size ()) > largest_kernel)
+    throw refusal ("is too large once its calls are inlined");
+
+  std::vector<reg> registers = { 0 };
+  for (auto [width, name] : callee.registers | std::views::drop (1))
+    registers.push_back (name.starts_with ("%gomp_")
+                             ? state (name, width)
+                             : m_function.add_register (width));
+  const std::vector<uint32_t> variables
+      = import_variables (source, site.run_by);
+  const block_id first = m_function.blocks.size (),
+                 after = first + callee.blocks.size ();
+  m_function.blocks.resize (after + 1);
+  out.end_with (terminator::jump (first), first);
+
+  for (block_id id : callee.block_ids ())
+    {
+      out.at = first + id;
+      for (const instruction &original : callee.blocks[id].code)
+        {
+          instruction copy = original;
+          copy.result = registers[copy.result];
+          copy.run_by = std::max (copy.run_by, site.run_by);
+          for (operand &each : copy.operands)
+            if (each.is_reg () || each.what == operand::kind::variable)
+              each.id = (each.is_reg () ? registers : variables)[each.id];
+
+          if (copy.op == opcode::parameter && site.is_root)
+            builder (m_function, 0).add (copy);
+          else if (copy.op == opcode::parameter)
+            out.assign (copy.result,
+                        rounded (out, site.arguments[copy.offset]));
+          else if (copy.op == opcode::set_result && !site.is_root)
+            {
+              if (site.result)
+                out.assign (site.result, rounded (out, copy.operands[0]));
+            }
+          else if (copy.op != opcode::call
+                   || !expand_call (out, callee, original, copy, site))
+            out.add (std::move (copy));
+        }
+
+      terminator end = callee.blocks[id].end;
+      end.predicate = registers[end.predicate];
+      for (block_id &next : end.targets ())
+        next += first;
+      /* A callee cannot know that its caller's lanes go the same way.  */
+      end.uniform &= site.is_root;
+      out.end_with (end.what == terminator::kind::ret ? terminator::jump (after)
+                                                      : end,
+                    after);
+    }
+}
+
+} // namespace
+
+reg
+read_parameter (function &f, kernel_parameter which)
+{
+  const type of = f.parameters[which];
+  return builder (f, 0).value ({ opcode::parameter, of, 0, {}, {}, which },
+                               of.width);
+}
+
+function
+inline_calls (const call_graph &calls, symbol root, inlining policy,
+              symbol kernel)
+{
+  const function &original = calls.find (root)->code;
+  function made = { .self = root,
+                    .is_kernel = original.is_kernel,
+                    .parameters = original.parameters,
+                    .result_type = original.result_type };
+  made.add_block ();
+  builder out (made, 0);
+  inliner pass (made, calls, policy);
+  if (kernel == none)
+    {
+      pass.expand (out, root, { .run_by = unit::lane, .is_root = true });
+      if (made.has (opcode::omp_fork))
+        throw refusal (
+            "starts a parallel region in a way that is not understood");
+      return made;
+    }
+
+  made.self = kernel, made.is_kernel = made.has_scratch = true;
+  made.parameters = { u64, u64, u32, u32 };
+  const operand arguments = read_parameter (made, arguments_parameter);
+  out.assign (pass.state ("%gomp_threads", 32), immediate (1));
+  pass.expand (out, root, { .arguments = { &arguments, 1 } });
+  return made;
+}
+
+bool
+inline_locks (function &f, const call_graph &calls, inlining policy)
+{
+  auto is_lock = [&] (const instruction &each) {
+    return each.op == opcode::call && calls.find (each.operands[0].id)
+           && is_lock_routine (calls.code.items[each.operands[0].id].name);
+  };
+  if (std::ranges::none_of (f.instructions (), is_lock))
+    return false;
+
+  leave_ssa (f);
+  inliner pass (f, calls, policy);
+  rewrite_each (f, [&] (builder &out, const instruction &each) {
+    if (is_lock (each))
+      pass.expand (out, each.operands[0].id, { .run_by = each.run_by });
+    return !is_lock (each);
+  });
+  enter_ssa (f);
+  return true;
+}
+
+} // namespace gomp::plugin::nvptx::ptx

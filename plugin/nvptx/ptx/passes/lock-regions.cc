@@ -1,0 +1,218 @@
+/* Atomic updates in place of libgomp's one lock for them.
+
+   GCC takes that lock to end a reduction of several variables, or to update a
+   type that has no atomic instructions.  The lock only keeps the regions of
+   GOMP_atomic_start apart.  If every such region of a kernel just applies
+   commutative updates to memory, none can see another's work half done, so the
+   updates need only be atomic one by one.  Otherwise they all keep the lock,
+   except for a region that touches nothing but its own thread's memory.
+
+   A "critical" construct has other locks, and is never touched.  */
+
+#include "plugin/nvptx/ptx/analysis/addresses.h"
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+#include <unordered_set>
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+namespace
+{
+
+/* A load, an operation and a store that can become one red.  */
+struct update
+{
+  instruction *load, *operation, *store;
+};
+
+struct lock_region
+{
+  std::vector<instruction *> calls, code;
+  std::vector<reg> predicates;
+};
+
+class lock_finder
+{
+public:
+  lock_finder (function &f, const call_graph &calls)
+      : m_function (f), m_made (f), m_uses (f), m_pointers (f),
+        m_start (calls.code.find_visible ("GOMP_atomic_start")),
+        m_end (calls.code.find_visible ("GOMP_atomic_end"))
+  {
+  }
+
+  /* Nothing if some code is reached both with the lock and without.  */
+  std::optional<std::vector<lock_region>> regions () const;
+  bool is_private (const lock_region &) const;
+  bool find_updates (const lock_region &, std::vector<update> &) const;
+
+private:
+  std::optional<update> update_by (instruction &store) const;
+  bool is_own (const instruction &access) const;
+
+  function &m_function;
+  const definitions m_made;
+  const uses m_uses;
+  const addresses m_pointers;
+  const symbol m_start, m_end;
+};
+
+std::optional<std::vector<lock_region>>
+lock_finder::regions () const
+{
+  /* The region that each block starts in, from 1.  */
+  std::vector<uint32_t> state (m_function.blocks.size (), none);
+  std::vector<lock_region> found;
+  state[0] = 0;
+  for (block_id id : dominator_tree (successors_of (m_function), 0).order)
+    {
+      uint32_t now = state[id];
+      block &here = m_function.blocks[id];
+      for (instruction &each : here.code)
+        if (each.calls (m_start) && !now)
+          found.push_back ({ { &each }, {}, {} }), now = found.size ();
+        else if (each.calls (m_end) && now)
+          found[std::exchange (now, 0) - 1].calls.push_back (&each);
+        else if (each.calls (m_start) || each.calls (m_end))
+          return std::nullopt;
+        else if (now)
+          found[now - 1].code.push_back (&each);
+      if (now && here.end.predicate)
+        found[now - 1].predicates.push_back (here.end.predicate);
+      for (block_id next : here.end.targets ())
+        if (const uint32_t old = std::exchange (state[next], now);
+            old != none && old != now)
+          return std::nullopt;
+    }
+  return found;
+}
+
+/* Whether nothing else can be touching the memory of ACCESS meanwhile.  */
+bool
+lock_finder::is_own (const instruction &access) const
+{
+  const uint32_t which = m_pointers.target (access).variable;
+  return which != none && m_function.variables[which].owner >= access.run_by;
+}
+
+bool
+lock_finder::is_private (const lock_region &region) const
+{
+  return std::ranges::all_of (region.code, [this] (const instruction *each) {
+    return each->is_pure () || (each->accesses_memory () && is_own (*each));
+  });
+}
+
+std::optional<update>
+lock_finder::update_by (instruction &store) const
+{
+  using enum opcode;
+  if (store.op != st || store.is_ordered () || !store.operands[1].is_reg ()
+      || store.of.width < 32)
+    return std::nullopt;
+  const site operation = m_made[store.operands[1].id];
+  if (operation->op != add && operation->op != mul && operation->op != min
+      && operation->op != max
+      && (operation->op < bit_and || operation->op > bit_xor))
+    return std::nullopt;
+
+  for (const operand &each : operation->operands)
+    if (instruction *load = m_made.made_by (each, ld);
+        load && load->operands[0].is (store.operands[0].id)
+        && load->offset == store.offset && load->of.width == store.of.width
+        && operation->of.width == store.of.width
+        && m_uses[load->result].size () == 1
+        && m_uses[operation->result].size () == 1
+        && m_made[load->result].block == m_uses[operation->result][0].block)
+      return update{ load, operation.what, &store };
+  return std::nullopt;
+}
+
+bool
+lock_finder::find_updates (const lock_region &region,
+                           std::vector<update> &all) const
+{
+  const std::unordered_set<const instruction *> inside (region.code.begin (),
+                                                        region.code.end ());
+  std::vector<reg> inputs = region.predicates;
+  const size_t before = all.size ();
+  for (instruction *each : region.code)
+    if (!each->has_effects ())
+      continue;
+    else if (std::optional<update> found = update_by (*each);
+             found && inside.contains (found->load))
+      {
+        all.push_back (*found);
+        for (const operand &given : found->operation->operands)
+          if (given.is_reg () && given.id != found->load->result)
+            inputs.push_back (given.id);
+      }
+    else
+      return false;
+
+  /* Any other load of shared memory may only give the address of an update.  */
+  auto is_shared_load = [this] (const site &each) {
+    return !each->is_pure ()
+           && !(each->op == opcode::ld && is_own (*each.what));
+  };
+  for (reg input : inputs)
+    for (reg source : m_made.sources (input, [&] (const site &each) {
+           return inside.contains (each.what);
+         }))
+      if (is_shared_load (m_made[source]))
+        return false;
+  for (const instruction *each : region.code)
+    if (each->result && is_shared_load (m_made[each->result]))
+      for (const site &user : m_uses[each->result])
+        if (!inside.contains (user.what))
+          return false;
+  return all.size () > before;
+}
+
+} // namespace
+
+bool
+replace_lock_regions (function &f, const call_graph &calls)
+{
+  const symbol start = calls.code.find_visible ("GOMP_atomic_start");
+  if (std::ranges::none_of (f.instructions (), [&] (const instruction &each) {
+        return each.calls (start);
+      }))
+    return false;
+
+  const lock_finder finder (f, calls);
+  std::vector<lock_region> regions
+      = finder.regions ().value_or (std::vector<lock_region> ());
+  std::vector<update> updates;
+  bool all_update
+      = std::ranges::none_of (f.instructions (), [&] (const instruction &each) {
+          const routine *callee = each.op == opcode::call
+                                      ? calls.find (each.operands[0].id)
+                                      : nullptr;
+          return callee && callee->takes_atomic_lock;
+        });
+  for (const lock_region &each : regions)
+    all_update
+        &= finder.is_private (each) || finder.find_updates (each, updates);
+
+  std::erase_if (regions, [&] (const lock_region &each) {
+    return !all_update && !finder.is_private (each);
+  });
+  if (all_update)
+    for (auto [load, operation, store] : updates)
+      {
+        store->op = opcode::red, store->of = operation->of,
+        store->update = operation->op;
+        store->operands[1]
+            = operation->operands[operation->operands[0].is (load->result)];
+        store->once = true;
+      }
+  for (const lock_region &each : regions)
+    for (instruction *call : each.calls)
+      *call = {};
+  f.erase_cleared ();
+  return !regions.empty ();
+}
+
+} // namespace gomp::plugin::nvptx::ptx

@@ -1,0 +1,47 @@
+/* Keeping code that waits for other threads working.
+
+   ptxas may take a plain load out of a loop, all the more once it knows the
+   address space and sees no call.  So the loads that poll become volatile,
+   which only forbids that.
+
+   A barrier orders memory within its block.  OpenMP's flush also holds between
+   teams, but only code that reads what another team is writing can tell.  Such
+   a kernel gets a fence at each barrier.  */
+
+#include "plugin/nvptx/ptx/analysis/addresses.h"
+#include "plugin/nvptx/ptx/analysis/waiting.h"
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+bool
+order_memory (function &f)
+{
+  const control_flow flow (f);
+  const definitions made (f);
+  const std::vector<site> polls = polling_reads (f, flow, made);
+  if (!polls.empty ())
+    {
+      const addresses pointers (f);
+      for (const site &each : polls)
+        if (each->op == opcode::ld && !each->is_ordered ()
+            && !pointers.is_private (*each.what) && each->where != space::local
+            && each->where != space::constant)
+          each->spelling = ".volatile";
+    }
+
+  const bool communicates
+      = std::ranges::any_of (f.instructions (), [] (const instruction &each) {
+          return each.op == opcode::atom || each.op == opcode::fence
+                 || each.is_ordered ();
+        });
+  for (instruction &each : f.instructions ())
+    if (each.op == opcode::omp_barrier && made.constant (each.operands[0]) == 1)
+      each = communicates ? instruction{ opcode::fence, {}, 0, {}, "membar.gl" }
+                          : instruction ();
+  f.erase_cleared ();
+  return communicates;
+}
+
+} // namespace gomp::plugin::nvptx::ptx

@@ -1,0 +1,156 @@
+/* The passes over one function.  The top of each one's file says why it keeps
+   the meaning of every program.  One that returns a bool tells whether it has
+   changed anything.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_PASSES_H
+#define GOMP_PLUGIN_NVPTX_PTX_PASSES_H
+
+#include "plugin/nvptx/ptx/analysis/call-graph.h"
+#include "plugin/nvptx/ptx/analysis/schedules.h"
+#include "plugin/nvptx/ptx/analysis/value-numbers.h"
+#include "plugin/nvptx/ptx/ir/builder.h"
+#include "plugin/nvptx/ptx/kernel-traits.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* A kernel that cannot be rebuilt after all.  The text follows "it".  */
+struct refusal : std::runtime_error
+{
+  using runtime_error::runtime_error;
+};
+
+/* The parameters of an OpenMP kernel that we have rebuilt.  */
+enum kernel_parameter : reg
+{
+  arguments_parameter,
+  scratch_parameter,
+  /* The most threads that a team can have, and how many it has by default.  */
+  thread_limit_parameter,
+  default_threads_parameter
+};
+
+/* Reads that parameter of the kernel F, in its entry block.  */
+reg read_parameter (function &f, kernel_parameter);
+
+/* On a function that is freshly parsed.  The first two return any obstacle.  */
+std::string strip_uniform_simt (function &);
+std::string make_frames_static (function &);
+void remove_guards (function &);
+void merge_fork_sites (function &);
+
+struct inlining
+{
+  /* Also inline small functions, which the mapping has no need of.  */
+  bool for_speed;
+  /* A thread is a warp.  */
+  bool wide;
+};
+
+/* ROOT with calls inlined.  If it is an OpenMP region, the result is a kernel
+   with the name KERNEL.  */
+function inline_calls (const call_graph &, symbol root, inlining,
+                       symbol kernel = none);
+
+/* Inlines the calls of GOMP_atomic_start and GOMP_atomic_end, which the above
+   leaves.  */
+bool inline_locks (function &, const call_graph &, inlining);
+
+/* These do nothing to a function that already has the form.  */
+void enter_ssa (function &);
+void leave_ssa (function &);
+
+/* Drops unreached blocks, joins the others where it can, and orders them.  */
+void tidy_blocks (function &);
+
+/* These take and leave a function in SSA form.  */
+bool mark_invariant_loads (function &);
+bool simplify (function &);
+bool remove_dead_code (function &);
+bool promote_variables (function &);
+bool split_shared_data (function &);
+bool replace_swap_loops (function &);
+bool replace_lock_regions (function &, const call_graph &);
+bool skip_empty_rows (function &);
+bool hoist_loads (function &);
+bool combine_updates (function &, bool wide);
+bool share_divisions (function &);
+bool add_back_off (function &);
+void expand_private_atomics (function &);
+bool infer_address_spaces (function &);
+
+/* Whether a lane's turn may still step through all later rows of such a loop.
+ */
+bool steps_through_rows (function &);
+
+/* Makes the kernel run one team, as the flat mapping needs.  */
+void run_one_team (function &);
+
+/* Makes a team of each thread, in a kernel that is one parallel region.  */
+bool threads_as_teams (function &);
+
+/* Whether a thread of REGION, or with no region a team, is idle if LOOP gives
+   it no iteration.  take_turns requires that.  */
+bool is_idle_without_iterations (function &, const schedule &loop,
+                                 const parallel_region *region);
+
+/* Makes the loop of LOOP, a schedule of the threads of REGION or with no region
+   of the teams, give one iteration to each.  */
+bool take_turns (function &, const schedule &loop,
+                 const parallel_region *region);
+
+/* Runs each parallel region in its first thread, if the others would do
+   nothing. That fails with no change.  */
+bool dissolve_regions (function &);
+
+/* Runs each SIMT region on one lane, if the others would do nothing.  That
+   fails with no change.  */
+bool narrow_simd (function &);
+
+/* Gives each lane its own copy of all variables, as a team is now one lane.  */
+void make_variables_private (function &);
+
+enum class idleness
+{
+  /* It is cheap, and doing it twice is the same as doing it once.  */
+  repeatable,
+  /* What it does beyond its own memory, the region's first thread does too.  */
+  removable
+};
+
+/* Whether the code of PART is that idle, given that the registers lie in the
+   SUPPOSED ranges.  */
+bool is_idle (const function &, const scope &part, const suppositions &supposed,
+              idleness);
+
+/* Makes the loads that poll volatile, and tells whether teams may communicate.
+   Drops the barriers of one thread.  */
+bool order_memory (function &);
+
+/* Chooses the state space of each variable.  */
+void place_variables (function &, kernel_traits &);
+
+/* These leave SSA form.  */
+bool narrow_divisions (function &);
+void address_scratch (function &, const kernel_traits &);
+void lower_teams (function &);
+void lower_parallel_regions (function &, mapping, bool with_fences);
+void lower_combining (function &, bool wide);
+void lower_atomics (function &, bool wide, unsigned architecture);
+
+/* Adds the plain load and store that do what the atom or red ATOMIC does.  */
+void update_in_place (builder &, const instruction &atomic);
+
+/* Makes F read the address of each global variable from the array TABLE.  They
+   are added to VARIABLES, in the array's order.  */
+void link_variables (function &f, const module &, symbol table,
+                     std::vector<symbol> &variables);
+
+/* These change the device's libgomp, for the kernels that still run on it.  */
+using function_edits = std::unordered_map<symbol, function>;
+void link_team_heap (const module &, function_edits &);
+void unfence_team_exit (const module &, function_edits &);
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

@@ -1,0 +1,394 @@
+#include "plugin/nvptx/ptx/pipeline.h"
+
+#include "plugin/nvptx/ptx/analysis/waiting.h"
+#include "plugin/nvptx/ptx/ir/text.h"
+#include "plugin/nvptx/ptx/passes/passes.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+namespace
+{
+
+/* One function on its way through the passes.  To try a mapping, copy it.  */
+class pipeline
+{
+public:
+  pipeline (const call_graph &calls, const options &chosen, function code,
+            bool wide)
+      : f (std::move (code)), m_calls (&calls), m_options (&chosen),
+        m_wide (wide)
+  {
+  }
+
+  void optimize ();
+  void choose_mapping (launch_limits, kernel_traits &);
+  void lower_kernel (kernel_traits &);
+  void lower_function ();
+
+  function f;
+
+private:
+  bool run (pass, const auto &body, auto &&...arguments);
+  void clean ();
+  void read_clauses (launch_limits &, kernel_traits &);
+  bool flatten (launch_limits, kernel_traits &);
+  void map_to_blocks (launch_limits, kernel_traits &, bool by_lanes);
+  bool settle_turns ();
+  bool narrow ();
+  bool has_idle_teams (const schedule &);
+  bool takes_locks ();
+
+  const call_graph *m_calls;
+  const options *m_options;
+  bool m_wide;
+};
+
+/* Runs BODY (F, ARGUMENTS...) unless the pass WHICH is switched off.  */
+bool
+pipeline::run (pass which, const auto &body, auto &&...arguments)
+{
+  if (!m_options->runs (which))
+    return false;
+  bool changed = true;
+  if constexpr (std::is_void_v<decltype (body (f, arguments...))>)
+    body (f, arguments...);
+  else
+    changed = body (f, arguments...);
+
+  if (changed)
+    verify (f, name_of (which));
+  m_options->show (which, [this] {
+    return print_function (m_calls->code, f, [this] (symbol each) {
+      return std::string (m_calls->code.items[each].name);
+    });
+  });
+  return changed;
+}
+
+/* A frame that is promoted may have held the address of another.  */
+void
+pipeline::clean ()
+{
+  constexpr int most_rounds = 4;
+  for (int round = 1;; round++)
+    {
+      run (pass::simplify, simplify);
+      run (pass::dead_code, remove_dead_code);
+      if (round == most_rounds || !run (pass::promote, promote_variables))
+        break;
+    }
+}
+
+/* What serves every mapping.  */
+void
+pipeline::optimize ()
+{
+  enter_ssa (f);
+  run (pass::inlining, [] (function &) {});
+  run (pass::promote, promote_variables);
+  run (pass::invariant_loads, mark_invariant_loads);
+  clean ();
+  if (run (pass::shared_data, split_shared_data))
+    clean ();
+  const bool swaps = run (pass::swap_loops, replace_swap_loops);
+  if (run (pass::lock_regions, replace_lock_regions, *m_calls) || swaps)
+    clean ();
+}
+
+/* The most threads that CLAUSE can ask for.  With an "if" clause it is a choice
+   between 1 and what num_threads says.  */
+unsigned
+most_asked (const definitions &made, operand clause, int depth = 0)
+{
+  constexpr unsigned most_threads = 1024;
+  if (std::optional<int64_t> count = made.constant (clause))
+    return std::min<uint64_t> (uint32_t (*count), most_threads);
+  const instruction &choice = *made[clause.id].what;
+  if (choice.op == opcode::compute && choice.spelling.starts_with ("set."))
+    return 1;
+  if (depth == 2
+      || (choice.op != opcode::phi && choice.op != opcode::selp
+          && choice.op != opcode::neg))
+    return most_threads;
+
+  unsigned most = 0;
+  for (operand each :
+       std::span (choice.operands)
+           .first (choice.op == opcode::selp ? 2 : choice.operands.size ()))
+    most = std::max (most, most_asked (made, each, depth + 1));
+  return most;
+}
+
+void
+pipeline::read_clauses (launch_limits &limits, kernel_traits &traits)
+{
+  const definitions made (f);
+  traits.has_teams = f.has (opcode::omp_teams);
+  limits.teams &= traits.has_teams;
+  for (const instruction &each : f.instructions ())
+    if (each.op == opcode::omp_teams)
+      {
+        limits.teams |= made.constant (each.operands[1]) != 0;
+        limits.threads |= made.constant (each.operands[2]) != 0;
+      }
+    else if (each.op == opcode::omp_fork)
+      traits.threads_asked = std::max (traits.threads_asked,
+                                       most_asked (made, each.operands[0]));
+}
+
+bool
+pipeline::settle_turns ()
+{
+  clean ();
+  constexpr int most_loops = 4;
+  for (int i = 0; i < most_loops && run (pass::empty_rows, skip_empty_rows);
+       i++)
+    clean ();
+  return !steps_through_rows (f);
+}
+
+/* Tells whether a thread is now one lane.  */
+bool
+pipeline::narrow ()
+{
+  m_wide = m_wide && !run (pass::simd_width, narrow_simd);
+  return !m_wide;
+}
+
+/* A team's reduction variables may be in memory, for its threads' sake.  A team
+   with no iterations starts no threads, so the proof may ignore those.  */
+bool
+pipeline::has_idle_teams (const schedule &loop)
+{
+  if (is_idle_without_iterations (f, loop, nullptr))
+    return true;
+  pipeline alone = *this;
+  make_variables_private (alone.f);
+  alone.clean ();
+  return is_idle_without_iterations (alone.f, team_schedule (alone.f), nullptr);
+}
+
+/* Tries the flat mapping.  After a failure this copy is of no more use.  */
+bool
+pipeline::flatten (launch_limits limits, kernel_traits &traits)
+{
+  if (f.has (opcode::omp_max_threads) || f.has (opcode::omp_thread_limit))
+    return false;
+  if (traits.has_teams)
+    {
+      run_one_team (f);
+      clean ();
+    }
+  else if (limits.threads || !threads_as_teams (f))
+    return false;
+
+  const schedule loop = team_schedule (f);
+  if (f.has (opcode::omp_teams) || loop.is_read
+      || (loop.carries_state && m_options->forced != mapping::flat)
+      || !has_idle_teams (loop) || !take_turns (f, loop, nullptr))
+    return false;
+  run (pass::simplify, simplify);
+  if (!dissolve_regions (f) || !settle_turns () || !narrow ())
+    return false;
+  make_variables_private (f);
+  clean ();
+
+  traits.how = mapping::flat;
+  traits.allows = { !traits.has_teams, traits.has_teams };
+  return true;
+}
+
+void
+pipeline::map_to_blocks (launch_limits limits, kernel_traits &traits,
+                         bool by_lanes)
+{
+  const schedule teams = team_schedule (f);
+  traits.how = !by_lanes ? mapping::warp : mapping::block;
+  traits.few_teams = teams.is_read || teams.carries_state;
+  traits.few_threads
+      = f.has (opcode::omp_max_threads) || f.has (opcode::omp_thread_limit);
+  traits.forks = f.has (opcode::omp_fork);
+
+  /* A region keeps its place among the others as those are changed.  */
+  bool has_real_threads = false;
+  const bool is_read = traits.few_threads;
+  for (size_t i = 0; i < parallel_regions (f).size (); i++)
+    {
+      const parallel_region region = parallel_regions (f)[i];
+      const schedule loop = thread_schedule (f, region);
+      const bool is_modest = loop.is_read || loop.carries_state;
+      const bool is_free
+          = !limits.threads
+            && definitions (f).constant (
+                   f.blocks[region.fork].code.back ().operands[0])
+                   == 0;
+      traits.few_threads |= is_modest;
+      traits.few_teams |= loop.carries_state;
+      if (by_lanes && is_free && !is_modest && !is_read
+          && is_idle_without_iterations (f, loop, &region))
+        if (pipeline trial = *this;
+            trial.run (pass::virtual_threads, take_turns, loop, &region)
+            && trial.settle_turns ())
+          {
+            *this = std::move (trial);
+            traits.allows.threads = false;
+            continue;
+          }
+      has_real_threads
+          |= !std::ranges::any_of (f.block_ids (), [&] (block_id id) {
+               return region.body.contains (id)
+                      && f.blocks[id].has (opcode::omp_turn);
+             });
+    }
+
+  /* If each thread takes a lock, more threads only take longer.  */
+  if (traits.takes_locks && (has_real_threads || !traits.forks))
+    traits.few_teams = traits.few_threads = true;
+  if (traits.few_threads && traits.forks && by_lanes)
+    traits.remark
+        = std::string ("It ")
+          + (traits.takes_locks ? "takes a lock"
+                                : "reads its thread's number, or keeps private "
+                                  "state in a loop")
+          + ", so its teams are small.  Give it a thread_limit, such as 128.";
+}
+
+bool
+pipeline::takes_locks ()
+{
+  auto is_atom = [] (const site &each) { return each->op == opcode::atom; };
+  return std::ranges::any_of (
+             polling_reads (f, control_flow (f), definitions (f)), is_atom)
+         || std::ranges::any_of (
+             f.instructions (), [this] (const instruction &each) {
+               const routine *callee = each.op == opcode::call
+                                           ? m_calls->find (each.operands[0].id)
+                                           : nullptr;
+               return (each.op == opcode::atom && each.update == opcode::selp)
+                      || (callee && callee->swaps);
+             });
+}
+
+void
+pipeline::choose_mapping (launch_limits limits, kernel_traits &traits)
+{
+  read_clauses (limits, traits);
+  traits.takes_locks = takes_locks ();
+  /* Before sm_70, a lock among the lanes of one warp would hang.  */
+  if (m_options->architecture < 70 || m_options->forced == mapping::warp)
+    {
+      return map_to_blocks (limits, traits, false);
+    }
+
+  if (pipeline trial = *this; !limits.teams
+                              && m_options->forced != mapping::block
+                              && trial.run (pass::flat_teams, [&] (function &) {
+                                   return trial.flatten (limits, traits);
+                                 }))
+    {
+      *this = std::move (trial);
+      return;
+    }
+
+  pipeline trial = *this;
+  kernel_traits by_lanes = traits;
+  trial.map_to_blocks (limits, by_lanes, true);
+  if (!trial.narrow ())
+    return map_to_blocks (limits, traits, false);
+  if (m_wide)
+    trial.clean ();
+  *this = std::move (trial);
+  traits = by_lanes;
+}
+
+void
+pipeline::lower_kernel (kernel_traits &traits)
+{
+  if (run (pass::lock_regions, replace_lock_regions, *m_calls))
+    clean ();
+  inline_locks (f, *m_calls, { m_options->runs (pass::inlining), m_wide });
+  if (run (pass::divisions, share_divisions))
+    clean ();
+  run (pass::hoist, hoist_loads);
+  traits.combines = run (pass::combine, combine_updates, m_wide);
+  if (!m_wide)
+    run (pass::back_off, add_back_off);
+  expand_private_atomics (f);
+  const bool with_fences = order_memory (f);
+  run (pass::frames, place_variables, traits);
+  run (pass::address_spaces, infer_address_spaces);
+
+  run (pass::divisions, narrow_divisions);
+  address_scratch (f, traits);
+  run (pass::teams, lower_teams);
+  run (pass::fork_join, lower_parallel_regions, traits.how, with_fences);
+  lower_combining (f, m_wide);
+  run (pass::atomics, lower_atomics, m_wide, m_options->architecture);
+}
+
+void
+pipeline::lower_function ()
+{
+  inline_locks (f, *m_calls, { m_options->runs (pass::inlining), false });
+  if (run (pass::divisions, share_divisions))
+    clean ();
+  if (!m_wide)
+    run (pass::back_off, add_back_off);
+  expand_private_atomics (f);
+  order_memory (f);
+  run (pass::address_spaces, infer_address_spaces);
+
+  run (pass::divisions, narrow_divisions);
+  run (pass::atomics, lower_atomics, false, m_options->architecture);
+}
+
+} // namespace
+
+std::string
+prepare (function &f)
+{
+  std::string obstacle = strip_uniform_simt (f);
+  if (obstacle.empty ())
+    obstacle = make_frames_static (f);
+  remove_guards (f);
+  merge_fork_sites (f);
+  return obstacle;
+}
+
+function
+build_openmp_kernel (const call_graph &calls, const options &chosen,
+                     symbol kernel, symbol region, launch_limits limits,
+                     kernel_traits &traits)
+{
+  const routine &facts = *calls.find (region);
+  const bool wide = facts.has_simt || chosen.architecture < 70
+                    || chosen.forced == mapping::warp;
+  traits.uses_heap = facts.uses_heap;
+
+  pipeline work (calls, chosen,
+                 inline_calls (calls, region,
+                               { chosen.runs (pass::inlining), wide }, kernel),
+                 wide);
+  work.optimize ();
+  work.choose_mapping (limits, traits);
+  work.lower_kernel (traits);
+  tidy_blocks (work.f);
+  return std::move (work.f);
+}
+
+function
+build_function (const call_graph &calls, const options &chosen, symbol which,
+                bool may_sleep)
+{
+  pipeline work (
+      calls, chosen,
+      inline_calls (calls, which, { chosen.runs (pass::inlining), false }),
+      !may_sleep);
+  work.optimize ();
+  work.lower_function ();
+  tidy_blocks (work.f);
+  return std::move (work.f);
+}
+
+} // namespace gomp::plugin::nvptx::ptx

@@ -1,0 +1,29 @@
+/* The order of the passes, and the choice of each kernel's mapping.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_PIPELINE_H
+#define GOMP_PLUGIN_NVPTX_PTX_PIPELINE_H
+
+#include "plugin/nvptx/ptx/analysis/call-graph.h"
+#include "plugin/nvptx/ptx/options.h"
+
+namespace gomp::plugin::nvptx::ptx
+{
+
+/* Makes a parsed function ready to be inlined, and returns any obstacle.  */
+std::string prepare (function &);
+
+/* These give functions that can be printed, or throw refusal or malformed.  */
+
+/* The OpenMP kernel KERNEL, whose code is the function REGION.  */
+function build_openmp_kernel (const call_graph &, const options &,
+                              symbol kernel, symbol region, launch_limits,
+                              kernel_traits &);
+
+/* An OpenACC kernel, or a function that a kernel still calls.  Only code for
+   sm_70 or later MAY_SLEEP.  */
+function build_function (const call_graph &, const options &, symbol,
+                         bool may_sleep);
+
+} // namespace gomp::plugin::nvptx::ptx
+
+#endif

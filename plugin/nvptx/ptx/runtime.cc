@@ -1,0 +1,12 @@
+#include "plugin/nvptx/ptx/runtime.h"
+
+#define GOMP_EMBED(SYMBOL, FILE)                                               \
+  asm (".pushsection .rodata\n.globl " #SYMBOL "\n.hidden " #SYMBOL            \
+       "\n" #SYMBOL ":\n.incbin \"plugin/nvptx/ptx/runtime/" FILE              \
+       "\"\n.byte 0\n.popsection")
+
+GOMP_EMBED (gomp_ptx_team, "team.ptx");
+GOMP_EMBED (gomp_ptx_loops, "loops.ptx");
+GOMP_EMBED (gomp_ptx_libm, "libm.ptx");
+GOMP_EMBED (gomp_ptx_team_heap, "team-heap.ptx");
+GOMP_EMBED (gomp_ptx_indirect_table, "indirect-table.ptx");

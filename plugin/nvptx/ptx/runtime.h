@@ -1,0 +1,11 @@
+/* The text of the files in runtime/, each with a NUL after it.  */
+
+#ifndef GOMP_PLUGIN_NVPTX_PTX_RUNTIME_H
+#define GOMP_PLUGIN_NVPTX_PTX_RUNTIME_H
+
+#pragma GCC visibility push(hidden)
+extern "C" const char gomp_ptx_team[], gomp_ptx_loops[], gomp_ptx_libm[],
+    gomp_ptx_team_heap[], gomp_ptx_indirect_table[];
+#pragma GCC visibility pop
+
+#endif
