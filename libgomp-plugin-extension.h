@@ -10,7 +10,7 @@
 
 #include "libgomp-plugin.h"
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 6;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 7;
 
 struct gomp_offload_copy
 {
@@ -150,6 +150,10 @@ struct gomp_offload_extension
 
   /* Whether load_image would now wait for an OpenMP region.  */
   bool (*load_would_wait) (int ord);
+
+  /* A job that the progress thread will post is to follow the caller's earlier
+     synchronous work, as one that the caller posts does.  */
+  bool (*expect_post) (int ord);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

@@ -2,6 +2,7 @@
 #include "target/process.h"
 #include "target/stack.h"
 #include "target/stock.h"
+#include "target/transfer.h"
 
 #include <chrono>
 #include <map>
@@ -163,7 +164,10 @@ task_graph::await_group (size_t depth)
 void
 task_graph::add (std::unique_ptr<job> work, dependences needs, size_t depth)
 {
-  m_spin = work->where ().env.settings.spin;
+  const device &dev = work->where ();
+  if (!needs.empty () && !dev.env.calls.extension->expect_post (dev.env.ord))
+    dev.fail (reported_failure ());
+  m_spin = dev.env.settings.spin;
   work->watch_frames (callers_frames (), frames_gone);
   task &added = *new task{ *this, *work.release (), std::move (needs),
                            ++m_created, depth };

@@ -70,6 +70,7 @@ copy_now (device &dev, const copy_request &request, audience readers)
   if (readers == audience::everyone || in_host_call ()
       || dev.queues ().has_borrowed)
     return dev.queues ().standard ().drain ();
+  dev.queues ().note_standard_work ();
   return {};
 }
 

@@ -34,6 +34,8 @@ status
 device::post (std::function<void ()> job)
 {
   m_shared = true;
+  if (!progress_engine::in_step ())
+    GOMP_CHECK (m_queues.check_standard ());
   return m_engine.post ([job = std::move (job)] {
     job ();
     return progress::done;

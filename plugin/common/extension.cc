@@ -85,7 +85,10 @@ static constexpr gomp_offload_extension extension = {
   .get_icvs =
       [] (int ord, gomp_offload_icvs *values) {
         return succeeded (with_device (ord, [values] (device &dev) {
-          return dev.images ().icvs ().read (*values);
+          GOMP_CHECK (dev.images ().icvs ().read (*values));
+          /* That may have passed the values on to other images.  */
+          dev.queues ().note_standard_work ();
+          return status ();
         }));
       },
 
@@ -190,6 +193,12 @@ static constexpr gomp_offload_extension extension = {
         result<device *> found = find_device (ord);
         return found.ok () && (*found)->native ().release_waits ()
                && !((*found)->gate ().empty () && (*found)->engine ().idle ());
+      },
+
+  .expect_post =
+      [] (int ord) {
+        return succeeded (with_device (
+            ord, [] (device &dev) { return dev.queues ().check_standard (); }));
       },
 };
 

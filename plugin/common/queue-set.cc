@@ -115,10 +115,30 @@ queue_set::give_back::operator() (goacc_asyncqueue *queue) const
 }
 
 status
+queue_set::check_standard ()
+{
+  const uint64_t noted = m_standard_work;
+  if (GOMP_TRY (m_standard->settle ()))
+    m_standard_ended = noted;
+  else
+    note_standard_work ();
+  return {};
+}
+
+result<bool>
+queue_set::standard_is_idle ()
+{
+  if (on_own_thread () && m_device.shares_standard_stream ()
+      && m_standard_ended == m_standard_work)
+    return true;
+  return m_standard->settle ();
+}
+
+status
 queue_set::order_after_standard (goacc_asyncqueue &queue)
 {
   if (&queue == m_standard || &queue == m_alias
-      || GOMP_TRY (m_standard->settle ()))
+      || GOMP_TRY (standard_is_idle ()))
     return {};
   return queue.follow (*m_standard);
 }
@@ -140,7 +160,7 @@ queue_set::unfinished ()
 result<bool>
 queue_set::settle ()
 {
-  bool quiet = GOMP_TRY (m_standard->settle ());
+  bool quiet = GOMP_TRY (standard_is_idle ());
   for (const auto &queue : all ())
     {
       if (queue->kind () == stream_kind::user)

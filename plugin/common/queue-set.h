@@ -76,6 +76,17 @@ public:
   /* Makes QUEUE's later work follow the device's synchronous work.  */
   status order_after_standard (goacc_asyncqueue &queue);
 
+  /* Even a query of CUDA's default stream spoils a graph that the program is
+     capturing on a blocking stream.  So the thread that defers work checks the
+     standard stream, and our own threads leave it alone if it was idle then and
+     we have not noted work on it since.  */
+  status check_standard ();
+  void
+  note_standard_work ()
+  {
+    m_standard_work++;
+  }
+
   /* When all the work that may be unfinished was submitted.  The future is
      always among these periods, so they stay true as time goes by.  */
   std::vector<period> unfinished ();
@@ -105,6 +116,7 @@ private:
 
   result<goacc_asyncqueue *> make (stream_kind, stream_kind native);
   queue_list all ();
+  result<bool> standard_is_idle ();
   void retire_unprompted ();
 
   const int m_ord;
@@ -114,6 +126,8 @@ private:
   std::atomic<ticket> m_clock = 0;
   goacc_asyncqueue *m_standard = nullptr, *m_alias = nullptr;
   std::atomic<bool> m_alias_free = false;
+  /* How often work has been noted there, and how much of that has ended.  */
+  std::atomic<uint64_t> m_standard_work = 1, m_standard_ended = 0;
 
   std::mutex m_lock;
   queue_list m_queues;

@@ -15,6 +15,44 @@ CASE (library_afterwards)
   CHECK (increment (x) == 2);
 }
 
+/* The second region is launched in the middle of the capture.  */
+CASE (graph_capture_beside_deferred_regions)
+{
+  /* { dg-runtimes full } */
+  static int x;
+  CHECK (increment (0) == 1);
+  if (!dlsym (dlopen ("libcuda.so.1", RTLD_NOW), "cuStreamEndCapture"))
+    puts ("the driver cannot capture graphs"), exit (77);
+  void *stream, *word, *graph;
+  CUDA (cuStreamCreate, &stream, 0);
+  CUDA (cuMemAlloc_v2, &word, 4);
+  for (int k = 0; k < 2; k++)
+    {
+#pragma omp target map(x) nowait depend(inout : x)
+      linger (0.05), x += on_device ();
+    }
+  CUDA (cuStreamBeginCapture_v2, stream, 0);
+  usleep (300000);
+  CUDA (cuMemsetD32Async, word, 0, 1, stream);
+  CUDA (cuStreamEndCapture, stream, &graph);
+#pragma omp taskwait
+  CHECK (x == 2);
+}
+
+/* The library's work on the default stream comes between the two regions.  */
+CASE (deferred_region_follows_default_stream)
+{
+  static int seen;
+  int *word = omp_target_alloc (sizeof *word, 0);
+#pragma omp target is_device_ptr(word) map(seen) nowait depend(out : seen)
+  linger (0.05), seen = 0;
+  fill_later (word, 7, 1);
+#pragma omp target is_device_ptr(word) map(seen) nowait depend(out : seen)
+  seen = *word * on_device ();
+#pragma omp taskwait
+  CHECK (seen == 7);
+}
+
 /* This is what cudaDeviceReset does.  */
 static void
 reset_device (void)

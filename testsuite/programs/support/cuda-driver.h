@@ -46,8 +46,10 @@ struct cuda_signatures
   int (*cuMemcpyDtoH_v2) (void *, const void *, size_t);
   int (*cuMemsetD32Async) (void *, unsigned, size_t, void *);
   int (*cuPointerGetAttribute) (void *, int, void *);
+  int (*cuStreamBeginCapture_v2) (void *, int);
   int (*cuStreamCreate) (void **, unsigned);
   int (*cuStreamDestroy_v2) (void *);
+  int (*cuStreamEndCapture) (void *, void **);
   int (*cuStreamSynchronize) (void *);
 };
 
