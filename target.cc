@@ -1,9 +1,9 @@
 /* The OpenMP device entry points, which stand in front of libgomp's.
    docs/target.md describes the parts in target/.  */
 
+#include "target/compat/host-runtime.h"
 #include "target/constructs.h"
 #include "target/environment.h"
-#include "target/host-runtime.h"
 #include "target/memcpy.h"
 #include "target/memory-routines.h"
 #include "target/process.h"
@@ -11,7 +11,7 @@
 #include "target/reverse.h"
 #include "target/runtime.h"
 #include "target/stock.h"
-#include "target/teamless-tasks.h"
+#include "target/tasks/teamless.h"
 
 #include <climits>
 

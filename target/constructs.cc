@@ -1,13 +1,13 @@
 #include "target/constructs.h"
-#include "target/capture.h"
+#include "target/compat/host-runtime.h"
 #include "target/fallback.h"
-#include "target/fortran-code.h"
-#include "target/host-runtime.h"
 #include "target/later-maps.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
-#include "target/teamless-tasks.h"
+#include "target/tasks/capture.h"
+#include "target/tasks/fortran-code.h"
+#include "target/tasks/teamless.h"
 
 namespace gomp::target
 {
@@ -22,7 +22,7 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   void *no_args[] = { nullptr };
   const trace::call_scope programs_own;
   teamless::await (depend);
-  /* teamless-tasks.h says why libgomp must not make a team for it.  */
+  /* tasks/teamless.h says why libgomp must not make a team for it.  */
   if (in_charge () && !in_team ())
     flags &= ~flag_nowait;
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
@@ -124,6 +124,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
   dev.require (classify (what.maps, as_address (what.maps.addresses), items));
   if (is_region && nowait)
     fortran::inspect_maps (items);
+  const bool cancellable = !is_region || nowait || depend;
   if (is_region && !depend && fortran::found () && may_wait_for_tasks ())
     depend = depend_on_all_memory ();
 
@@ -145,7 +146,8 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
   if (waits)
     {
       /* The tasks that run meanwhile may change the originals.  */
-      if (depend)
+      if (depend
+          && std::ranges::count (items, role::private_copy, &map_item::what))
         {
           what.maps = capture (dev, what.maps, items, keeping::private_data,
                                depend, memory);
@@ -153,7 +155,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
           dev.require (
               classify (what.maps, as_address (what.maps.addresses), items));
         }
-      if (!await_dependences (depend))
+      if (!await_dependences (depend) && cancellable)
         return;
       if (at_once)
         return execution (dev, what, false, memory).finish ();

@@ -1,12 +1,12 @@
 #include "target/device.h"
 #include "plugin/common/fatal-exit.h"
 #include "target/blocks.h"
+#include "target/compat/loaded-object.h"
 #include "target/environment.h"
-#include "target/fortran-code.h"
 #include "target/host-pages.h"
 #include "target/imports.h"
-#include "target/loaded-object.h"
 #include "target/process.h"
+#include "target/tasks/fortran-code.h"
 #include "target/transfer.h"
 
 #include <cstdlib>

@@ -47,7 +47,7 @@ public:
   const int type;
   /* Its driver lasts until all of the program's exit handlers have run.  */
   bool outlives_handlers = false;
-  /* Those that have been launched; see tasks.h.  */
+  /* Those that have been launched; see tasks/job.h.  */
   std::atomic<size_t> unfinished_jobs = 0;
   /* Destroys OpenACC's queues, if it has any.  */
   std::function<status ()> close_queues;

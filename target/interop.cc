@@ -1,7 +1,7 @@
 #include "target/interop.h"
 #include "target/entry-points.h"
 #include "target/runtime.h"
-#include "target/tasks.h"
+#include "target/tasks/job.h"
 
 #include <cstring>
 

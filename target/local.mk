@@ -17,8 +17,12 @@ target_sources = \
   target/async-queue.h \
   target/blocks.cc \
   target/blocks.h \
-  target/capture.cc \
-  target/capture.h \
+  target/compat/host-runtime.cc \
+  target/compat/host-runtime.h \
+  target/compat/late-exit.cc \
+  target/compat/late-exit.h \
+  target/compat/loaded-object.cc \
+  target/compat/loaded-object.h \
   target/constructs.cc \
   target/constructs.h \
   target/copy-list.cc \
@@ -35,22 +39,14 @@ target_sources = \
   target/execution.h \
   target/fallback.cc \
   target/fallback.h \
-  target/fortran-code.cc \
-  target/fortran-code.h \
   target/host-pages.cc \
   target/host-pages.h \
   target/imports.cc \
   target/imports.h \
-  target/host-runtime.cc \
-  target/host-runtime.h \
   target/interop.cc \
   target/interop.h \
-  target/late-exit.cc \
-  target/late-exit.h \
   target/later-maps.cc \
   target/later-maps.h \
-  target/loaded-object.cc \
-  target/loaded-object.h \
   target/map-enter.cc \
   target/map-enter.h \
   target/map-exit.cc \
@@ -104,10 +100,14 @@ target_sources = \
   target/stock.cc \
   target/stock.def \
   target/stock.h \
-  target/tasks.cc \
-  target/tasks.h \
-  target/teamless-tasks.cc \
-  target/teamless-tasks.h \
+  target/tasks/capture.cc \
+  target/tasks/capture.h \
+  target/tasks/fortran-code.cc \
+  target/tasks/fortran-code.h \
+  target/tasks/job.cc \
+  target/tasks/job.h \
+  target/tasks/teamless.cc \
+  target/tasks/teamless.h \
   target/transfer.cc \
   target/transfer.h
 
@@ -119,9 +119,14 @@ target/%.o: CXXFLAGS += -fno-semantic-interposition
 
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
-lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc target/aliases.cc \
-  target/exit-entries.cc target/later-entries.cc target/sanitizer-entry.cc \
-  target/waits.cc target/openacc/directives.cc target/openacc/fortran.cc \
+lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
+  target/compat/aliases.cc \
+  target/compat/exit-entries.cc \
+  target/compat/sanitizer-entry.cc \
+  target/compat/waits.cc \
+  target/later-entries.cc \
+  target/openacc/directives.cc \
+  target/openacc/fortran.cc \
   target/openacc/routines.cc
 lib_gomp_offload_libgomp_target_so_1_LDADD = target/libparts.a
 lib_gomp_offload_libgomp_target_so_1_LDFLAGS = $(link_shared) \

@@ -2,7 +2,7 @@
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stack.h"
-#include "target/tasks.h"
+#include "target/tasks/job.h"
 #include "target/transfer.h"
 
 #include <cerrno>

@@ -1,14 +1,14 @@
 #include "target/runtime.h"
 #include "plugin/common/libgomp-version.h"
+#include "target/compat/host-runtime.h"
+#include "target/compat/late-exit.h"
 #include "target/diagnosis.h"
 #include "target/environment.h"
 #include "target/fallback.h"
-#include "target/host-runtime.h"
-#include "target/late-exit.h"
 #include "target/openacc/devices.h"
 #include "target/process.h"
 #include "target/stock.h"
-#include "target/tasks.h"
+#include "target/tasks/job.h"
 #include "target/transfer.h"
 
 #include <climits>

@@ -9,8 +9,8 @@
 
    Threads: any.  No lock of the loader's is taken.  */
 
-#ifndef GOMP_TARGET_HOST_RUNTIME_H
-#define GOMP_TARGET_HOST_RUNTIME_H
+#ifndef GOMP_TARGET_COMPAT_HOST_RUNTIME_H
+#define GOMP_TARGET_COMPAT_HOST_RUNTIME_H
 
 #include "target/stock.h"
 

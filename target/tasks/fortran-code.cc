@@ -1,5 +1,5 @@
-#include "target/fortran-code.h"
-#include "target/loaded-object.h"
+#include "target/tasks/fortran-code.h"
+#include "target/compat/loaded-object.h"
 
 #include <atomic>
 

@@ -1,8 +1,8 @@
 /* Keeping a construct's map list for later, when the function that made it may
    have returned.  */
 
-#ifndef GOMP_TARGET_CAPTURE_H
-#define GOMP_TARGET_CAPTURE_H
+#ifndef GOMP_TARGET_TASKS_CAPTURE_H
+#define GOMP_TARGET_TASKS_CAPTURE_H
 
 #include "target/execution.h"
 

@@ -11,8 +11,8 @@
 
    Threads: any.  */
 
-#ifndef GOMP_TARGET_FORTRAN_CODE_H
-#define GOMP_TARGET_FORTRAN_CODE_H
+#ifndef GOMP_TARGET_TASKS_FORTRAN_CODE_H
+#define GOMP_TARGET_TASKS_FORTRAN_CODE_H
 
 #include "target/map-kinds.h"
 

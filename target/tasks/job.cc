@@ -1,9 +1,9 @@
-#include "target/tasks.h"
-#include "target/host-runtime.h"
+#include "target/tasks/job.h"
+#include "target/compat/host-runtime.h"
 #include "target/process.h"
 #include "target/runtime.h"
 #include "target/stock.h"
-#include "target/teamless-tasks.h"
+#include "target/tasks/teamless.h"
 #include "target/transfer.h"
 
 #include <future>

@@ -3,7 +3,7 @@
    stack, where the next call of the procedure puts other values, and would find
    them mapped already.  So each deferred region gets copies of its own.  */
 
-#include "target/capture.h"
+#include "target/tasks/capture.h"
 #include "target/stack.h"
 
 #include <algorithm>

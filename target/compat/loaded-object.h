@@ -2,8 +2,8 @@
    dladdr, nothing here takes the loader's lock.  Another thread may hold that
    while a library's constructor waits for the caller.  */
 
-#ifndef GOMP_TARGET_LOADED_OBJECT_H
-#define GOMP_TARGET_LOADED_OBJECT_H
+#ifndef GOMP_TARGET_COMPAT_LOADED_OBJECT_H
+#define GOMP_TARGET_COMPAT_LOADED_OBJECT_H
 
 #include "target/range.h"
 

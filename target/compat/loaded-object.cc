@@ -1,4 +1,4 @@
-#include "target/loaded-object.h"
+#include "target/compat/loaded-object.h"
 
 #include <dlfcn.h>
 #include <span>

@@ -1,9 +1,9 @@
 /* The entry points at which a thread waits for what it has deferred outside any
-   parallel region; see teamless-tasks.h.  The caller's runtime does the rest.
+   parallel region; see tasks/teamless.h.  The caller's runtime does the rest.
  */
 
-#include "target/host-runtime.h"
-#include "target/teamless-tasks.h"
+#include "target/compat/host-runtime.h"
+#include "target/tasks/teamless.h"
 
 using namespace gomp::target;
 

@@ -1,4 +1,4 @@
-#include "target/teamless-tasks.h"
+#include "target/tasks/teamless.h"
 #include "target/process.h"
 #include "target/stack.h"
 #include "target/stock.h"

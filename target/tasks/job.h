@@ -4,11 +4,11 @@
    another thread can complete safely is its own target task.  So we give it
    one: a region without maps, of an image without code.  When its dependences
    are met, libgomp asks the plugin to run it, and the plugin calls start_task.
-   Elsewhere, see teamless-tasks.h.  Either way the task is a job, which the
+   Elsewhere, see tasks/teamless.h.  Either way the task is a job, which the
    device's progress thread runs.  */
 
-#ifndef GOMP_TARGET_TASKS_H
-#define GOMP_TARGET_TASKS_H
+#ifndef GOMP_TARGET_TASKS_JOB_H
+#define GOMP_TARGET_TASKS_JOB_H
 
 #include "target/device.h"
 #include "target/program-call.h"

@@ -2,8 +2,8 @@
    says why.  They are not the default versions, so a program that is linked
    with us is still linked with the C library's.  */
 
-#include "target/host-runtime.h"
-#include "target/late-exit.h"
+#include "target/compat/host-runtime.h"
+#include "target/compat/late-exit.h"
 
 #include <atomic>
 #include <dlfcn.h>

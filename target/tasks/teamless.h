@@ -12,10 +12,10 @@
    Threads: each has a graph of its own, which progress threads edit under its
    lock.  */
 
-#ifndef GOMP_TARGET_TEAMLESS_TASKS_H
-#define GOMP_TARGET_TEAMLESS_TASKS_H
+#ifndef GOMP_TARGET_TASKS_TEAMLESS_H
+#define GOMP_TARGET_TASKS_TEAMLESS_H
 
-#include "target/tasks.h"
+#include "target/tasks/job.h"
 
 namespace gomp::target::teamless
 {

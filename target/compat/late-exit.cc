@@ -1,4 +1,4 @@
-#include "target/late-exit.h"
+#include "target/compat/late-exit.h"
 
 #include <atomic>
 #include <new>

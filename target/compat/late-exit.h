@@ -6,8 +6,8 @@
    C library's __cxa_atexit, and hold back a driver's handlers until its library
    is finalized.  That is when they run if it has been started before main.  */
 
-#ifndef GOMP_TARGET_LATE_EXIT_H
-#define GOMP_TARGET_LATE_EXIT_H
+#ifndef GOMP_TARGET_COMPAT_LATE_EXIT_H
+#define GOMP_TARGET_COMPAT_LATE_EXIT_H
 
 #include <functional>
 

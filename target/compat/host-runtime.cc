@@ -1,5 +1,5 @@
-#include "target/host-runtime.h"
-#include "target/loaded-object.h"
+#include "target/compat/host-runtime.h"
+#include "target/compat/loaded-object.h"
 #include "target/process.h"
 #include "target/program-call.h"
 
