@@ -9,6 +9,7 @@
 top=${top:?}
 cache=${GOMP_OFFLOAD_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gomp-offload}
 mirror=${GOMP_OFFLOAD_DEV_MIRROR:-http://deb.debian.org/debian}
+ptxas=$cache/cuda-12/bin/ptxas
 
 say () { echo "dev: $*" >&2; }
 die () { say "$@"; exit 1; }
@@ -98,6 +99,16 @@ find_root ()
     || die "bubblewrap needs user namespaces; see \"Setting up\" in docs/testing.md"
   mkdir -p "$cache"
   (flock 9 && { [[ -d $root ]] || make_root "$1" "$root"; }) 9> "$root.lock" || exit
+}
+
+# Installs NVIDIA's assembler from conda-forge.  CUDA 12's is the last that knows
+# GPUs before sm_75.
+fetch_ptxas ()
+{
+  [[ -x $ptxas ]] && return
+  type -P micromamba > /dev/null || die "install micromamba, then try again"
+  micromamba create -q -y --no-deps -p "${ptxas%/bin/*}" --override-channels \
+    -c conda-forge cuda-nvcc-tools=12.9 >&2 || die "could not install ptxas"
 }
 
 # Prints the files of the host's NVIDIA driver, which a root lacks.
