@@ -198,6 +198,8 @@ plugin_nvptx_sources = \
   plugin/nvptx/facilities.cc \
   plugin/nvptx/geometry.cc \
   plugin/nvptx/geometry.h \
+  plugin/nvptx/heap.cc \
+  plugin/nvptx/heap.h \
   plugin/nvptx/image.cc \
   plugin/nvptx/image.h \
   plugin/nvptx/kernel.cc \

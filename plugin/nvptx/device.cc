@@ -1,5 +1,6 @@
 #include "plugin/nvptx/device.h"
 
+#include "plugin/nvptx/heap.h"
 #include "plugin/nvptx/image.h"
 #include "plugin/nvptx/stream.h"
 
@@ -208,6 +209,9 @@ cuda_device::make_stream (stream_kind kind)
 result<std::unique_ptr<native_image>>
 cuda_device::load (unsigned version, const void *data)
 {
+  const auto &header = *static_cast<const image_header *> (data);
+  if (m_settings.heap_size.value_or (0) == 0 && header.check ().ok ())
+    provide_heap (header, GOMP_TRY (free_memory ()));
   return load_image (*this, version, data);
 }
 

@@ -341,6 +341,7 @@ allocate_32_mib (void)
 
 CASE (heap_size)
 {
+  CHECK (capture (allocate_32_mib).status == 0);
   setenv ("GOMP_OFFLOAD_HEAP_SIZE", "64 MiB", 1);
   CHECK (capture (allocate_32_mib).status == 0);
   setenv ("GOMP_OFFLOAD_HEAP_SIZE", " 16m", 1);
