@@ -334,19 +334,20 @@ CONFORMANCE_CASE ("a block that stays unused goes back to the driver")
 CONFORMANCE_CASE ("a long queue of uploads keeps its caller waiting")
 {
   session gpu;
+  constexpr size_t size = 64 * kib;
   queue q = gpu.make_queue ();
-  char *block = gpu.alloc (kib);
+  char *block = gpu.alloc (size);
   work first;
   gpu.enqueue (q, first.held ());
-  const bytes data (kib, 5);
+  const bytes data (size, 5);
   {
     background sender ([&] {
       for (int i = 0; i < 600; i++)
-        gpu.upload (q, block, data.data (), kib);
+        gpu.upload (q, block, data.data (), size);
     });
     CHECK (sender.is_blocked ());
     first.release ();
   }
   gpu.synchronize (q);
-  CHECK (gpu.holds (block, kib, 5));
+  CHECK (gpu.holds (block, size, 5));
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <dlfcn.h>
 #include <glob.h>
+#include <memory>
 #include <mutex>
 #include <utility>
 

@@ -124,7 +124,8 @@ size_t
 driver_calls (const std::function<void ()> &work)
 {
   auto so_far = [] {
-    return fake_cuda::calls () - fake_cuda::calls ("cuCtxGetCurrent");
+    return fake_cuda::calls () - fake_cuda::calls ("cuCtxGetCurrent")
+           - fake_cuda::calls ("cuCtxGetId");
   };
   const size_t before = so_far ();
   work ();

@@ -129,10 +129,11 @@ transfer (call &this_call, copy_end dst, copy_end src, box size, CUstream on,
   if (pageable && dst.place)
     {
       /* The driver has only so much memory to stage uploads in.  */
-      constexpr size_t longest_queue = 512;
-      CUresult error = synchronous || s->pending.size () >= longest_queue
-                           ? drain (this_call, *s)
-                           : CUDA_SUCCESS;
+      constexpr size_t staging_size = 32 << 20;
+      CUresult error
+          = synchronous || s->pending.size () * size.width >= staging_size
+                ? drain (this_call, *s)
+                : CUDA_SUCCESS;
       REFUSE_IF (error, error);
       submit_snapshot (*s, dst, src, size, unawaited);
       return CUDA_SUCCESS;
