@@ -38,7 +38,8 @@ public:
   note_change (size_t bytes)
   {
     constexpr size_t tolerance = 1 << 20;
-    if ((m_moved += std::min (bytes, tolerance)) >= tolerance)
+    m_moved += std::min (bytes, tolerance);
+    if (m_moved >= tolerance)
       m_expires = clock::time_point ();
   }
 

@@ -318,13 +318,16 @@ device_memory::sweep ()
   if (exiting () || dying () || !m_device.bind ().ok ())
     return false;
 
-  /* The driver's free would wait for running kernels, and hold up others.  */
+  /* A free that waits would hold up other threads behind our kernels.  It is
+     safe whatever the program's streams hold, which this thread cannot ask
+     about.  */
+  const bool waits = m_device.release_waits ();
   result<bool> quiet = m_queues.settle ();
-  if (!quiet.ok () || (!*quiet && m_device.release_waits ()))
+  if (!quiet.ok () || (waits && !*quiet))
     return quiet.ok ();
   const std::unique_lock leave = m_host_callers.exclude ();
-  auto stale = [this] (block_cache::busy_periods busy) {
-    return m_cache.evict_stale (busy);
+  auto stale = [this, waits] (block_cache::busy_periods busy) {
+    return m_cache.evict_stale (waits ? block_cache::busy_periods () : busy);
   };
   return !leave || (evict (stale).ok () && cached_bytes () > trifle);
 }
