@@ -154,6 +154,10 @@ struct gomp_offload_extension
   /* A job that the progress thread will post is to follow the caller's earlier
      synchronous work, as one that the caller posts does.  */
   bool (*expect_post) (int ord);
+
+  /* Whether the OpenACC kernel FN is known to use, as an address, the word that
+     entry INDEX of its argument array leads to.  */
+  bool (*follows_argument) (void *fn, size_t index);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

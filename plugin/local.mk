@@ -102,6 +102,8 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/analysis/expressions.h \
   plugin/nvptx/ptx/analysis/folding.cc \
   plugin/nvptx/ptx/analysis/folding.h \
+  plugin/nvptx/ptx/analysis/pointer-arguments.cc \
+  plugin/nvptx/ptx/analysis/pointer-arguments.h \
   plugin/nvptx/ptx/analysis/schedules.cc \
   plugin/nvptx/ptx/analysis/schedules.h \
   plugin/nvptx/ptx/analysis/value-numbers.cc \

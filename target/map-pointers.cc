@@ -267,6 +267,16 @@ entering::translate_if_pointer (size_t index)
       || (copied && m_table.is_attached (item.where.start)))
     return;
 
+  if (const mapping *target
+      = copied && item.from_openacc () ? m_table.pointed_to (word) : nullptr;
+      target && m_env.calls.extension->follows_argument (m_kernel, index))
+    {
+      m_work.read (*target);
+      m_work.uploads.add_word (m_addresses[index], target->to_device (word));
+      item.flags &= ~map_from;
+      return;
+    }
+
   const mapping *target = m_table.holding (word);
   m_strays.push_back (word | stray_pointers::unsure
                       | (target ? stray_pointers::present : 0));

@@ -231,6 +231,14 @@ public:
     return {};
   }
 
+  /* Whether the OpenACC kernel CODE is known to use, as an address, the word
+     that entry INDEX of its argument array leads to.  */
+  virtual bool
+  follows_argument (const kernel & /* code */, size_t /* index */)
+  {
+    return false;
+  }
+
   /* In the order of the host's tables.  */
   std::vector<std::unique_ptr<kernel>> kernels;
   std::vector<addr_pair> variables;

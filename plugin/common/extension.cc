@@ -200,6 +200,12 @@ static constexpr gomp_offload_extension extension = {
         return succeeded (with_device (
             ord, [] (device &dev) { return dev.queues ().check_standard (); }));
       },
+
+  .follows_argument =
+      [] (void *fn, size_t index) {
+        const function &asked = *static_cast<function *> (fn);
+        return asked.home.native->follows_argument (asked.code, index);
+      },
 };
 
 const gomp_offload_extension *

@@ -4,6 +4,7 @@
 #include "plugin/nvptx/device.h"
 #include "plugin/nvptx/kernel.h"
 #include "plugin/nvptx/mailbox.h"
+#include "plugin/nvptx/ptx/analysis/pointer-arguments.h"
 #include "plugin/nvptx/ptx/runtime.h"
 
 #include <algorithm>
@@ -40,6 +41,11 @@ public:
   {
     return m_modules.base ().find (name);
   }
+  bool
+  follows_argument (const kernel &code, size_t index) override
+  {
+    return m_pointers.follows (code.name (), index);
+  }
 
 private:
   status link (const image_header &);
@@ -48,6 +54,7 @@ private:
   cuda_device &m_device;
   mailbox m_mailbox;
   image_modules m_modules;
+  ptx::pointer_arguments m_pointers;
 };
 
 result<std::unique_ptr<kernel>>
@@ -90,6 +97,7 @@ cuda_image::link (const image_header &header)
   std::vector<std::string_view> pieces;
   for (auto [text, size] : std::span (header.pieces, header.piece_count))
     pieces.emplace_back (text, strnlen (text, size));
+  m_pointers.use (pieces);
 
   bool with_builder = indirect_count > 0
                       && !mentions (pieces, "__gomp_indirect_addr_hmap")

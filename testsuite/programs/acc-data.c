@@ -263,3 +263,33 @@ CASE (dropped_update_is_reported)
   seen = declared + acc_on_device (acc_device_not_host);
   CHECK (seen == 4);
 }
+
+#pragma acc routine seq
+static __attribute__ ((noipa)) int
+element (const int *values, int index)
+{
+  return values[index];
+}
+
+/* No clause names these pointers.  The numbers look just like them.  */
+CASE (implicit_pointers)
+{
+  /* { dg-runtimes full } */
+  /* { dg-require-effective-target offload_target_nvptx } */
+  int *volatile hidden[] = { v, w, v + N };
+  int *to = hidden[0], *from = hidden[1], *end = hidden[2];
+  unsigned long number = (unsigned long)from, later = number + 8, seen[2];
+  w[1] = 7;
+#pragma acc data copyin(w) copyout(v)
+  {
+#pragma acc parallel loop gang worker vector num_gangs(2)
+    for (int i = 0; i < N; i++)
+      to[i] = element (from, 1) + (end - to);
+#pragma acc kernels
+    to[0] -= from[1];
+#pragma acc serial copyout(seen)
+    seen[0] = number, seen[1] = ((char *)w)[later - number - 4];
+  }
+  CHECK (v[0] == N && v[N - 1] == N + 7 && to == v && from == w);
+  CHECK (seen[0] == number && seen[1] == 7);
+}

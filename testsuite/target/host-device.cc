@@ -97,6 +97,7 @@ constexpr gomp_offload_extension host_extension = [] {
   };
   calls.mark = [] (goacc_asyncqueue *queue) { return queue->copies.size (); };
   calls.wait = reach;
+  calls.follows_argument = [] (void *, size_t) { return false; };
   calls.was_reset = [] (int) { return false; };
   calls.upload_ahead = [] (int, gomp_offload_copy copy) {
     return submit (true, copy, nullptr);
