@@ -97,13 +97,14 @@ redirect_endings (std::string &piece)
   bool changed = false;
   const size_t top = piece.find (preamble);
   for (auto [name, way] : functions)
-    if (size_t start = piece.find (format (" FUNCTION DEF: %s\n", name), top);
-        start != piece.npos
-        && (start = piece.find ("\n{\n", start)) != piece.npos)
-      {
-        piece.insert (start + 3, call_of_end (way));
-        changed = true;
-      }
+    {
+      const size_t definition
+          = piece.find (format (" FUNCTION DEF: %s\n", name), top);
+      const size_t body = piece.find ("\n{\n", definition);
+      if (body != piece.npos)
+        piece.insert (body + 3, call_of_end (way));
+      changed |= body != piece.npos;
+    }
   if (changed)
     piece.insert (top + preamble.size (), end_declaration);
   return changed;
