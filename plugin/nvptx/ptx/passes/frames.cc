@@ -53,7 +53,8 @@ place_variables (function &f, kernel_traits &traits)
           each.where = space::global;
           each.offset = total;
           total += aligned (
-              each.size + (each.alignment > cache_line ? each.alignment : 0),
+              std::max<size_t> (each.size, 1)
+                  + (each.alignment > cache_line ? each.alignment : 0),
               cache_line);
         }
     }
