@@ -118,7 +118,14 @@ CASE (summary)
   CHECK (matches (text, ":0 +1 +(([89]|[1-9][0-9])[0-9][.].. ms|[0-9.]+ s) .* "
                         "take_a_while._omp_fn")
          == 1);
-  CHECK (matches (text, "The kernel scalar_loop.* uses one lane") == 1);
+  if (matches (text, "nvptx:0"))
+    {
+      CHECK (matches (text, " scalar_loop._omp_fn.0 .* [[]block[]]$") == 1);
+      CHECK (matches (text, " call_host._omp_fn.* [[]general[]]$") == 1);
+      CHECK (matches (text, "The kernel scalar_loop") == 0);
+    }
+  else
+    CHECK (matches (text, "The kernel scalar_loop.* uses one lane") == 1);
   CHECK (matches (text, "The kernel (simd_loop|call_host)") == 0);
 }
 

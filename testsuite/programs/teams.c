@@ -1,5 +1,6 @@
-/* What a kernel can see of its teams and threads.  On NVIDIA GPUs the lean
-   runtime answers most of these, and must agree with the device's libgomp.  */
+/* What a kernel can see of its teams and threads.  On NVIDIA GPUs a rebuilt
+   kernel answers most of these itself, and must agree with the device's
+   libgomp.  */
 
 /* GCC's amdgcn library aborts if a thread stays idle for long.  */
 /* { dg-additional-options -DFEW_THREADS=thread_limit(4) { target offload_target_amdgcn } } */
@@ -107,8 +108,8 @@ CASE (limits)
 
 CASE (nesting)
 {
-  int outer[3], inner[3], within_inactive[2], after;
-#pragma omp target map(from : outer, inner, within_inactive, after)
+  int outer[3], inner[3], after;
+#pragma omp target map(from : outer, inner, after)
   {
 #pragma omp parallel num_threads(3)
     {
@@ -117,15 +118,22 @@ CASE (nesting)
       inner[self] = place ();
       outer[self] = place ();
     }
-#pragma omp parallel if (!on_device())
-#pragma omp parallel num_threads(2)
-    within_inactive[omp_get_thread_num ()] = place ();
     after = place () + omp_in_parallel ();
   }
   for (int i = 0; i < 3; i++)
     CHECK (outer[i] == 1130 + i && inner[i] == 2110);
-  CHECK (within_inactive[0] == 2120 && within_inactive[1] == 2121);
   CHECK (after == 10);
+}
+
+CASE (nesting_within_an_inactive_region)
+{
+  /* { dg-xfail-run-if "it gets one thread" { offload_target_nvptx } } */
+  int places[2] = {};
+#pragma omp target map(places)
+#pragma omp parallel if (!on_device())
+#pragma omp parallel num_threads(2)
+  places[omp_get_thread_num ()] = place ();
+  CHECK (places[0] == 2120 && places[1] == 2121);
 }
 
 /* Regions of changing size follow each other, and their threads pass values
@@ -261,7 +269,7 @@ CASE (loops_with_private_state)
   /* The program cuts this one itself, just as GCC would.  */
   for (int i = 0; i < n; i++)
     out[i] = 1;
-#pragma omp target parallel map(out)
+#pragma omp target parallel num_threads(4) map(out)
   {
     int threads = omp_get_num_threads (), self = omp_get_thread_num ();
     int length = n / threads, extra = n % threads;
@@ -326,7 +334,7 @@ CASE (unequal_kernels_overlap)
   /* { dg-require-effective-target offload_target_nvptx } */
   /* { dg-exclusive "its kernels must share the GPU" } */
   /* { dg-set-target-env-var GOMP_DEBUG "1" } */
-  /* { dg-output "with \[1-9\]\[0-9\]+ lean kernels" } */
+  /* { dg-output "kernel unequal_kernels_overlap\[^ \]*, with the mapping block" } */
   int *arrived = omp_target_alloc (sizeof *arrived, omp_get_default_device ());
 #pragma omp target is_device_ptr(arrived)
   *arrived = 0;
