@@ -1,11 +1,8 @@
-/* The PTX reader and all the passes.  A NUL divides the input into pieces.
-   Whatever they give must be PTX that can be read again.  */
+/* The PTX reader and all the passes.  A NUL divides the input into pieces, and
+   the kernel is called "k".  They must refuse it as malformed, or give PTX that
+   can be read again.  */
 
-#include "plugin/nvptx/ptx/rewrite.h"
-
-#include <cstdlib>
-
-using namespace gomp::plugin::nvptx;
+#include "testsuite/unit/ptx-round-trip.h"
 
 extern "C" int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
@@ -18,9 +15,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
       rest.remove_prefix (std::min (pieces.back ().size () + 1, rest.size ()));
     }
 
-  if (std::optional<ptx::rewritten> result = ptx::rewrite (pieces, {}, 90))
-    for (const std::string &piece : result->pieces)
-      if (!ptx::program ().read (piece))
-        abort ();
+  test::rewrite_and_read_again (pieces);
   return 0;
 }

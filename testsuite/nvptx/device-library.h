@@ -37,6 +37,8 @@ device_library ()
 .visible .global .align 8 .u64 __gomp_rev_offload_var[1];
 .visible .global .align 8 .u64 __gomp_indirect_addr_map[1];
 .visible .global .align 8 .u64 __nvptx_clocktick[1];
+// BEGIN GLOBAL FUNCTION DECL: gomp_malloc
+.extern .func (.param .u64 %value_out) gomp_malloc (.param .u64 %in_ar0);
 // BEGIN GLOBAL FUNCTION DEF: build_indirect_map
 .visible .func build_indirect_map
 {
@@ -46,7 +48,8 @@ ret;
 .visible .func gomp_nvptx_main (.param .u64 %in_ar0, .param .u64 %in_ar1)
 {
 call build_indirect_map;
-call (%value_in),gomp_malloc,(%out_arg1);
+{ .param .u64 %value_in; .param .u64 %out_arg1;
+call (%value_in),gomp_malloc,(%out_arg1); }
 }
 )"),
            ptx_piece (R"(
@@ -55,7 +58,8 @@ call (%value_in),gomp_malloc,(%out_arg1);
 // BEGIN GLOBAL FUNCTION DEF: gomp_malloc
 .visible .func (.param .u64 %value_out) gomp_malloc (.param .u64 %in_ar0)
 {
-call (%value_in),__nvptx_malloc,(%out_arg1);
+{ .param .u64 %value_in; .param .u64 %out_arg1;
+call (%value_in),__nvptx_malloc,(%out_arg1); }
 }
 )"),
            ptx_piece (R"(
@@ -64,7 +68,8 @@ call (%value_in),__nvptx_malloc,(%out_arg1);
 // BEGIN GLOBAL FUNCTION DEF: __nvptx_malloc
 .visible .func (.param .u64 %value_out) __nvptx_malloc (.param .u64 %in_ar0)
 {
-call (%value_in),malloc,(%out_arg1);
+{ .param .u64 %value_in; .param .u64 %out_arg1;
+call (%value_in),malloc,(%out_arg1); }
 }
 )"),
            ptx_piece (R"(
@@ -73,7 +78,8 @@ call (%value_in),malloc,(%out_arg1);
 // BEGIN GLOBAL FUNCTION DEF: __nvptx_free
 .visible .func __nvptx_free (.param .u64 %in_ar0)
 {
-call free,(%out_arg1);
+{ .param .u64 %out_arg1;
+call free,(%out_arg1); }
 }
 )") };
 }

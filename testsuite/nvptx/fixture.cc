@@ -97,7 +97,11 @@ make_image (model kind)
   program source{ device_library (), { { "job$nohost" }, { "job$openmp" } } };
   source.pieces.push_back (ptx_piece (R"(
 .visible .func job$nohost (.param .u64 %in_ar0) {}
-.visible .entry job$openmp (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz) {}
+.extern .func gomp_nvptx_main (.param .u64 %in_ar0, .param .u64 %in_ar1);
+.visible .entry job$openmp (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz)
+{
+call gomp_nvptx_main;
+}
 .visible .global .align 8 .u64 $offload_func_table[] = { job$nohost, 0 };
 )"));
   return { source.pack (), 1, 0 };

@@ -163,6 +163,9 @@ TEST_CASE ("with rewriting off, the linker gets the program's PTX as it is")
 
 TEST_CASE ("the linker gets no function that a kernel cannot reach")
 {
+  /* The base module is then the only one.  */
+  setenv ("GOMP_NVPTX_MAPPING", "general", 1);
+  setenv ("GOMP_NVPTX_REWRITE", "strict", 1);
   program source = probe_program ();
   source.pieces.push_back (ptx_piece (".visible .func unused { ret; }"));
   probing gpu (0, source);
@@ -177,6 +180,16 @@ TEST_CASE ("PTX that is not understood is linked as it is")
   source.pieces.push_back (ptx_piece (".pragma \"nounroll\";"));
   probing gpu (0, source);
   CHECK (last_link ().pieces == source.pieces);
+}
+
+TEST_CASE ("with strict rewriting, PTX that is not understood is an error")
+{
+  setenv ("GOMP_NVPTX_REWRITE", "strict", 1);
+  probing gpu;
+  program source = probe_program ();
+  source.pieces.push_back (ptx_piece (".pragma \"nounroll\";"));
+  CHECK (gpu.load (source.pack ()).table.empty ());
+  CHECK (take_errors () == containing{ "cannot rewrite the image" });
 }
 
 TEST_CASE ("GOMP_NVPTX_JIT sets the linker's level")

@@ -110,7 +110,7 @@ TEST_CASE ("OpenACC dimensions come from the image, the call, then the user")
   CHECK (take_debug_output ()
          == containing{ "nvptx_exec: kernel probe$openacc: launch gangs=5, "
                         "workers=4, vectors=64\n" });
-  CHECK (describe (gpu.openacc_shape ({ 0, 0, 0 })) == "128 of 32 x 32");
+  CHECK (describe (gpu.openacc_shape ({ 0, 0, 0 })) == "32 of 32 x 8");
 
   default_dims[GOMP_DIM_GANG] = 9;
   default_dims[GOMP_DIM_WORKER] = 3;

@@ -68,10 +68,12 @@ probe_program ()
                   { { "probe$openmp" }, { "probe$openacc" } },
                   { "seven" } };
   result.pieces.push_back (ptx_piece (R"(
+.extern .func gomp_nvptx_main (.param .u64 %in_ar0, .param .u64 %in_ar1);
 .visible .global .align 4 .u32 seven[1] = { 7 };
 .visible .global .align 4 .u32 gomp_num_teams_var[1];
 .visible .entry probe$openmp (.param .u64 %arg, .param .u64 %stack, .param .u64 %sz)
 {
+.reg .u32 %r1;
 ld.global.u32 %r1,[gomp_num_teams_var];
 call gomp_nvptx_main;
 }

@@ -6,6 +6,12 @@ unit_test_sources = \
   testsuite/unit/dice.h \
   testsuite/unit/model-device.h \
   testsuite/unit/nvptx-geometry.cc \
+  testsuite/unit/ptx-libraries.cc \
+  testsuite/unit/ptx-modules.cc \
+  testsuite/unit/ptx-passes.cc \
+  testsuite/unit/ptx-round-trip.h \
+  testsuite/unit/ptx-samples.h \
+  testsuite/unit/ptx-values.cc \
   testsuite/unit/queue.cc
 
 check_PROGRAMS += testsuite/unit/tests
@@ -14,8 +20,8 @@ testsuite_unit_tests_SOURCES = $(unit_test_sources) $(test_host_sources) \
   $(plugin_common_sources) $(plugin_nvptx_sources)
 testsuite_unit_tests_LDADD = $(doctest_main)
 
-# A test reads its PTX.
-test-programs: bench/solver
+# The assembler reads this, so the compiler does not list it.
+testsuite/unit/ptx-passes.$(OBJEXT): testsuite/fuzz/sum.ptx
 
 sanitized += testsuite/unit/tests
 testsuite_unit_tests_parts = unit_test_sources test_host_sources \

@@ -7,8 +7,9 @@
 
 using namespace gomp::plugin;
 using namespace gomp::plugin::nvptx;
+using ptx::mapping;
 
-static constexpr device_limits h100 = { 132, 65536, 2048 };
+static constexpr device_limits h100 = { 132, 65536, 2048, 228 << 10 };
 
 TEST_CASE ("the default OpenMP launch fills an H100")
 {
@@ -18,20 +19,65 @@ TEST_CASE ("the default OpenMP launch fills an H100")
   CHECK (size.scratch_bytes == size_t{ 396 } * 8 * 128 * 1024);
 }
 
-TEST_CASE (
-    "a lean kernel gets more teams and less stack, unless it is contended")
+/* The launch on an H100 of a small kernel that has TRAITS.  */
+static geometry
+plan (const ptx::kernel_traits &traits, int teams = 0, int threads = 0)
 {
-  auto plan = [] (lean_needs needs) {
-    return openmp_geometry (0, 0, h100, { 32, 1024, needs });
-  };
-  geometry small = plan ({ 200, false });
-  CHECK (small.self_contained);
-  CHECK (small.teams == 1024);
-  CHECK (small.scratch_bytes == size_t{ small.teams } * 8 * 256);
-  CHECK (plan ({ 0, false }).scratch_bytes == 0);
-  CHECK (plan ({ 200, true }).teams == 396);
-  CHECK (plan ({ std::nullopt, false }).scratch_bytes
-         == 396 * (8 * soft_stack_size));
+  return openmp_geometry (teams, threads, h100,
+                          { .registers_per_lane = 32,
+                            .most_lanes_per_block = most_lanes,
+                            .traits = traits });
+}
+
+TEST_CASE ("a rebuilt kernel fills the GPU, with just the stack that it needs")
+{
+  const geometry flat = plan ({ .how = mapping::flat });
+  CHECK (flat.self_contained);
+  CHECK (flat.teams * flat.threads * flat.lanes == 132 * 2048);
+  CHECK (flat.scratch_bytes == 0);
+
+  const geometry warps = plan ({ .how = mapping::warp, .thread_bytes = 256 });
+  CHECK (warps.teams == 1024);
+  CHECK (block_shape (warps) == std::pair (32u, 8u));
+  CHECK (warps.scratch_bytes == size_t{ 1024 } * 8 * 256);
+}
+
+TEST_CASE ("a kernel that can see its counts gets those of GCC's plugin")
+{
+  const geometry size = plan (
+      { .how = mapping::block, .few_teams = true, .few_threads = true });
+  CHECK (size.teams == 396);
+  CHECK (size.default_threads == 8);
+  CHECK (block_shape (size) == std::pair (32u, 1u));
+}
+
+TEST_CASE ("a thread on each lane allows as many as a block has lanes")
+{
+  CHECK (plan ({ .how = mapping::block }, 2, 400).threads == 400);
+  CHECK (plan ({ .how = mapping::block }, 2, 5000).threads == 1024);
+  CHECK (plan ({ .how = mapping::warp }, 2, 400).threads == 32);
+  CHECK (plan ({ .how = mapping::block, .threads_asked = 700 }).threads == 700);
+}
+
+TEST_CASE ("a rebuilt kernel's launch fits, and has room for all its frames")
+{
+  for (mapping how : { mapping::warp, mapping::block, mapping::flat })
+    for (size_t frame : { 0, 64, 16 << 20 })
+      for (int teams : { -1, 0, 1, 7, INT_MAX })
+        for (int threads : { -1, 0, 1, 33, INT_MAX })
+          {
+            const geometry size
+                = plan ({ .how = how, .lane_bytes = frame }, teams, threads);
+            const auto [columns, rows] = block_shape (size);
+            CHECK ((size.teams >= 1 && size.threads >= 1));
+            CHECK ((columns % warp_size == 0 && columns * rows <= most_lanes));
+            CHECK (size.scratch_bytes == frame * size.teams * columns * rows);
+            CHECK (size.scratch_bytes <= size_t{ 1 } << 30);
+            if (how == mapping::flat)
+              continue;
+            CHECK ((teams <= 0 || size.teams <= unsigned (teams)));
+            CHECK ((threads <= 0 || size.threads <= unsigned (threads)));
+          }
 }
 
 TEST_CASE ("an OpenMP launch is never empty, nor more than was asked or fits")
@@ -57,12 +103,12 @@ TEST_CASE ("the OpenACC dimensions that are chosen can be launched")
     for (unsigned vector : { 0u, 32u, 64u, 128u })
       {
         openacc_dims dims
-            = complete_dims ({ 0, 0, vector }, {}, { 132, lanes });
+            = complete_dims ({ 0, 0, vector }, {}, h100, { 64, lanes });
         CHECK (dims[GOMP_DIM_GANG] >= 132);
         CHECK (dims[GOMP_DIM_VECTOR] == (vector ? vector : 32));
         CHECK (openacc_geometry ("k", dims, { 64, lanes }).ok ());
       }
-  CHECK (complete_dims ({ 3, 0, 0 }, { 10, 11, 128 }, { 1, 32 })
+  CHECK (complete_dims ({ 3, 0, 0 }, { 10, 11, 128 }, h100, { 64, 32 })
          == openacc_dims{ 3, 11, 32 });
 }
 
