@@ -136,6 +136,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/options.cc \
   plugin/nvptx/ptx/options.h \
   plugin/nvptx/ptx/passes/address-spaces.cc \
+  plugin/nvptx/ptx/passes/allocations.cc \
   plugin/nvptx/ptx/passes/atomics.cc \
   plugin/nvptx/ptx/passes/back-off.cc \
   plugin/nvptx/ptx/passes/blocks.cc \

@@ -195,6 +195,9 @@ base_builder::build ()
   for (uint32_t each = 0; each < m_code.pieces.size (); each++)
     if (!m_named[each].empty ())
       made.pieces.push_back (print_piece (each, made));
+  if (made.pieces.empty ())
+    made.pieces.emplace_back (".version 6.0\n.target sm_30\n.address_size "
+                              "64\n.visible .global .u32 __gomp_nothing;\n");
   return made;
 }
 

@@ -201,7 +201,7 @@ image_code::build (size_t index, launch_limits limits) const
       made.text = print_module (std::move (kernel),
                                 by_lanes                       ? 70
                                 : m_options.architecture >= 60 ? 60
-                                                               : 0,
+                                                               : 35,
                                 made.variables, [&] (symbol callee) {
                                   return build_function (*m_calls, m_options,
                                                          callee, by_lanes);

@@ -24,7 +24,7 @@ public:
   void optimize ();
   void choose_mapping (launch_limits, kernel_traits &);
   void lower_kernel (kernel_traits &);
-  void lower_function ();
+  void lower_function (bool may_sleep);
 
   function f;
 
@@ -36,6 +36,7 @@ private:
   void map_to_blocks (launch_limits, kernel_traits &, bool by_lanes);
   bool settle_turns ();
   bool narrow ();
+  void finish_inlining ();
   bool has_idle_teams (const schedule &);
   bool takes_locks ();
 
@@ -85,11 +86,13 @@ void
 pipeline::optimize ()
 {
   enter_ssa (f);
-  run (pass::inlining, [] (function &) {});
+
   run (pass::promote, promote_variables);
   run (pass::invariant_loads, mark_invariant_loads);
   clean ();
   if (run (pass::shared_data, split_shared_data))
+    clean ();
+  if (run (pass::allocations, make_allocations_static, m_wide))
     clean ();
   const bool swaps = run (pass::swap_loops, replace_swap_loops);
   if (run (pass::lock_regions, replace_lock_regions, *m_calls) || swaps)
@@ -302,16 +305,32 @@ pipeline::choose_mapping (launch_limits limits, kernel_traits &traits)
   traits = by_lanes;
 }
 
+/* The choice of a mapping has no need to see into larger functions.  */
+void
+pipeline::finish_inlining ()
+{
+  constexpr size_t small_function = 500;
+  if (run (pass::inlining, inline_more, *m_calls,
+           inlining{ small_function, m_wide }))
+    optimize ();
+  else if (run (pass::lock_regions, replace_lock_regions, *m_calls))
+    clean ();
+  inline_more (f, *m_calls, { 0, m_wide, true });
+  if (run (pass::divisions, share_divisions))
+    run (pass::simplify, simplify);
+}
+
 void
 pipeline::lower_kernel (kernel_traits &traits)
 {
-  if (run (pass::lock_regions, replace_lock_regions, *m_calls))
-    clean ();
-  inline_locks (f, *m_calls, { m_options->runs (pass::inlining), m_wide });
-  if (run (pass::divisions, share_divisions))
-    clean ();
+  finish_inlining ();
   run (pass::hoist, hoist_loads);
-  traits.combines = run (pass::combine, combine_updates, m_wide);
+  const bool may_wait = (f.has (opcode::red) || f.has (opcode::omp_schedule))
+                        && polls (f, *m_calls);
+  if (may_wait && f.has (opcode::omp_schedule))
+    throw refusal ("waits for other threads, and has work that goes to "
+                   "whichever comes first");
+  traits.combines = !may_wait && run (pass::combine, combine_updates, m_wide);
   if (!m_wide)
     run (pass::back_off, add_back_off);
   expand_private_atomics (f);
@@ -328,12 +347,10 @@ pipeline::lower_kernel (kernel_traits &traits)
 }
 
 void
-pipeline::lower_function ()
+pipeline::lower_function (bool may_sleep)
 {
-  inline_locks (f, *m_calls, { m_options->runs (pass::inlining), false });
-  if (run (pass::divisions, share_divisions))
-    clean ();
-  if (!m_wide)
+  finish_inlining ();
+  if (may_sleep)
     run (pass::back_off, add_back_off);
   expand_private_atomics (f);
   order_memory (f);
@@ -343,16 +360,24 @@ pipeline::lower_function ()
   run (pass::atomics, lower_atomics, false, m_options->architecture);
 }
 
+inlining
+first_inlining (const options &chosen, bool wide)
+{
+  constexpr size_t short_function = 60;
+  return { chosen.runs (pass::inlining) ? short_function : 0, wide };
+}
+
 } // namespace
 
 std::string
-prepare (function &f)
+prepare (function &f, const module &code)
 {
   std::string obstacle = strip_uniform_simt (f);
   if (obstacle.empty ())
     obstacle = make_frames_static (f);
   remove_guards (f);
   merge_fork_sites (f);
+  find_allocations (f, code);
   return obstacle;
 }
 
@@ -366,10 +391,10 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
                     || chosen.forced == mapping::warp;
   traits.uses_heap = facts.uses_heap;
 
-  pipeline work (calls, chosen,
-                 inline_calls (calls, region,
-                               { chosen.runs (pass::inlining), wide }, kernel),
-                 wide);
+  pipeline work (
+      calls, chosen,
+      inline_calls (calls, region, first_inlining (chosen, wide), kernel),
+      wide);
   work.optimize ();
   work.choose_mapping (limits, traits);
   work.lower_kernel (traits);
@@ -381,12 +406,11 @@ function
 build_function (const call_graph &calls, const options &chosen, symbol which,
                 bool may_sleep)
 {
-  pipeline work (
-      calls, chosen,
-      inline_calls (calls, which, { chosen.runs (pass::inlining), false }),
-      !may_sleep);
+  pipeline work (calls, chosen,
+                 inline_calls (calls, which, first_inlining (chosen, false)),
+                 false);
   work.optimize ();
-  work.lower_function ();
+  work.lower_function (may_sleep);
   tidy_blocks (work.f);
   return std::move (work.f);
 }

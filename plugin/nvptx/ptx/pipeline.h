@@ -10,7 +10,7 @@ namespace gomp::plugin::nvptx::ptx
 {
 
 /* Makes a parsed function ready to be inlined, and returns any obstacle.  */
-std::string prepare (function &);
+std::string prepare (function &, const module &);
 
 /* These give functions that can be printed, or throw refusal or malformed.  */
 

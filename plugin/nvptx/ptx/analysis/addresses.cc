@@ -21,8 +21,9 @@ is_module_shared (const instruction &what)
 
 addresses::addresses (const function &f)
     : escapes (f.variables.size ()), compared (f.variables.size ()),
-      m_function (f), m_registers (f.registers.size ()),
-      m_loose_local (!f.is_kernel), m_loose_shared (!f.is_kernel)
+      published (f.variables.size ()), m_function (f),
+      m_registers (f.registers.size ()), m_loose_local (!f.is_kernel),
+      m_loose_shared (!f.is_kernel)
 {
   const dominator_tree tree (successors_of (f), 0);
   for (bool changed = true; std::exchange (changed, false);)
@@ -178,6 +179,10 @@ addresses::note_uses (const instruction &what)
           || !(what.accesses_memory () || what.op == opcode::omp_combine))
         lose (given (i));
 
+  if (what.op == opcode::st && given (1).variable != none
+      && (given (0).variable == none
+          || m_function.variables[given (0).variable].owner != unit::lane))
+    published[given (1).variable] = true;
   m_loose_shared |= is_module_shared (what);
   m_loose_local |= what.op == opcode::cvta && what.where == space::local;
 }

@@ -50,6 +50,8 @@ public:
   std::vector<bool> escapes;
   /* The variables whose addresses are compared with unrelated values.  */
   std::vector<bool> compared;
+  /* Those whose addresses are stored outside the lane's own variables.  */
+  std::vector<bool> published;
 
 private:
   std::optional<pointer> of (operand) const;

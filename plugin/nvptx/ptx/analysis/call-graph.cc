@@ -24,8 +24,8 @@ is_team_state (const item &named)
                       "__nvptx_uni" });
 }
 
-symbol
-function_in (const function &f, reg holder, symbol given)
+std::optional<operand>
+origin_of (const function &f, reg holder)
 {
   constexpr int most_copies = 8;
   for (int i = 0; i < most_copies; i++)
@@ -33,18 +33,28 @@ function_in (const function &f, reg holder, symbol given)
       const instruction *only = nullptr;
       for (const instruction &each : f.instructions ())
         if (each.result == holder && std::exchange (only, &each))
-          return none;
-      if (only && only->op == opcode::parameter)
-        return only->offset == 0 ? given : none;
+          return std::nullopt;
       if (!only || only->op != opcode::mov)
-        break;
+        return holder;
       if (!only->operands[0].is_reg ())
-        return only->operands[0].what == operand::kind::symbol
-                   ? only->operands[0].id
-                   : none;
+        return only->operands[0];
       holder = only->operands[0].id;
     }
-  return none;
+  return std::nullopt;
+}
+
+symbol
+function_in (const function &f, reg holder, symbol given)
+{
+  const operand origin = origin_of (f, holder).value_or (immediate (0));
+  if (origin.what == operand::kind::symbol)
+    return origin.id;
+  const bool is_given
+      = std::ranges::any_of (f.blocks[0].code, [&] (const instruction &each) {
+          return each.op == opcode::parameter && each.offset == 0
+                 && origin.is (each.result);
+        });
+  return is_given ? given : none;
 }
 
 call_graph::call_graph (const module &code, std::vector<uint32_t> replacements,
@@ -230,7 +240,7 @@ call_graph::add (symbol root)
       found.obstacle = "has the instruction "
                        + std::string (lexer (each.spelling).peek ());
   if (found.obstacle.empty ())
-    found.obstacle = m_prepare (found.code);
+    found.obstacle = m_prepare (found.code, code);
 
   m_path.push_back (root);
   examine (found);

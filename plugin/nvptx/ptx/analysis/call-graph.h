@@ -8,6 +8,7 @@
 #include "plugin/nvptx/ptx/ir/module.h"
 
 #include <functional>
+#include <optional>
 
 namespace gomp::plugin::nvptx::ptx
 {
@@ -45,7 +46,7 @@ class call_graph
 {
 public:
   /* Makes a parsed function ready, and returns any obstacle in it.  */
-  using preparer = std::function<std::string (function &)>;
+  using preparer = std::function<std::string (function &, const module &)>;
 
   /* A function of the pieces REPLACEMENTS is called in place of the device
      libraries' function of the same name.  */
@@ -83,8 +84,11 @@ private:
   std::vector<symbol> m_path;
 };
 
+/* What the register HOLDER of F is always a copy of.  F is not in SSA form.  */
+std::optional<operand> origin_of (const function &f, reg holder);
+
 /* The function whose address the register HOLDER of F always has, or none.  If
-   it is F's first parameter, that is GIVEN.  F is not in SSA form.  */
+   it is F's first parameter, that is GIVEN.  */
 symbol function_in (const function &f, reg holder, symbol given);
 
 /* Whether the variable NAMED is state that the device's libgomp keeps for the

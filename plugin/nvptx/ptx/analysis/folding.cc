@@ -11,6 +11,12 @@ namespace gomp::plugin::nvptx::ptx
 namespace
 {
 
+int64_t
+infinity (type of)
+{
+  return of.width == 32 ? 0x7f800000 : 0x7ff0000000000000;
+}
+
 class folder
 {
 public:
@@ -214,10 +220,10 @@ value
 folder::floating (value left, value right)
 {
   const std::optional<int64_t> bits = m_table.as_constant (left);
-  const int64_t infinity = m_width == 32 ? 0x7f800000 : 0x7ff0000000000000;
+
   if (bits && left == right && m_what.op != opcode::sub
-      && (*bits & ~neutral_element (opcode::add, m_of)) <= infinity
-      && is_idempotent (m_what.op, m_of, *bits))
+
+      && is_initial_value (m_what.op, m_of, *bits))
     return left;
   return m_table.unknown (m_width);
 }
@@ -337,13 +343,17 @@ neutral_element (opcode update, type of)
     }
 }
 
+/* For a floating-point min or max, C has an infinity and Fortran has "huge". */
 bool
-is_idempotent (opcode update, type of, int64_t bits)
+is_initial_value (opcode update, type of, int64_t bits)
 {
-  return update == opcode::min || update == opcode::max
-         || update == opcode::bit_and || update == opcode::bit_or
-         || bits == neutral_element (update, of)
-         || (update == opcode::add && bits == 0);
+  if (of.kind != 'f' || (update != opcode::min && update != opcode::max))
+    return bits == neutral_element (update, of)
+           || (update == opcode::add && bits == 0);
+  const int64_t sign = neutral_element (opcode::add, of),
+                magnitude = bits & ~sign;
+  return (bits < 0) == (update == opcode::max)
+         && (magnitude == infinity (of) || magnitude == infinity (of) - 1);
 }
 
 } // namespace gomp::plugin::nvptx::ptx

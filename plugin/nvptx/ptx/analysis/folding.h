@@ -16,8 +16,8 @@ value fold (const function &, const instruction &what,
 /* The bits of the OF that UPDATE, as in a red, may be given to no effect.  */
 int64_t neutral_element (opcode update, type of);
 
-/* Whether the update with these BITS does nothing, at least when repeated.  */
-bool is_idempotent (opcode update, type of, int64_t bits);
+/* Whether a reduction's private variables may start with these BITS.  */
+bool is_initial_value (opcode update, type of, int64_t bits);
 
 } // namespace gomp::plugin::nvptx::ptx
 

@@ -70,6 +70,18 @@ lexer::expect (std::string_view token)
     fail ("'" + std::string (token) + "' is missing");
 }
 
+std::string_view
+lexer::take_value ()
+{
+  for (size_t i = 1; i + 1 < m_token.size (); i++)
+    if (m_token[i] == '.' && starts_name (m_token[i + 1]))
+      {
+        m_rest = { m_token.begin () + i, m_rest.end () };
+        m_token = m_token.substr (0, i);
+      }
+  return take ();
+}
+
 void
 lexer::skip_line ()
 {

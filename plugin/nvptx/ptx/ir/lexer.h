@@ -46,6 +46,10 @@ public:
   bool accept (std::string_view token);
   void expect (std::string_view token);
 
+  /* Takes a word up to any directive that is joined to it, as in "6.0.target".
+   */
+  std::string_view take_value ();
+
   /* Skips the line that the next token is on.  */
   void skip_line ();
 

@@ -65,13 +65,14 @@ read_item (lexer &in, piece &home)
       || first == ".file")
     {
       in.take ();
+      const std::string_view value = in.take_value ();
       if (first == ".version" || first == ".target")
-        (first == ".version" ? home.version : home.target)
-            = digits_of (in.peek ());
-      else if (first == ".address_size" && in.peek () != "64")
+        (first == ".version" ? home.version : home.target) = digits_of (value);
+      else if (first == ".address_size" && value != "64")
         in.fail ("addresses do not have 64 bits");
-      in.skip_line ();
-      end = in.peek ().data ();
+      end = first == ".file" ? in.take ().end () : value.end ();
+      while (in.accept (","))
+        end = in.take_value ().end ();
     }
   else if (in.accept (".section"))
     {

@@ -38,6 +38,7 @@ arity (const instruction &what)
     case omp_is_member:
     case omp_barrier:
     case omp_schedule:
+    case omp_release:
       return 1;
     case atom:
       return what.update == selp ? 3 : 2;
@@ -46,6 +47,7 @@ arity (const instruction &what)
     case omp_combine:
       return 3;
     case omp_teams:
+    case omp_allocate:
       return 4;
     case compute:
     case phi:

@@ -6,7 +6,9 @@
    operation is commutative and associative.  For floating-point sums that holds
    only up to rounding, but their order was never defined.
 
-   The same goes for the teams that share a block in the flat mapping.  */
+   The same goes for the teams that share a block in the flat mapping.  A thread
+   must not run so late that another waits for it, so this pass is not for a
+   kernel that polls.  */
 
 #include "plugin/nvptx/ptx/analysis/addresses.h"
 #include "plugin/nvptx/ptx/analysis/folding.h"

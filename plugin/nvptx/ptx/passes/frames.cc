@@ -1,10 +1,11 @@
 /* Finding a place for the frames that are left in memory.
 
    A lane's are local, and a team's are in shared memory, as far as there is
-   room.  The rest, and those of a thread that is a warp, go to global memory
-   that the launch provides.  Each kernel thus gets just the stack that it
-   needs.  */
+   room.  The rest, those of a thread that is a warp, and any whose address
+   another thread may be given, go to global memory that the launch provides.
+   Each kernel thus gets just the stack that it needs.  */
 
+#include "plugin/nvptx/ptx/analysis/addresses.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
 namespace gomp::plugin::nvptx::ptx
@@ -36,17 +37,31 @@ place_variables (function &f, kernel_traits &traits)
   });
   used.erase (std::ranges::unique (used).begin (), used.end ());
 
+  const addresses pointers (f);
+  std::vector<bool> is_in_simt (f.variables.size ());
+  for (const instruction &each : f.instructions ())
+    if (each.op == opcode::address
+        && each.operands[0].what == operand::kind::variable
+        && each.run_by == unit::lane)
+      is_in_simt[each.operands[0].id] = true;
+
   size_t local = 0, shared = 0;
   for (uint32_t id : used)
     {
       variable &each = f.variables[id];
       const size_t room = aligned (each.size, 16) + each.alignment;
-      if (each.owner == unit::lane && (local += room) <= most_local)
+      if (each.owner == unit::lane && !pointers.published[id]
+          && (local += room) <= most_local)
         each.where = space::local;
       else if (each.owner == unit::team && (shared += room) <= most_shared)
         each.where = space::shared;
       else
         {
+          /* Outside SIMT regions, a warp's lanes must agree on every address.
+           */
+          if (traits.how == mapping::warp && each.owner == unit::lane
+              && !is_in_simt[id])
+            each.owner = unit::thread;
           size_t &total = each.owner == unit::team     ? traits.team_bytes
                           : each.owner == unit::thread ? traits.thread_bytes
                                                        : traits.lane_bytes;

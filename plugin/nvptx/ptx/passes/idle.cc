@@ -29,11 +29,11 @@ is_idle (const function &f, const scope &part, const suppositions &supposed,
         || ++stores > most_stores)
       return false;
     if (pointers.is_private (each)
-        || (each.op == opcode::st && wanted == idleness::repeatable))
+        || (each.op == opcode::st && wanted == idleness::cheap))
       return true;
     const std::optional<int64_t> bits = numbers.constant (each.operands[1]);
     return each.op == opcode::red && !each.is_ordered () && bits
-           && is_idempotent (each.update, each.of, *bits);
+           && is_initial_value (each.update, each.of, *bits);
   };
 
   for (block_id id : tree.order)

@@ -15,8 +15,8 @@ namespace
 {
 
 /* In instructions.  */
-constexpr size_t tiny_function = 40, small_function = 500,
-                 room_for_small = 8000, largest_kernel = 1 << 20;
+constexpr size_t tiny_function = 40, room_for_others = 8000,
+                 largest_kernel = 1 << 20;
 
 /* A larger frame is placed by frames.cc, which sees only the kernel's own.  */
 constexpr size_t small_frame = 512;
@@ -31,7 +31,7 @@ class inliner
 {
 public:
   inliner (function &f, const call_graph &calls, inlining policy)
-      : m_function (f), m_calls (calls), m_policy (policy)
+      : m_function (f), m_calls (calls), m_policy (policy), m_size (f.size ())
   {
   }
 
@@ -49,8 +49,9 @@ public:
   void expand (builder &, symbol callee, const call_site &);
   reg state (std::string_view name, unsigned width);
 
-private:
   bool is_worth_inlining (symbol callee, const instruction &call) const;
+
+private:
   bool expand_call (builder &, const function &caller,
                     const instruction &original, const instruction &call,
                     const call_site &outer);
@@ -60,7 +61,7 @@ private:
   function &m_function;
   const call_graph &m_calls;
   const inlining m_policy;
-  size_t m_size = 0;
+  size_t m_size;
   std::unordered_map<std::string_view, reg> m_state;
   /* Calls of one function cannot overlap, so they share a large frame.  */
   std::map<std::tuple<symbol, size_t, unit>, uint32_t> m_frames;
@@ -105,9 +106,10 @@ bool
 inliner::is_worth_inlining (symbol which, const instruction &call) const
 {
   const routine *callee = m_calls.find (which);
-  if (!callee || (call.once && m_policy.wide)
-      || is_lock_routine (m_calls.code.items[which].name))
+  if (!callee || (call.once && m_policy.wide))
     return false;
+  if (is_lock_routine (m_calls.code.items[which].name))
+    return m_policy.with_locks;
   const bool is_needed
       = callee->uses_team
         || (m_policy.wide && (callee->has_once || callee->has_simt))
@@ -123,11 +125,10 @@ inliner::is_worth_inlining (symbol which, const instruction &call) const
                ? throw refusal ("calls a function with the wrong arguments")
                : false;
 
-  const size_t own_size = callee->code.size ();
   return is_needed
-         || (m_policy.for_speed && callee->largest_frame <= small_frame
-             && (callee->size <= tiny_function
-                 || (own_size <= small_function && m_size < room_for_small)));
+         || (callee->largest_frame <= small_frame
+             && callee->code.size () <= m_policy.most
+             && (callee->size <= tiny_function || m_size < room_for_others));
 }
 
 /* CALL is the renamed copy of ORIGINAL, an instruction of CALLER.  */
@@ -258,21 +259,24 @@ inline_calls (const call_graph &calls, symbol root, inlining policy,
 }
 
 bool
-inline_locks (function &f, const call_graph &calls, inlining policy)
+inline_more (function &f, const call_graph &calls, inlining policy)
 {
-  auto is_lock = [&] (const instruction &each) {
-    return each.op == opcode::call && calls.find (each.operands[0].id)
-           && is_lock_routine (calls.code.items[each.operands[0].id].name);
+  inliner pass (f, calls, policy);
+  auto is_wanted = [&] (const instruction &each) {
+    return each.op == opcode::call
+           && pass.is_worth_inlining (each.operands[0].id, each);
   };
-  if (std::ranges::none_of (f.instructions (), is_lock))
+  if (std::ranges::none_of (f.instructions (), is_wanted))
     return false;
 
   leave_ssa (f);
-  inliner pass (f, calls, policy);
   rewrite_each (f, [&] (builder &out, const instruction &each) {
-    if (is_lock (each))
-      pass.expand (out, each.operands[0].id, { .run_by = each.run_by });
-    return !is_lock (each);
+    if (!is_wanted (each))
+      return true;
+    pass.expand (
+        out, each.operands[0].id,
+        { std::span (each.operands).subspan (1), each.result, each.run_by });
+    return false;
   });
   enter_ssa (f);
   return true;

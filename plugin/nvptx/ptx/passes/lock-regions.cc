@@ -167,7 +167,13 @@ lock_finder::find_updates (const lock_region &region,
       for (const site &user : m_uses[each->result])
         if (!inside.contains (user.what))
           return false;
-  return all.size () > before;
+  /* The halves of a complex number must be scaled at one time, or a sum could
+     come between them.  */
+  auto is_product = [] (const update &each) {
+    return each.operation->op == opcode::mul && each.operation->of.kind == 'f';
+  };
+  const auto added = std::span (all).subspan (before);
+  return added.size () == 1 || !std::ranges::all_of (added, is_product);
 }
 
 } // namespace

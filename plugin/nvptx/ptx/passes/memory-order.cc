@@ -12,8 +12,39 @@
 #include "plugin/nvptx/ptx/analysis/waiting.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
+#include <set>
+
 namespace gomp::plugin::nvptx::ptx
 {
+
+bool
+polls (function &f, const call_graph &calls)
+{
+  std::set<symbol> seen;
+  std::vector<symbol> left;
+  auto examine = [&] (function &code) {
+    for (const instruction &each : code.instructions ())
+      if (each.op == opcode::call && !each.once
+          && calls.find (each.operands[0].id)
+          && seen.insert (each.operands[0].id).second)
+        left.push_back (each.operands[0].id);
+    const std::vector<site> reads
+        = polling_reads (code, control_flow (code), definitions (code));
+    return std::ranges::any_of (reads, [] (const site &each) {
+      return each->update != opcode::mov || each->op == opcode::ld;
+    });
+  };
+
+  bool found = examine (f);
+  while (!found && !left.empty ())
+    {
+      function callee = calls.find (left.back ())->code;
+      left.pop_back ();
+      enter_ssa (callee);
+      found = examine (callee);
+    }
+  return found;
+}
 
 bool
 order_memory (function &f)

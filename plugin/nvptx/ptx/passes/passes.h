@@ -38,13 +38,16 @@ std::string strip_uniform_simt (function &);
 std::string make_frames_static (function &);
 void remove_guards (function &);
 void merge_fork_sites (function &);
+void find_allocations (function &, const module &);
 
 struct inlining
 {
-  /* Also inline small functions, which the mapping has no need of.  */
-  bool for_speed;
+  /* In instructions: the largest function that is inlined just for speed.  */
+  size_t most;
   /* A thread is a warp.  */
   bool wide;
+  /* GOMP_atomic_start and GOMP_atomic_end are inlined too.  */
+  bool with_locks = false;
 };
 
 /* ROOT with calls inlined.  If it is an OpenMP region, the result is a kernel
@@ -52,9 +55,8 @@ struct inlining
 function inline_calls (const call_graph &, symbol root, inlining,
                        symbol kernel = none);
 
-/* Inlines the calls of GOMP_atomic_start and GOMP_atomic_end, which the above
-   leaves.  */
-bool inline_locks (function &, const call_graph &, inlining);
+/* Inlines more, in a function in SSA form.  */
+bool inline_more (function &, const call_graph &, inlining);
 
 /* These do nothing to a function that already has the form.  */
 void enter_ssa (function &);
@@ -68,6 +70,7 @@ bool mark_invariant_loads (function &);
 bool simplify (function &);
 bool remove_dead_code (function &);
 bool promote_variables (function &);
+bool make_allocations_static (function &, bool wide);
 bool split_shared_data (function &);
 bool replace_swap_loops (function &);
 bool replace_lock_regions (function &, const call_graph &);
@@ -112,9 +115,9 @@ void make_variables_private (function &);
 
 enum class idleness
 {
-  /* It is cheap, and doing it twice is the same as doing it once.  */
-  repeatable,
-  /* What it does beyond its own memory, the region's first thread does too.  */
+  /* It may also make a few plain stores, as for "lastprivate".  */
+  cheap,
+  /* It touches only its own memory, and adds nothing to reductions.  */
   removable
 };
 
@@ -122,6 +125,10 @@ enum class idleness
    SUPPOSED ranges.  */
 bool is_idle (const function &, const scope &part, const suppositions &supposed,
               idleness);
+
+/* Whether the function, or one that it calls, may wait for another thread to
+   write something other than a lock.  */
+bool polls (function &, const call_graph &);
 
 /* Makes the loads that poll volatile, and tells whether teams may communicate.
    Drops the barriers of one thread.  */

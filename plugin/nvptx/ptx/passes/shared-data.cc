@@ -191,6 +191,8 @@ forward_stores (function &f, block_id home, size_t first)
 bool
 split_shared_data (function &f)
 {
+  if (!f.has (opcode::omp_data))
+    return false;
   const dominator_tree tree (successors_of (f), 0);
   const std::vector<parallel_region> regions = parallel_regions (f);
   for (const parallel_region &region : regions)

@@ -13,7 +13,7 @@
    private memory, and each turn fills that again.  No state passes between
    turns.
 
-   With no iterations, each lane is the only one of its kind and does nothing.
+   With no iterations there is one team or thread, which runs the original code.
  */
 
 #include "plugin/nvptx/ptx/analysis/addresses.h"
@@ -202,7 +202,7 @@ turn_taker::transform ()
   fix_schedule (originals,
                 out.apply (opcode::min, m_type, { iterations, immediate (0) }));
   set_numbers (out, out.copy (counter, immediate (0)));
-  out.end_with (terminator::jump (idle), busy);
+  out.at = m_division.block;
 
   reg first = 0, step = 0;
   if (m_kind == unit::thread)
@@ -215,6 +215,11 @@ turn_taker::transform ()
       first = out.apply (opcode::add, u32, { before, out.special ("%tid.x") });
       step = out.apply (opcode::mul, u32, { out.special ("%nctaid.x"), lanes });
     }
+  out.at = none_to_do;
+  out.end_with (
+      terminator::branch (
+          out.compare (condition::eq, u32, first, immediate (0)), idle, done),
+      busy);
   const reg turn = out.convert (counter, u32, first);
   step = out.convert (counter, u32, step);
   const block_id before_loop = f.add_block (terminator::jump (head));
@@ -267,7 +272,7 @@ is_idle_without_iterations (function &f, const schedule &loop,
     alone[each] = { interval::of (made[each]->of).low, 0 };
   return !loop.quotients.empty ()
          && is_idle (f, region ? region->body : scope (f, 0, none), alone,
-                     idleness::repeatable);
+                     idleness::cheap);
 }
 
 bool
