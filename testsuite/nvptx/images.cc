@@ -176,6 +176,7 @@ TEST_CASE ("the linker gets no function that a kernel cannot reach")
 
 TEST_CASE ("PTX that is not understood is linked as it is")
 {
+  setenv ("GOMP_NVPTX_REWRITE", "on", 1);
   program source = probe_program ();
   source.pieces.push_back (ptx_piece (".pragma \"nounroll\";"));
   probing gpu (0, source);

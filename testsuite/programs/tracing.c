@@ -122,11 +122,11 @@ CASE (summary)
     {
       CHECK (matches (text, " scalar_loop._omp_fn.0 .* [[]block[]]$") == 1);
       CHECK (matches (text, " call_host._omp_fn.* [[]general[]]$") == 1);
-      CHECK (matches (text, "The kernel scalar_loop") == 0);
+      CHECK (matches (text, "The kernel call_host.* has a slow mapping") == 1);
     }
   else
     CHECK (matches (text, "The kernel scalar_loop.* uses one lane") == 1);
-  CHECK (matches (text, "The kernel (simd_loop|call_host)") == 0);
+  CHECK (matches (text, "The kernel ") == 1);
 }
 
 static void

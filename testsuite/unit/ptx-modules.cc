@@ -10,7 +10,7 @@ TEST_CASE ("a piece is read as items, with or without newlines between them")
 {
   ptx::module code;
   code.add_piece (
-      ".version 6.3\n.target sm_70\n/* .func no; */ .extern .func f;"
+      ".version 6.3.target sm_70/* .func no; */ .extern .func f;"
       ".weak .const .u32 v[2] = { 1, 2 };.visible .entry k{{ret;}}");
   CHECK (code.pieces[0].version == 63);
   CHECK (code.pieces[0].target == 70);

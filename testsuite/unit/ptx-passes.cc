@@ -307,16 +307,17 @@ TEST_CASE ("an access is global, unless it might be of a frame")
       { plain_kernel (".local .b8 %v[8]; cvta.local.u64 %R2,%v;" + store) });
 }
 
-TEST_CASE ("only a frame too large for its own memory is in global memory")
+TEST_CASE ("a frame is in global memory if it is large, or others may reach it")
 {
-  auto scratch_for = [] (const std::string &size) {
-    return rebuilt ({ target_region (
-                        ".local .b8 %v[" + size
-                        + "]; cvta.local.u64 %R1,%v; st.u64 [%R0],%R1;") })
+  auto scratch_for = [] (const std::string &size, const char *use) {
+    return rebuilt ({ target_region (".local .b8 %v[" + size
+                                     + "]; cvta.local.u64 %R1,%v;" + use) })
         .traits.lane_bytes;
   };
-  CHECK (scratch_for ("1024") == 0);
-  CHECK (scratch_for ("262144") == 262144);
+  const char *index = "ld.u64 %R2,[%R0]; add.u64 %R1,%R1,%R2; st.u32 [%R1],1;";
+  CHECK (scratch_for ("1024", index) == 0);
+  CHECK (scratch_for ("262144", index) == 262144);
+  CHECK (scratch_for ("1024", "st.u64 [%R0],%R1;") == 1024);
 }
 
 TEST_CASE ("an update that the GPU lacks is a loop of swaps again")
