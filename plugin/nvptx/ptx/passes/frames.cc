@@ -50,17 +50,18 @@ place_variables (function &f, kernel_traits &traits)
     {
       variable &each = f.variables[id];
       const size_t room = aligned (each.size, 16) + each.alignment;
-      if (each.owner == unit::lane && !pointers.published[id]
-          && (local += room) <= most_local)
+      /* The lanes of a warp share frames in which they keep addresses, so those
+         must agree.  In a SIMT region that is so only of local memory.  */
+      const bool is_wide = traits.how == mapping::warp;
+      if (each.owner == unit::lane
+          && ((is_wide && is_in_simt[id])
+              || (!pointers.published[id] && (local += room) <= most_local)))
         each.where = space::local;
       else if (each.owner == unit::team && (shared += room) <= most_shared)
         each.where = space::shared;
       else
         {
-          /* Outside SIMT regions, a warp's lanes must agree on every address.
-           */
-          if (traits.how == mapping::warp && each.owner == unit::lane
-              && !is_in_simt[id])
+          if (is_wide && each.owner == unit::lane)
             each.owner = unit::thread;
           size_t &total = each.owner == unit::team     ? traits.team_bytes
                           : each.owner == unit::thread ? traits.thread_bytes
