@@ -97,7 +97,9 @@ image_modules::write (const loaded_module &module, const char *name,
   const addr_pair range = GOMP_TRY (module.find (name));
   if (size == 0 || range.end - range.start < size)
     return {};
-  return CUDA (cuMemcpyHtoD, range.start, value, size);
+  /* The copy may return before it has landed, and kernels use other streams. */
+  GOMP_CHECK (CUDA (cuMemcpyHtoD, range.start, value, size));
+  return CUDA (cuStreamSynchronize, nullptr);
 }
 
 result<binary>
@@ -193,6 +195,7 @@ image_modules::install (compilation &job)
   loaded_module &module = m_modules.emplace_back ();
   GOMP_CHECK (module.load (job.code));
   std::vector<uint64_t> addresses;
+  addresses.reserve (job.made.variables.size ());
   for (ptx::symbol each : job.made.variables)
     addresses.push_back (m_addresses.at (each));
   if (!addresses.empty ())
@@ -273,9 +276,9 @@ image_modules::load_rewritten (std::span<const std::string_view> pieces,
   ptx::base_module text;
   try
     {
-      m_code.emplace (pieces, m_names,
-                      std::span (header.variables, header.variable_count),
-                      m_device.pass_options ());
+      m_code = std::make_unique<ptx::image_code> (
+          pieces, m_names, std::span (header.variables, header.variable_count),
+          m_device.pass_options ());
       text = m_code->base ();
     }
   catch (const ptx::malformed &error)

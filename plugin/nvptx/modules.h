@@ -87,7 +87,7 @@ private:
   std::vector<const char *> m_names;
   /* The text that M_CODE refers to, where that is not the image's own.  */
   std::vector<std::string> m_edited;
-  std::optional<ptx::image_code> m_code;
+  std::unique_ptr<ptx::image_code> m_code;
   loaded_module m_base;
   std::unordered_map<ptx::symbol, uint64_t> m_addresses;
 

@@ -127,7 +127,6 @@ CASE (nesting)
 
 CASE (nesting_within_an_inactive_region)
 {
-  /* { dg-xfail-run-if "it gets one thread" { offload_target_nvptx } } */
   int places[2] = {};
 #pragma omp target map(places)
 #pragma omp parallel if (!on_device())

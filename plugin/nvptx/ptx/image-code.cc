@@ -42,7 +42,7 @@ image_code::image_code (std::span<const std::string_view> pieces,
                                          m_module.add_piece (gomp_ptx_loops) };
   if (m_options.runs (pass::libm))
     replacements.push_back (m_module.add_piece (gomp_ptx_libm));
-  m_calls.emplace (m_module, replacements, prepare);
+  m_calls = std::make_unique<call_graph> (m_module, replacements, prepare);
   m_calls->add (m_calls->ours ("__gomp_nested_parallel"));
 
   std::unordered_map<std::string_view, symbol> by_name;

@@ -80,7 +80,7 @@ private:
 
   const options m_options;
   module m_module;
-  std::optional<call_graph> m_calls;
+  std::unique_ptr<call_graph> m_calls;
   std::vector<kernel_entry> m_kernels;
   std::vector<symbol> m_host_variables;
   /* The image's own pieces come first, and these are the greatest among them.

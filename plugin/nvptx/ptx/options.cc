@@ -70,7 +70,8 @@ name_of (mapping which)
 void
 print (pass which, const std::string &code)
 {
-  fprintf (stderr, "// After %s\n%s\n", name_of (which).data (), code.c_str ());
+  fprintf (stderr, "// After %s\n%s\n", std::string (name_of (which)).c_str (),
+           code.c_str ());
 }
 
 result<options>

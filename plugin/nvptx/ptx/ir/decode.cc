@@ -30,6 +30,8 @@ constexpr std::string_view arithmetic[]
         "rsqrt", "sad",      "set",      "setp", "shf",  "sin",   "slct",
         "sqrt",  "sub",      "tanh",     "testp" };
 
+constexpr std::string_view unsigned_tests[] = { ".lo", ".ls", ".hi", ".hs" };
+
 constexpr std::string_view orders[]
     = { ".volatile", ".relaxed", ".acquire", ".release",
         ".acq_rel",  ".cta",     ".gpu",     ".sys" };
@@ -167,10 +169,9 @@ decode_interpreted (mnemonic_parts parts, decoded &made)
     case opcode::setp:
       if (std::optional<size_t> test = parts.take_one_of (condition_names))
         pattern.test = condition (*test);
-      else if (constexpr std::string_view unsigned_tests[]
-               = { ".lo", ".ls", ".hi", ".hs" };
-               (test = parts.take_one_of (unsigned_tests)))
-        pattern.test = condition (*test + 2), pattern.of.kind = 'u';
+      else if (std::optional<size_t> order = parts.take_one_of (unsigned_tests))
+        pattern.test = condition (*order + size_t (condition::lt)),
+        pattern.of.kind = 'u';
       break;
     case opcode::cvt:
       pattern.from = parts.take_type ();

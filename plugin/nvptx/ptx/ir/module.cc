@@ -97,7 +97,7 @@ read_item (lexer &in, piece &home)
     }
   else
     in.fail ("a directive is missing");
-  made.text = { first.data (), end };
+  made.text = { first.begin (), end };
   return made;
 }
 

@@ -409,8 +409,8 @@ parser::read_instruction (std::string_view mnemonic)
     }
   if (m_in.peek () != ";")
     do
-      understood = count < given.size () && read_operand (given[count++]);
-    while (understood && m_in.accept (","));
+      understood = read_operand (given[count++]);
+    while (understood && count < given.size () && m_in.accept (","));
 
   if (!understood || m_in.peek () != ";"
       || !translate (what, std::span (given).first (count)))

@@ -191,13 +191,17 @@ printer::put_opaque (const instruction &what)
 {
   lexer in (what.spelling);
   put (in.take ());
-  for (auto named = what.operands.begin (); !in.peek ().empty ();)
-    if (const std::string_view word = in.take ();
-        (word[0] == '%' || starts_name (word[0])) && !(named++)->is_constant ())
-      put (" ", named[-1]);
-    else
-      put (word == ":" || m_text.back () == ':' || word[0] == '.' ? "" : " ",
-           word);
+  for (auto next = what.operands.begin (); !in.peek ().empty ();)
+    {
+      const std::string_view word = in.take ();
+      const operand named
+          = word[0] == '%' || starts_name (word[0]) ? *next++ : immediate (0);
+      if (!named.is_constant ())
+        put (" ", named);
+      else
+        put (word == ":" || m_text.back () == ':' || word[0] == '.' ? "" : " ",
+             word);
+    }
 }
 
 void

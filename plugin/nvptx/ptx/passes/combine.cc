@@ -173,6 +173,7 @@ combine_updates (function &f, bool wide)
 
   combiner finder (f, wide);
   std::vector<std::vector<deferred>> updates;
+  updates.reserve (parts.size ());
   for (const scope &each : parts)
     updates.push_back (finder.take_from (each));
   if (std::ranges::all_of (updates, &std::vector<deferred>::empty))

@@ -55,10 +55,10 @@ place_variables (function &f, kernel_traits &traits)
       const bool is_wide = traits.how == mapping::warp;
       if (each.owner == unit::lane
           && ((is_wide && is_in_simt[id])
-              || (!pointers.published[id] && (local += room) <= most_local)))
-        each.where = space::local;
-      else if (each.owner == unit::team && (shared += room) <= most_shared)
-        each.where = space::shared;
+              || (!pointers.published[id] && local + room <= most_local)))
+        each.where = space::local, local += room;
+      else if (each.owner == unit::team && shared + room <= most_shared)
+        each.where = space::shared, shared += room;
       else
         {
           if (is_wide && each.owner == unit::lane)

@@ -155,7 +155,10 @@ inliner::expand_call (builder &out, const function &caller,
   if (m_calls.find (callee)->forks && !inner.arguments.empty ())
     inner.body = function_in (caller, original.operands[1].id, outer.body);
   if (callee == m_calls.ours ("GOMP_parallel") && inner.run_by != unit::team)
-    callee = m_calls.ours ("__gomp_nested_parallel");
+    {
+      callee = m_calls.ours ("__gomp_nested_parallel");
+      m_function.has_nested_region = true;
+    }
   expand (out, callee, inner);
   return true;
 }
@@ -165,7 +168,8 @@ inliner::expand (builder &out, symbol which, const call_site &site)
 {
   const routine &source = *m_calls.find (which);
   const function &callee = source.code;
-  if ((m_size += callee.size ()) > largest_kernel)
+  m_size += callee.size ();
+  if (m_size > largest_kernel)
     throw refusal ("is too large once its calls are inlined");
 
   std::vector<reg> registers = { 0 };

@@ -52,20 +52,21 @@ accesses_through (function &f, reg record)
       const auto [base, offset] = left.back ();
       left.pop_back ();
       for (const site &user : users[base])
-        if (!user.what || !user->operands[0].is (base)
-            || std::ranges::count_if (user->operands, [base] (operand each) {
-                 return each.is (base);
-               }) > 1)
-          return std::nullopt;
-        else if (user->accesses_memory () && offset + user->offset >= 0)
-          found.push_back (
-              { user.what, { offset + user->offset, user->of.bytes () } });
-        else if (std::optional<int64_t> more
-                 = user->op == opcode::add ? made.constant (user->operands[1])
-                                           : std::nullopt)
-          left.emplace_back (user->result, offset + *more);
-        else
-          return std::nullopt;
+        {
+          auto is_base = [base] (operand each) { return each.is (base); };
+          if (!user.what || !is_base (user->operands[0])
+              || std::ranges::count_if (user->operands, is_base) > 1)
+            return std::nullopt;
+          if (user->accesses_memory () && offset + user->offset >= 0)
+            found.push_back (
+                { user.what, { offset + user->offset, user->of.bytes () } });
+          else if (std::optional<int64_t> more
+                   = user->op == opcode::add ? made.constant (user->operands[1])
+                                             : std::nullopt)
+            left.emplace_back (user->result, offset + *more);
+          else
+            return std::nullopt;
+        }
     }
   return found;
 }

@@ -24,10 +24,10 @@ make_frames_static (function &f)
   /* A SIMT stack is a local array.  Callees now have no need of it.  */
   std::vector<bool> is_local_address (f.registers.size ());
   for (const instruction &each : f.instructions ())
-    if (each.op == opcode::address && each.where == space::local)
-      is_local_address[each.result] = true;
-    else if (each.op == opcode::add && each.operands[0].is_reg ()
-             && is_local_address[each.operands[0].id])
+    if (each.op == opcode::address
+            ? each.where == space::local
+            : each.op == opcode::add && each.operands[0].is_reg ()
+                  && is_local_address[each.operands[0].id])
       is_local_address[each.result] = true;
 
   bool moves = false;
