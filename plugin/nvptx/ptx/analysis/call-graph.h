@@ -8,6 +8,7 @@
 #include "plugin/nvptx/ptx/ir/module.h"
 
 #include <functional>
+#include <mutex>
 #include <optional>
 
 namespace gomp::plugin::nvptx::ptx
@@ -67,6 +68,11 @@ public:
   symbol ours (std::string_view name) const;
 
   const module &code;
+  /* Whether all of the image uses libgomp's lock for atomics only to make
+     updates.  lock-regions.cc works that out when it first matters.  */
+  mutable std::once_flag locks_examined;
+  mutable bool locks_only_update = false;
+
   /* What the parser said of the last function that it could not read.  */
   std::string unparsed;
 

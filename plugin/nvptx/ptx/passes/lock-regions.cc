@@ -7,9 +7,14 @@
    updates need only be atomic one by one.  Otherwise they all keep the lock,
    except for a region that touches nothing but its own thread's memory.
 
+   Kernels that overlap may share a complex variable through "atomic", though
+   not through a reduction.  So for such a variable the same must hold of the
+   whole image.
+
    A "critical" construct has other locks, and is never touched.  */
 
 #include "plugin/nvptx/ptx/analysis/addresses.h"
+#include "plugin/nvptx/ptx/ir/text.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
 #include <unordered_set>
@@ -46,6 +51,7 @@ public:
   std::optional<std::vector<lock_region>> regions () const;
   bool is_private (const lock_region &) const;
   bool find_updates (const lock_region &, std::vector<update> &) const;
+  bool has_complex (std::span<const update>) const;
 
 private:
   std::optional<update> update_by (instruction &store) const;
@@ -176,6 +182,59 @@ lock_finder::find_updates (const lock_region &region,
   return added.size () == 1 || !std::ranges::all_of (added, is_product);
 }
 
+/* Whether two of UPDATES may be the halves of a value that other kernels see.
+ */
+bool
+lock_finder::has_complex (std::span<const update> updates) const
+{
+  return std::ranges::adjacent_find (
+             updates,
+             [this] (const update &first, const update &second) {
+               const instruction &one = *first.store, &other = *second.store;
+               return m_pointers.target (one).variable == none
+                      && one.operands[0].is (other.operands[0].id)
+                      && std::abs (one.offset - other.offset)
+                             == one.of.bytes ();
+             })
+         != updates.end ();
+}
+
+bool
+only_updates_under_lock (const call_graph &calls, symbol which)
+{
+  function f = parse_function (calls.code, which);
+  if (f.has (opcode::opaque) || !strip_uniform_simt (f).empty ()
+      || !make_frames_static (f).empty ())
+    return false;
+  remove_guards (f);
+  enter_ssa (f);
+  simplify (f);
+
+  const lock_finder finder (f, calls);
+  const std::optional<std::vector<lock_region>> regions = finder.regions ();
+  std::vector<update> updates;
+  return regions
+         && std::ranges::all_of (*regions, [&] (const lock_region &each) {
+              return finder.find_updates (each, updates);
+            });
+}
+
+bool
+image_only_updates (const call_graph &calls)
+{
+  std::call_once (calls.locks_examined, [&] {
+    calls.locks_only_update
+        = std::ranges::all_of (calls.code.items, [&] (const item &each) {
+            return !each.defined || each.what != item::kind::function
+                   || each.name == "GOMP_atomic_start"
+                   || each.text.find ("GOMP_atomic_start") == each.text.npos
+                   || only_updates_under_lock (
+                       calls, &each - calls.code.items.data ());
+          });
+  });
+  return calls.locks_only_update;
+}
+
 } // namespace
 
 bool
@@ -201,6 +260,9 @@ replace_lock_regions (function &f, const call_graph &calls)
   for (const lock_region &each : regions)
     all_update
         &= finder.is_private (each) || finder.find_updates (each, updates);
+
+  all_update = all_update
+               && (!finder.has_complex (updates) || image_only_updates (calls));
 
   std::erase_if (regions, [&] (const lock_region &each) {
     return !all_update && !finder.is_private (each);
