@@ -7,6 +7,10 @@
 
 #include <cuda.h>
 
+/* The toolkit has this as a macro.  */
+constexpr unsigned toolkit_device_map = CU_MEMHOSTREGISTER_DEVICEMAP;
+#undef CU_MEMHOSTREGISTER_DEVICEMAP
+
 #include "plugin/nvptx/cuda-types.h"
 
 #include <type_traits>
@@ -122,7 +126,7 @@ TEST_CASE ("driver constants have the values of cuda.h")
       CASE (CU_POINTER_ATTRIBUTE_RANGE_SIZE);
     }
   SAME (CU_MEM_ATTACH_GLOBAL);
-  SAME (CU_MEMHOSTREGISTER_DEVICEMAP);
+  CHECK (ours::CU_MEMHOSTREGISTER_DEVICEMAP == toolkit_device_map);
   SAME (CU_STREAM_DEFAULT);
   SAME (CU_STREAM_NON_BLOCKING);
   SAME (CU_EVENT_DISABLE_TIMING);

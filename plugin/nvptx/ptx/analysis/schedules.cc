@@ -57,7 +57,10 @@ schedule_finder::is_read (const schedule &found) const
     return user.what && user->is_pure () && !is_header_phi (user);
   };
   const reg_set from_quotient = m_uses.closure (found.quotients, is_plain);
-  const reg_set from_count = m_uses.closure (found.counts, is_plain);
+  const reg_set from_count
+      = m_uses.closure (found.counts, [] (const site &user, reg) {
+          return user.what && user->is_pure ();
+        });
 
   std::vector<reg> starts = found.numbers;
   starts.insert (starts.end (), found.counts.begin (), found.counts.end ());

@@ -318,8 +318,8 @@ printer::print ()
   put_declarations (reached);
   for (block_id id = 0, next = 0; id < reached.size (); id = next)
     {
-      while (++next < reached.size () && !reached[next])
-        ;
+      next = std::find (reached.begin () + id + 1, reached.end (), true)
+             - reached.begin ();
       put ("$L", immediate (id), ":\n");
       for (const instruction &each : m_function.blocks[id].code)
         put_instruction (each);
