@@ -84,6 +84,7 @@ TEST_CASE ("driver constants have the values of cuda.h")
     {
       CASE (CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
       CASE (CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+      CASE (CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
       CASE (CU_FUNC_ATTRIBUTE_NUM_REGS);
     }
   CHECK (sizeof (ours::CUstreamCaptureMode) == sizeof (CUstreamCaptureMode));
@@ -94,6 +95,7 @@ TEST_CASE ("driver constants have the values of cuda.h")
   CHECK (sizeof (ours::CUjit_option) == sizeof (CUjit_option));
   switch (ours::CUjit_option{})
     {
+      CASE (CU_JIT_MAX_REGISTERS);
       CASE (CU_JIT_ERROR_LOG_BUFFER);
       CASE (CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
       CASE (CU_JIT_OPTIMIZATION_LEVEL);
