@@ -57,6 +57,8 @@ struct slot
   std::mutex lock;
   unsigned owners = 0;
   std::atomic<device *> open = nullptr;
+  /* Those whose context is gone.  Their handles dangle, so none is freed.  */
+  std::vector<device *> abandoned;
 };
 
 } // namespace
@@ -197,8 +199,7 @@ close_device (int ord)
   status finished = wind_up (*closing, for_good);
   if (finished.is (cause::driver_gone))
     {
-      /* Its handles are dangling, so it cannot be freed.  */
-      place.open = nullptr;
+      place.abandoned.push_back (place.open.exchange (nullptr));
       return {};
     }
   GOMP_CHECK (closing->explain (finished));

@@ -156,7 +156,7 @@ program random_tasks
       call run_seed (threads * round, 1)
     else
       !$omp parallel num_threads(threads)
-      if (mod(round, 4) == 1 .or. omp_get_thread_num() == 0) &
+      if (any([mod(round, 4) == 1, omp_get_thread_num() == 0])) &
         call run_seed (threads * round + omp_get_thread_num(), 1 + omp_get_thread_num())
       !$omp end parallel
     end if

@@ -40,6 +40,7 @@ static size_t weight;
   {                                                                            \
     int i;                                                                     \
     char *load = ballast[k % 8];                                               \
+    (void)read, (void)write;                                                   \
     PRAGMA (omp target __VA_ARGS__ map (dst[:N]) map (to : src[:N])            \
                 map (alloc : load[:weight]) device (device)                    \
                     depend (in : read[0]) depend (inout : write[0]))           \

@@ -83,6 +83,8 @@ image_code::examine (symbol kernel)
            = m_calls->add (is_openmp ? found.region : kernel);
            !facts.obstacle.empty ())
     found.obstacle = facts.obstacle;
+  else if (!is_openmp && facts.code.parameters.size () != 1)
+    found.obstacle = "does not start as GCC's kernels do";
   else if (is_openmp ? facts.knows_grid : facts.uses_team)
     found.obstacle = "uses the GPU's blocks or shared memory directly";
   return found;

@@ -136,14 +136,8 @@ pipeline::read_clauses (launch_limits &limits, kernel_traits &traits)
         limits.threads |= made.constant (each.operands[2]) != 0;
       }
     else if (each.op == opcode::omp_fork)
-      {
-        /* Within a region of one thread, another may have several.  */
-        if (f.has_nested_region
-            && made.constant (each.operands[0]).value_or (1) == 1)
-          throw refusal ("nests a parallel region in one that may be inactive");
-        traits.threads_asked = std::max (traits.threads_asked,
-                                         most_asked (made, each.operands[0]));
-      }
+      traits.threads_asked = std::max (traits.threads_asked,
+                                       most_asked (made, each.operands[0]));
 }
 
 bool

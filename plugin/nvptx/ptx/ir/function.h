@@ -105,8 +105,6 @@ struct function
   /* It is an OpenMP kernel that we rebuild, and may keep frames in global
    * memory. */
   bool has_scratch = false;
-  /* It has a parallel region within another, which gets one thread.  */
-  bool has_nested_region = false;
   bool in_ssa = false;
   std::vector<type> parameters = {};
   type result_type = {};

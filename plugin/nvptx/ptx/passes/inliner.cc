@@ -42,6 +42,7 @@ public:
     unit run_by = unit::team;
     /* The function whose address is the first argument, if any.  */
     symbol body = none;
+    unit body_run_by = unit::team;
     /* It keeps its parameters and its returns.  */
     bool is_root = false;
   };
@@ -56,6 +57,7 @@ private:
                     const instruction &original, const instruction &call,
                     const call_site &outer);
   std::vector<uint32_t> import_variables (const routine &, unit run_by);
+  void expand_parallel (builder &, call_site);
   operand rounded (builder &, operand);
 
   function &m_function;
@@ -131,6 +133,26 @@ inliner::is_worth_inlining (symbol which, const instruction &call) const
              && (callee->size <= tiny_function || m_size < room_for_others));
 }
 
+/* Only one level of regions is active.  That is the outermost, unless its
+   clauses give it one thread.  */
+void
+inliner::expand_parallel (builder &out, call_site site)
+{
+  const symbol active = m_calls.ours ("GOMP_parallel"),
+               inactive = m_calls.ours ("__gomp_nested_parallel");
+  if (site.run_by != unit::team)
+    return expand (out, inactive, site);
+
+  call_site forked = site;
+  forked.body_run_by = unit::thread;
+  if (site.body == none || !m_calls.find (site.body)->forks)
+    return expand (out, active, forked);
+  out.when (
+      out.compare (condition::eq, u32, site.arguments[2], immediate (1)),
+      [&] { expand (out, inactive, site); },
+      [&] { expand (out, active, forked); });
+}
+
 /* CALL is the renamed copy of ORIGINAL, an instruction of CALLER.  */
 bool
 inliner::expand_call (builder &out, const function &caller,
@@ -145,7 +167,7 @@ inliner::expand_call (builder &out, const function &caller,
       /* Only our GOMP_parallel calls through a pointer.  */
       if (outer.body == none)
         throw refusal ("starts a parallel region whose body is not known");
-      inner.run_by = std::max (inner.run_by, unit::thread);
+      inner.run_by = std::max (inner.run_by, outer.body_run_by);
       expand (out, outer.body, inner);
       return true;
     }
@@ -154,12 +176,10 @@ inliner::expand_call (builder &out, const function &caller,
 
   if (m_calls.find (callee)->forks && !inner.arguments.empty ())
     inner.body = function_in (caller, original.operands[1].id, outer.body);
-  if (callee == m_calls.ours ("GOMP_parallel") && inner.run_by != unit::team)
-    {
-      callee = m_calls.ours ("__gomp_nested_parallel");
-      m_function.has_nested_region = true;
-    }
-  expand (out, callee, inner);
+  if (callee == m_calls.ours ("GOMP_parallel"))
+    expand_parallel (out, inner);
+  else
+    expand (out, callee, inner);
   return true;
 }
 
