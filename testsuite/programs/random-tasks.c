@@ -2,6 +2,8 @@
    in order.  Each construct is in a function that returns at once.  ROUNDS in
    the environment sets the number of graphs.  random-tasks.F90 is its twin.  */
 /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US "300" } */
+/* GCC does not count a depend clause as a use.  */
+/* { dg-additional-options -Wno-unused-parameter } */
 
 #include "support/cases.h"
 #include "support/openmp.h"
@@ -40,7 +42,6 @@ static size_t weight;
   {                                                                            \
     int i;                                                                     \
     char *load = ballast[k % 8];                                               \
-    (void)read, (void)write;                                                   \
     PRAGMA (omp target __VA_ARGS__ map (dst[:N]) map (to : src[:N])            \
                 map (alloc : load[:weight]) device (device)                    \
                     depend (in : read[0]) depend (inout : write[0]))           \
