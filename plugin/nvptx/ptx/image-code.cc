@@ -84,7 +84,7 @@ image_code::examine (symbol kernel)
            !facts.obstacle.empty ())
     found.obstacle = facts.obstacle;
   else if (!is_openmp && facts.code.parameters.size () != 1)
-    found.obstacle = "does not start as GCC's kernels do";
+    found.obstacle = "has parameters that OpenACC does not pass";
   else if (is_openmp ? facts.knows_grid : facts.uses_team)
     found.obstacle = "uses the GPU's blocks or shared memory directly";
   return found;
