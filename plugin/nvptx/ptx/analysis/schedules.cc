@@ -73,6 +73,8 @@ schedule_finder::is_read (const schedule &found) const
         return each.is_reg () && suits (each);
       });
     };
+    read |= user->of.width == 16 || user->from.width == 16
+            || user->from.width == 8;
     switch (user->op)
       {
       case opcode::omp_is_member:
@@ -84,8 +86,14 @@ schedule_finder::is_read (const schedule &found) const
         return std::ranges::count (found.counts, used) == 0
                || user->operands[0].is (used);
       case opcode::mul:
-        return !has_operand (
-            [&] (operand each) { return from_quotient[each.id]; });
+        if (has_operand ([&] (operand each) { return from_quotient[each.id]; }))
+          return false;
+        /* With more threads than ever, a chunk's start could overflow.  */
+        read |= std::ranges::count (found.numbers, used)
+                && has_operand ([&] (operand each) {
+                     return !each.is (used) && !m_made.constant (each);
+                   });
+        return true;
       case opcode::phi:
         return !is_header_phi (user) || !has_operand ([&] (operand each) {
           return m_flow.retreats (each.bits, user.block) && from_count[each.id];
