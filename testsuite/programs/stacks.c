@@ -55,6 +55,24 @@ keeps_small_frame (int mark)
   return holds (words, 100, mark);
 }
 
+static __attribute__ ((noipa)) int
+keeps_lane_frame (int mark)
+{
+  int words[1000];
+  fill (words, 1000, mark);
+  return holds (words, 1000, mark);
+}
+
+static __attribute__ ((noipa)) int
+keeps_frames_in_lanes (int count)
+{
+  int kept = 0;
+#pragma omp simd reduction(+ : kept)
+  for (int i = 0; i < count; i++)
+    kept += keeps_lane_frame (i);
+  return kept;
+}
+
 static __attribute__ ((noipa, optimize ("O1"))) int
 sum_to (int n)
 {
@@ -142,6 +160,16 @@ fixed_frames (void)
   for (int i = 0; i < N; i++)
     kept += keeps_small_frame (i);
   CHECK (kept == 4 + N);
+
+  /* The native stack must hold the SIMT stacks of both functions at once.  */
+#pragma omp target parallel num_threads(2) reduction(+ : kept)
+  {
+#pragma omp simd reduction(+ : kept)
+    for (int i = 0; i < N; i++)
+      kept += keeps_lane_frame (i);
+    kept += keeps_frames_in_lanes (N);
+  }
+  CHECK (kept == 4 + 5 * N);
 }
 
 static struct outcome

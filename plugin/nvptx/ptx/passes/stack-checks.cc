@@ -22,7 +22,8 @@ constexpr unsigned most_warps = 32;
 
 struct stack_need
 {
-  size_t bytes = 0;
+  /* On the warp's stack, and on the native one beyond its default size.  */
+  size_t bytes = 0, native = 0;
   bool recurses = false, is_unbounded = false, is_known = false;
 };
 
@@ -30,8 +31,10 @@ struct stack_need
 class stack_meter
 {
 public:
-  stack_meter (const module &code, bool with_libraries)
-      : m_code (code), m_with_libraries (with_libraries)
+  /* Given a meter WITH_LIBRARIES, this one counts only the program's code.  */
+  explicit stack_meter (const module &code,
+                        stack_meter *with_libraries = nullptr)
+      : m_code (code), m_whole (with_libraries)
   {
   }
 
@@ -44,86 +47,9 @@ private:
   stack_need own_frame (symbol);
 
   const module &m_code;
-  const bool m_with_libraries;
+  stack_meter *const m_whole;
   std::unordered_map<symbol, stack_need> m_needs;
 };
-
-/* A function that cannot be read is left as it is.  */
-stack_need
-stack_meter::own_frame (symbol which)
-try
-  {
-    const function &f = parsed[which] = parse_function (m_code, which);
-    function simple = f;
-    strip_uniform_simt (simple);
-    make_frames_static (simple, m_code);
-
-    stack_need own
-        = { .is_unbounded = simple.register_named (stack_registers[0]) != 0 };
-    for (const variable &each : simple.variables)
-      if (each.owner == unit::team && each.size > 0)
-        own.bytes += each.size + each.alignment;
-    for (const instruction &each : f.instructions ())
-      own.is_unbounded |= each.op == opcode::call && each.operands[0].is_reg ();
-    return own;
-  }
-catch (const malformed &)
-  {
-    return {};
-  }
-
-stack_need
-stack_meter::measure (symbol which, unsigned depth)
-{
-  constexpr unsigned greatest_depth = 64;
-  which = m_code.through_alias (which);
-  const item &named = m_code.items[which];
-  const bool is_own = m_code.pieces[named.piece].has_kernel,
-             is_data = named.what == item::kind::variable;
-  /* A task runs on top of whichever frames are waiting for it.  */
-  if (named.name == "GOMP_task" || named.name.starts_with ("GOMP_taskloop"))
-    return { .is_unbounded = true };
-  if (!named.defined || !(is_own || m_with_libraries)
-      || named.name.starts_with ("$offload_"))
-    return {};
-  auto [entry, is_new] = m_needs.try_emplace (which);
-  stack_need &need = entry->second;
-  if (need.is_known)
-    return need;
-  if (!is_new || depth == greatest_depth)
-    return { 0, is_own && !is_data, is_own && !is_data };
-
-  stack_need all = is_data ? stack_need () : own_frame (which);
-  all.is_unbounded &= is_own;
-  size_t deepest = 0;
-  /* The first mention of its own name is its header.  */
-  bool has_passed_header = false;
-  m_code.for_each_reference (which, [&] (symbol each) {
-    if (m_code.items[each].name == named.name
-        && !std::exchange (has_passed_header, true))
-      return;
-    const stack_need callee = measure (each, depth + 1);
-    deepest = std::max (deepest, callee.bytes);
-    all.recurses |= callee.recurses;
-    all.is_unbounded |= callee.is_unbounded;
-  });
-  all.bytes += deepest;
-  all.is_known = true;
-  return need = all;
-}
-
-/* The address in shared memory of this warp's first limit.  */
-reg
-limit_slot (builder &out, const module &code)
-{
-  const reg table
-      = out.copy (u64, { operand::kind::symbol,
-                         code.find_visible ("__gomp_stack_limits") });
-  const reg warp = out.convert (u64, u32, out.special ("%tid.y"));
-  return out.apply (
-      opcode::add, u64,
-      { table, out.apply (opcode::mul, u64, { warp, immediate (8) }) });
-}
 
 /* In a function with -msoft-stack, only a SIMT stack is in local memory.  */
 bool
@@ -175,6 +101,87 @@ extra_local_bytes (const function &f)
   return bytes > usual_bytes ? bytes : 0;
 }
 
+/* A function that cannot be read is left as it is.  */
+stack_need
+stack_meter::own_frame (symbol which)
+try
+  {
+    const function &f = parsed[which] = parse_function (m_code, which);
+    function simple = f;
+    strip_uniform_simt (simple);
+    make_frames_static (simple, m_code);
+
+    stack_need own
+        = { .is_unbounded = simple.register_named (stack_registers[0]) != 0 };
+    for (const variable &each : simple.variables)
+      if (each.owner == unit::team && each.size > 0)
+        own.bytes += each.size + each.alignment;
+    for (const instruction &each : f.instructions ())
+      own.is_unbounded |= each.op == opcode::call && each.operands[0].is_reg ();
+    if (m_whole)
+      own.native = simt_shortage (f, *m_whole) + extra_local_bytes (f);
+    return own;
+  }
+catch (const malformed &)
+  {
+    return {};
+  }
+
+stack_need
+stack_meter::measure (symbol which, unsigned depth)
+{
+  constexpr unsigned greatest_depth = 64;
+  which = m_code.through_alias (which);
+  const item &named = m_code.items[which];
+  const bool is_own = m_code.pieces[named.piece].has_kernel,
+             is_data = named.what == item::kind::variable;
+  /* A task runs on top of whichever frames are waiting for it.  */
+  if (named.name == "GOMP_task" || named.name.starts_with ("GOMP_taskloop"))
+    return { .is_unbounded = true };
+  if (!named.defined || (m_whole && !is_own)
+      || named.name.starts_with ("$offload_"))
+    return {};
+  auto [entry, is_new] = m_needs.try_emplace (which);
+  stack_need &need = entry->second;
+  if (need.is_known)
+    return need;
+  if (!is_new || depth == greatest_depth)
+    return { 0, 0, is_own && !is_data, is_own && !is_data };
+
+  stack_need all = is_data ? stack_need () : own_frame (which);
+  all.is_unbounded &= is_own;
+  size_t deepest = 0, deepest_native = 0;
+  /* The first mention of its own name is its header.  */
+  bool has_passed_header = false;
+  m_code.for_each_reference (which, [&] (symbol each) {
+    if (m_code.items[each].name == named.name
+        && !std::exchange (has_passed_header, true))
+      return;
+    const stack_need callee = measure (each, depth + 1);
+    deepest = std::max (deepest, callee.bytes);
+    deepest_native = std::max (deepest_native, callee.native);
+    all.recurses |= callee.recurses;
+    all.is_unbounded |= callee.is_unbounded;
+  });
+  all.bytes += deepest;
+  all.native += deepest_native;
+  all.is_known = true;
+  return need = all;
+}
+
+/* The address in shared memory of this warp's first limit.  */
+reg
+limit_slot (builder &out, const module &code)
+{
+  const reg table
+      = out.copy (u64, { operand::kind::symbol,
+                         code.find_visible ("__gomp_stack_limits") });
+  const reg warp = out.convert (u64, u32, out.special ("%tid.y"));
+  return out.apply (
+      opcode::add, u64,
+      { table, out.apply (opcode::mul, u64, { warp, immediate (8) }) });
+}
+
 /* Makes the SIMT stack of F longer by MORE, and tells whether F has changed. */
 bool
 secure_function (function &f, const module &code, size_t more, bool with_checks)
@@ -219,25 +226,21 @@ bool
 secure_stacks (const module &code, symbol kernel, function_edits &edits,
                kernel_traits &traits)
 {
-  stack_meter own (code, false), whole (code, true);
+  stack_meter whole (code), own (code, &whole);
   const stack_need need = own.measure (kernel);
   traits.soft_stack = need.bytes;
+  traits.native_stack = need.native;
   traits.recurses = need.recurses;
   traits.has_stacks = need.is_unbounded;
 
   bool has_checks = false;
   for (auto &[which, f] : own.parsed)
-    {
-      const size_t more = simt_shortage (f, whole);
-      traits.native_stack
-          = std::max (traits.native_stack, more + extra_local_bytes (f));
-      if (secure_function (f, code, more, need.is_unbounded))
-        {
-          has_checks |= need.is_unbounded;
-          if (need.is_unbounded || !edits.contains (which))
-            edits[which] = std::move (f);
-        }
-    }
+    if (secure_function (f, code, simt_shortage (f, whole), need.is_unbounded))
+      {
+        has_checks |= need.is_unbounded;
+        if (need.is_unbounded || !edits.contains (which))
+          edits[which] = std::move (f);
+      }
   return has_checks;
 }
 
