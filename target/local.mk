@@ -40,6 +40,7 @@ target_sources = \
   target/map/array-descriptor.h \
   target/map/blocks.cc \
   target/map/blocks.h \
+  target/map/counts.cc \
   target/map/data-environment.h \
   target/map/enter.cc \
   target/map/enter.h \

@@ -47,6 +47,11 @@ status map_exit (data_environment &, std::span<const map_item> items,
                  transfer &, const entry *entered = nullptr,
                  transfer *entering = nullptr);
 
+/* Does all that OpenMP's "enter data" or "exit data" must do for ITEMS, if that
+   is only to count, and tells whether it did.  */
+bool change_counts (data_environment &, std::span<const map_item> items,
+                    bool entering);
+
 status map_update (data_environment &, std::span<const map_item> items,
                    transfer &);
 

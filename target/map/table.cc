@@ -33,6 +33,10 @@ map_table::slot_for (uintptr_t start)
 mapping *
 map_table::find (range host)
 {
+  /* The pointers that clauses name are often on the stack, above all data.  */
+  if (m_by_host.empty () || host.start > m_by_host.rbegin ()->host.end)
+    return nullptr;
+
   mapping *&slot = slot_for (host.start);
   if (slot && slot->host.start == host.start && slot->host.overlaps (host))
     return slot;

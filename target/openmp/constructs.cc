@@ -46,7 +46,8 @@ run_now (device &dev, const construct &what)
   arena memory;
   if (what.kind == construct_kind::update)
     update_data (dev, what.maps, memory);
-  else
+  else if (what.kind == construct_kind::region
+           || !only_counts (dev, what, memory))
     execution (dev, what, false, memory).finish ();
 }
 

@@ -120,6 +120,15 @@ update_data (device &dev, const map_list &maps, arena &memory)
     dev.require (work.send ());
 }
 
+bool
+only_counts (device &dev, const construct &what, arena &memory)
+{
+  item_list items (&memory);
+  dev.require (classify (what.maps, as_address (what.maps.addresses), items));
+  return change_counts (dev.env, items,
+                        what.kind == construct_kind::enter_data);
+}
+
 std::vector<map_item>
 begin_data_region (device &dev, const map_list &maps)
 {
