@@ -9,7 +9,8 @@
 namespace gomp::plugin::nvptx
 {
 
-inline constexpr unsigned warp_size = 32, most_lanes = 1024;
+using ptx::warp_size;
+inline constexpr unsigned most_lanes = 1024;
 
 struct device_limits
 {

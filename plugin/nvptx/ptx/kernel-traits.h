@@ -11,6 +11,8 @@
 namespace gomp::plugin::nvptx::ptx
 {
 
+inline constexpr unsigned warp_size = 32;
+
 enum class mapping : uint8_t
 {
   /* As GCC made it.  For OpenMP that is "warp", on the device's libgomp.  */

@@ -249,6 +249,59 @@ TEST_CASE ("a simd loop needs no warp if only its first lane has work")
               { lanes_below ("17") });
 }
 
+TEST_CASE ("only GCC's own tests of a simd counter are taken not to overflow")
+{
+  /* The counter starts at %r1, and the loop has two iterations.  */
+  auto loop_with_body = [] (const std::string &body) {
+    return target_region (
+        "ld.u32 %r1,[%R0]; mov.u32 %r0,%laneid; add.u32 %r2,%r1,%r0;"
+        "add.u32 %r3,%r1,2; setp.ge.u32 %p0,%r2,%r3; @%p0 bra $end;"
+        + body + "@%p1 st.u32 [%R0+8],1; $end: bar.warp.sync 0xffffffff;");
+  };
+  const std::string wraps = "add.u32 %r4,%r2,5; add.u32 %r5,%r1,6;"
+                            "setp.lt.u32 %p1,%r4,%r5;";
+  const ptx::options no_copies = { 90, {}, { pass::serial_simd } };
+  CHECK (rebuilt ({ loop_with_body (wraps) }, no_copies).traits.how
+         == mapping::warp);
+  CHECK (rebuilt ({ with_edit (loop_with_body (wraps), "%r1,2", "%r1,1") },
+                  no_copies)
+             .traits.how
+         == mapping::block);
+}
+
+TEST_CASE ("no path through a team's loop reads a register that it has not set")
+{
+  const ptx::kernel_module made = rebuilt ({ gomp_test_sum }, as_blocks);
+  ptx::module again;
+  again.add_piece (made.text);
+  const ptx::function f = parse_function (again, again.find_visible ("k"));
+
+  /* Whether the entry leads to a read of WHICH before any assignment.  */
+  auto is_read_unset = [&] (ptx::reg which) {
+    std::set<ptx::block_id> seen;
+    for (std::vector<ptx::block_id> left = { 0 }; !left.empty ();)
+      {
+        const ptx::block &here = f.blocks[left.back ()];
+        left.pop_back ();
+        bool is_set = false;
+        for (const ptx::instruction &each : here.code)
+          {
+            for (const ptx::operand &used : each.operands)
+              if (!is_set && used.is (which))
+                return true;
+            is_set |= each.result == which;
+          }
+        for (ptx::block_id next : here.end.targets ())
+          if (!is_set && seen.insert (next).second)
+            left.push_back (next);
+      }
+    return false;
+  };
+  REQUIRE (occurrences (made.text, "barrier.sync") > 0);
+  for (ptx::reg each = 1; each < f.registers.size (); each++)
+    CHECK (!is_read_unset (each));
+}
+
 TEST_CASE ("a loop over rows is copied only if it starts with one iteration")
 {
   auto rows_for = [] (const std::string &iterations) {

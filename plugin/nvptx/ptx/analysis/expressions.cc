@@ -180,27 +180,18 @@ expressions::bounds (value which, type of) const
                : interval::of (of);
 }
 
-/* Whether LEFT and RIGHT are one unknown start, plus small offsets that differ
-   by a multiple of the lane's number.  */
-bool
-expressions::can_be_counters (value left, value right, type of)
+std::optional<expressions::lane_multiple>
+expressions::as_lane_multiple (value which) const
 {
-  constexpr int64_t farthest = 1024;
-  const node gap = m_nodes[sum (left, -1, right)];
-  return gap.terms.size () == 1
-         && std::ranges::count (m_lanes, gap.terms[0].atom)
-         && std::ranges::all_of (std::array{ left, right }, [&] (value each) {
-              const node &side = m_nodes[each];
-              return side.constant >= (of.kind == 's' ? -farthest : 0)
-                     && side.constant <= farthest
-                     && std::ranges::any_of (side.terms, [&] (term part) {
-                          return part.atom != gap.terms[0].atom;
-                        });
-            });
+  const node &found = m_nodes[which];
+  if (found.terms.size () != 1
+      || !std::ranges::count (m_lanes, found.terms[0].atom))
+    return std::nullopt;
+  return lane_multiple{ found.terms[0].factor, found.constant };
 }
 
 interval
-expressions::difference (value left, value right, type of)
+expressions::difference (value left, value right, type of) const
 {
   if (left == right)
     return { 0, 0 };
@@ -208,8 +199,6 @@ expressions::difference (value left, value right, type of)
                                 second = wrap_of (right, of);
   if (!first || !second)
     {
-      if (!m_lanes.empty () && can_be_counters (left, right, of))
-        return m_nodes[sum (left, -1, right)].range;
       const interval a = bounds (left, of), b = bounds (right, of);
       return { a.low - b.high, a.high - b.low };
     }

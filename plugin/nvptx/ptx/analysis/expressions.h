@@ -52,8 +52,7 @@ public:
   value unknown (unsigned width, std::optional<interval> range = {});
   value atom (const recipe &, unsigned width, std::optional<interval> = {});
 
-  /* The number of a lane, within RANGE.  GCC's SIMT loops add that to their
-     counter, and then steps of 32, and take it that this does not overflow.  */
+  /* The number of a lane, within RANGE.  */
   value lane (interval range);
 
   /* LEFT + FACTOR * RIGHT.  */
@@ -75,7 +74,14 @@ public:
   interval bounds (value which, type of) const;
 
   /* The bounds of LEFT less RIGHT, both read as an OF, without wrapping.  */
-  interval difference (value left, value right, type of);
+  interval difference (value left, value right, type of) const;
+
+  /* FACTOR times the number of a lane, plus CONSTANT.  */
+  struct lane_multiple
+  {
+    int64_t factor, constant;
+  };
+  std::optional<lane_multiple> as_lane_multiple (value) const;
 
 private:
   struct term
@@ -101,7 +107,6 @@ private:
 
   value intern (node);
   std::optional<wide_int> wrap_of (value, type) const;
-  bool can_be_counters (value, value, type);
   value truncate (value, unsigned width);
   value extend (value, type from, unsigned width);
 

@@ -1,13 +1,25 @@
 #include "plugin/nvptx/ptx/analysis/value-numbers.h"
 
 #include "plugin/nvptx/ptx/analysis/folding.h"
+#include "plugin/nvptx/ptx/kernel-traits.h"
 
 namespace gomp::plugin::nvptx::ptx
 {
 
+suppositions
+lanes_within (const function &f, interval range)
+{
+  suppositions lanes;
+  for (const instruction &each : f.instructions ())
+    if (each.spelling == "%laneid")
+      lanes[each.result] = range;
+  return lanes;
+}
+
 value_numbers::value_numbers (const function &f, const dominator_tree &tree,
                               suppositions supposed)
     : m_function (f), m_tree (tree), m_supposed (std::move (supposed)),
+      m_within (f.blocks.size ()), m_follows_lane (f.registers.size ()),
       m_varies (f.registers.size ()), m_entered_late (f.blocks.size ())
 {
   constexpr unsigned most_attempts = 12;
@@ -23,6 +35,7 @@ value_numbers::value_numbers (const function &f, const dominator_tree &tree,
       table = {};
       m_positive.clear ();
       m_holds_in.clear ();
+      m_simt_tests.clear ();
       m_values.assign (f.registers.size (), 0);
       m_is_own.assign (f.registers.size (), false);
       m_runs = m_entered_late;
@@ -90,15 +103,16 @@ value_numbers::of (operand which, unsigned width)
 bool
 value_numbers::cannot_be_equal (const instruction &test, block_id home)
 {
-  if (test.op != opcode::setp || test.test > condition::ne)
+  if (test.op != opcode::setp || test.test > condition::ne
+      || m_positive.empty ())
     return false;
   const type whole = test.of.as ('u');
+  const value gap = table.sum (of (test.operands[0], whole.width), -1,
+                               of (test.operands[1], whole.width));
   for (const positive &known : m_positive)
     if (known.of.width == whole.width && m_tree.dominates (known.from, home))
       for (int64_t sign : { 1, -1 })
         {
-          const value gap = table.sum (of (test.operands[0], whole.width), -1,
-                                       of (test.operands[1], whole.width));
           const value more
               = table.sum (table.scale (gap, sign), -1, known.number);
           if (table.bounds (more, whole).high + interval::of (known.of).high
@@ -120,6 +134,78 @@ value_numbers::outcome (value test, block_id home)
   return std::nullopt;
 }
 
+/* GCC starts a SIMT loop's counter at a multiple of the lane's number, and goes
+   on in steps of 32 times that.  It takes it that no lane's counter overflows.
+   So may we, in just its tests of that counter against an end which is one of
+   the lanes' first values.  The first is that for which no lane has yet gone
+   its own way, as the program's code comes after it.  */
+std::optional<bool>
+value_numbers::test_simt_counter (const instruction &test, block_id home)
+{
+  using enum condition;
+  auto follows_lane = [&] (size_t which) {
+    return test.operands[which].is_reg ()
+           && m_follows_lane[test.operands[which].id];
+  };
+  if (test.of.kind == 'f' || test.test <= ne
+      || follows_lane (0) == follows_lane (1))
+    return std::nullopt;
+  const size_t side = follows_lane (1);
+  const simt_test here = { of (test.operands[side], test.of.width),
+                           of (test.operands[!side], test.of.width) };
+  const simt_test first = m_within[home].value_or (here);
+  if (first.end != here.end)
+    return std::nullopt;
+
+  const auto start
+      = table.as_lane_multiple (table.sum (first.counter, -1, first.end));
+  const auto ahead
+      = table.as_constant (table.sum (here.counter, -1, first.counter));
+  constexpr int64_t longest_step = 1 << 20;
+  if (!start || !ahead || start->factor > longest_step
+      || start->factor < -longest_step)
+    return std::nullopt;
+  const interval first_values
+      = { std::min<int64_t> (0, start->factor * (warp_size - 1)),
+          std::max<int64_t> (0, start->factor * (warp_size - 1)) };
+  if (!interval{ -wide_int (start->constant), -wide_int (start->constant) }
+           .within (first_values)
+      || (*ahead != 0 && *ahead != start->factor * warp_size))
+    return std::nullopt;
+  m_simt_tests[test.result] = here;
+
+  const bool is_swapped = test.test == gt || test.test == le;
+  const interval gap
+      = table.bounds (table.scale (table.sum (here.counter, -1, here.end),
+                                   side != is_swapped ? -1 : 1),
+                      test.of.as ('s'));
+  if (gap.high >= 0 && gap.low < 0)
+    return std::nullopt;
+  return (gap.high < 0) != (test.test == le || test.test == ge);
+}
+
+/* Fills in M_WITHIN for the block ID, and M_FOLLOWS_LANE for its results.  */
+void
+value_numbers::follow_lanes (block_id id)
+{
+  const block_id parent = m_tree.parent[id];
+  const reg choice = m_function.blocks[parent].end.predicate;
+  auto comes_before
+      = [&] (block_id from) { return m_tree.rank[from] < m_tree.rank[id]; };
+  m_within[id] = id ? m_within[parent] : std::nullopt;
+  if (!m_within[id] && m_follows_lane[choice]
+      && std::ranges::count_if (m_tree.predecessors[id], comes_before) == 1)
+    m_within[id] = m_simt_tests[choice];
+
+  for (const instruction &each : m_function.blocks[id].code)
+    if (each.result)
+      m_follows_lane[each.result]
+          = each.spelling == "%laneid"
+            || std::ranges::any_of (each.operands, [&] (operand used) {
+                 return used.is_reg () && m_follows_lane[used.id];
+               });
+}
+
 value
 value_numbers::fold_at (const instruction &what, block_id home)
 {
@@ -135,8 +221,11 @@ value_numbers::fold_at (const instruction &what, block_id home)
       }
   const value plain
       = fold (what, m_function.width (what.result), m_values, table);
-  const std::optional<bool> known
-      = what.op == opcode::setp ? outcome (plain, home) : std::nullopt;
+  if (what.op != opcode::setp)
+    return plain;
+  std::optional<bool> known = test_simt_counter (what, home);
+  if (!known || table.as_constant (plain))
+    known = outcome (plain, home);
   return known ? table.constant (*known, 1) : plain;
 }
 
@@ -144,6 +233,8 @@ void
 value_numbers::evaluate (block_id id)
 {
   const block &here = m_function.blocks[id];
+  if (!m_supposed.empty ())
+    follow_lanes (id);
   if (const auto &before = m_tree.predecessors[id]; before.size () == 1)
     if (const terminator &end = m_function.blocks[before[0]].end;
         end.predicate && end.next[0] != end.next[1] && m_values[end.predicate]

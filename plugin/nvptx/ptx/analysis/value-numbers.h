@@ -16,6 +16,9 @@ namespace gomp::plugin::nvptx::ptx
 /* Registers that are taken to lie in these ranges, whatever assigns them.  */
 using suppositions = std::unordered_map<reg, interval>;
 
+/* That the lane's number is in RANGE.  */
+suppositions lanes_within (const function &, interval range);
+
 /* Two registers with one number are equal wherever both definitions dominate.
    The function must be in SSA form.  */
 class value_numbers
@@ -47,6 +50,8 @@ private:
   value of (operand, unsigned width);
   bool cannot_be_equal (const instruction &test, block_id home);
   std::optional<bool> outcome (value test, block_id home);
+  std::optional<bool> test_simt_counter (const instruction &, block_id home);
+  void follow_lanes (block_id);
   value fold_at (const instruction &, block_id home);
   bool refute_suppositions ();
 
@@ -69,6 +74,16 @@ private:
   std::vector<positive> m_positive;
   /* The last block that is entered only if each predicate holds.  */
   std::unordered_map<value, block_id> m_holds_in;
+
+  /* A comparison in a SIMT loop's header or latch, by its result.  */
+  struct simt_test
+  {
+    value counter = 0, end = 0;
+  };
+  std::unordered_map<reg, simt_test> m_simt_tests;
+  /* The outermost branch on the lane's number that leads to each block.  */
+  std::vector<std::optional<simt_test>> m_within;
+  std::vector<bool> m_follows_lane;
 
   /* What earlier attempts have shown.  */
   std::vector<bool> m_varies;

@@ -30,7 +30,7 @@ take_address (std::vector<instruction> &code, operand address)
 void
 lower_combining (function &f, bool wide)
 {
-  constexpr unsigned warp_size = 32, cell = 8;
+  constexpr unsigned cell = 8;
   leave_ssa (f);
   for (block_id id : f.block_ids ())
     {

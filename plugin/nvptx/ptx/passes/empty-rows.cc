@@ -21,30 +21,28 @@ namespace gomp::plugin::nvptx::ptx
 namespace
 {
 
-/* A min, of something and a header's phi that starts as 1.  */
+/* A min in a loop.  Its operand number LEFT is a PHI of the loop's header.  */
 struct row_length
 {
   site minimum;
   size_t left;
+  const instruction *phi;
+  block_id header;
 };
 
-std::optional<row_length>
-find_row_length (function &f, const control_flow &flow)
+std::vector<row_length>
+row_lengths (function &f, const control_flow &flow, const definitions &made)
 {
-  const definitions made (f);
+  std::vector<row_length> found;
   for (block_id id : flow.order)
     for (instruction &each : f.blocks[id].code)
       if (each.op == opcode::min && each.of.kind != 'f')
         for (size_t i : { 0, 1 })
           if (const instruction *phi
               = made.made_by (each.operands[i], opcode::phi);
-              phi && made[phi->result].block == flow.loop_of (id)
-              && std::ranges::all_of (phi->operands, [&] (operand from) {
-                   return flow.retreats (from.bits, flow.loop_of (id))
-                          || made.constant (from) == 1;
-                 }))
-            return row_length{ { &each, id }, i };
-  return std::nullopt;
+              phi && made[phi->result].block == flow.loop_of (id))
+            found.push_back ({ { &each, id }, i, phi, flow.loop_of (id) });
+  return found;
 }
 
 /* The header of a loop over rows has a phi for the iterations that are LEFT,
@@ -138,17 +136,10 @@ leave_rows_early (function &f)
   const control_flow flow (f);
   const definitions made (f);
   std::map<block_id, std::pair<row_counters, block_set>> found;
-  for (block_id id : flow.order)
-    for (const instruction &each : f.blocks[id].code)
-      for (size_t i = 0; each.op == opcode::min && each.of.kind != 'f' && i < 2;
-           i++)
-        if (const instruction *left
-            = made.made_by (each.operands[i], opcode::phi);
-            left && made[left->result].block == flow.loop_of (id))
-          if (const auto rows
-              = counters_of (f, flow, made, *left, flow.loop_of (id)))
-            if (const auto loop = blocks_to_copy (f, flow, rows->header))
-              found.try_emplace (rows->header, *rows, *loop);
+  for (const row_length &each : row_lengths (f, flow, made))
+    if (const auto rows = counters_of (f, flow, made, *each.phi, each.header))
+      if (const auto loop = blocks_to_copy (f, flow, each.header))
+        found.try_emplace (each.header, *rows, *loop);
   /* The copy of an outer loop would miss what is added to an inner one.  */
   std::erase_if (found, [&] (const auto &outer) {
     return std::ranges::any_of (found, [&] (const auto &inner) {
@@ -183,11 +174,17 @@ bool
 skip_empty_rows (function &f)
 {
   const control_flow flow (f);
-  const std::optional<row_length> found = find_row_length (f, flow);
-  if (!found)
+  const definitions made (f);
+  const std::vector<row_length> all = row_lengths (f, flow, made);
+  const auto found = std::ranges::find_if (all, [&] (const row_length &each) {
+    return std::ranges::all_of (each.phi->operands, [&] (operand from) {
+      return flow.retreats (from.bits, each.header)
+             || made.constant (from) == 1;
+    });
+  });
+  if (found == all.end ())
     return false;
-  const auto [minimum, left] = *found;
-  const block_id header = flow.loop_of (minimum.block);
+  const auto [minimum, left, phi, header] = *found;
   std::optional<block_set> blocks = blocks_to_copy (f, flow, header);
   if (!blocks)
     return false;

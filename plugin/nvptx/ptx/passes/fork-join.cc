@@ -95,7 +95,6 @@ fork_lowering::vote_to_leave (builder &out, bool leaving) const
 reg
 fork_lowering::splits_warp (builder &out, operand threads) const
 {
-  constexpr unsigned warp_size = 32;
   return out.compare (
       condition::ne, u32,
       out.apply (opcode::bit_and, u32, { threads, immediate (warp_size - 1) }),
@@ -307,6 +306,11 @@ fork_lowering::lower ()
       return true;
     return false;
   });
+
+  /* The loop has paths, never taken, that resume code which has not begun.  If
+     one of them leaves a register unassigned, ptxas 13.0 may reload it from a
+     spill slot that it has never written.  */
+  assign_on_all_paths (f);
 }
 
 } // namespace

@@ -64,6 +64,9 @@ bool inline_more (function &, const call_graph &, inlining);
 void enter_ssa (function &);
 void leave_ssa (function &);
 
+/* Starts with zero each register that some path might read unassigned.  */
+void assign_on_all_paths (function &);
+
 /* Drops unreached blocks, joins the others where it can, and orders them.  */
 void tidy_blocks (function &);
 
@@ -174,6 +177,7 @@ void link_variables (function &f, const module &, symbol table,
 using function_edits = std::unordered_map<symbol, function>;
 
 void unfence_team_exit (const module &, function_edits &);
+void unfence_host_call (const module &, function_edits &);
 
 /* Makes sure that the program's own code in KERNEL, which stays as GCC made it,
    has the stacks that it needs or says that it has not.  Tells whether it was

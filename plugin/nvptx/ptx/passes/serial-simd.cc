@@ -19,7 +19,7 @@ namespace gomp::plugin::nvptx::ptx
 namespace
 {
 
-constexpr unsigned warp_size = 32, most_busy_lanes = 16;
+constexpr unsigned most_busy_lanes = 16;
 
 /* In instructions.  */
 constexpr size_t most_copied = 60'000;
@@ -91,12 +91,9 @@ private:
 bool
 serializer::finds_idle_lanes (unsigned first)
 {
-  suppositions idle;
-  for (const instruction &each : m_function.instructions ())
-    if (each.spelling == "%laneid")
-      idle[each.result] = { first, warp_size - 1 };
   const dominator_tree tree (successors_of (m_function), 0);
-  const value_numbers numbers (m_function, tree, idle);
+  const value_numbers numbers (
+      m_function, tree, lanes_within (m_function, { first, warp_size - 1 }));
 
   size_t copied = 0;
   m_busy = first;

@@ -67,16 +67,6 @@ follows_vote (const function &f, const dominator_tree &tree,
          && tree.predecessors[which].size () == 1;
 }
 
-suppositions
-lanes_within (const function &f, interval range)
-{
-  suppositions lanes;
-  for (const instruction &each : f.instructions ())
-    if (each.spelling == "%laneid")
-      lanes[each.result] = range;
-  return lanes;
-}
-
 /* The tests of the loop fold only while its counter shows that it is a lane's.
  */
 void

@@ -13,6 +13,48 @@ namespace gomp::plugin::nvptx::ptx
 namespace
 {
 
+/* Of the first COUNT registers, those for which some read has no one assignment
+   that always comes before it.  */
+reg_set
+merged_registers (const function &f, const dominator_tree &tree, size_t count)
+{
+  std::vector<block_id> home (count, none), assigned_in (count, none);
+  reg_set several_homes (count), merged (count);
+  for (block_id id : tree.order)
+    for (const instruction &each : f.blocks[id].code)
+      if (each.result && home[each.result] != id)
+        several_homes[each.result]
+            = std::exchange (home[each.result], id) != none;
+
+  for (block_id id : tree.order)
+    {
+      auto read = [&] (reg used) {
+        if (assigned_in[used] != id && home[used] != none
+            && (several_homes[used] || home[used] == id
+                || !tree.dominates (home[used], id)))
+          merged[used] = true;
+      };
+      for (const instruction &each : f.blocks[id].code)
+        {
+          for (const operand &used : each.operands)
+            if (used.is_reg ())
+              read (used.id);
+          assigned_in[each.result] = id;
+        }
+      read (f.blocks[id].end.predicate);
+    }
+  return merged;
+}
+
+instruction
+clearing (const function &f, reg which)
+{
+  const uint8_t width = f.width (which);
+  return {
+    opcode::mov, { width == 1 ? 'p' : 'b', width }, which, { immediate (0) }
+  };
+}
+
 class renamer
 {
 public:
@@ -43,39 +85,13 @@ void
 renamer::place_phis ()
 {
   std::vector<std::pair<reg, block_id>> assignments;
-  std::vector<block_id> last_home (m_old.size (), none);
-  std::vector<bool> several_homes (m_old.size ()), needs_phis (m_old.size ());
+  const reg_set needs_phis
+      = merged_registers (m_function, m_tree, m_old.size ());
   for (block_id id : m_tree.order)
     for (const instruction &each : m_function.blocks[id].code)
-      if (each.result && last_home[each.result] != id)
-        {
-          several_homes[each.result]
-              = std::exchange (last_home[each.result], id) != none;
-          assignments.emplace_back (each.result, id);
-        }
+      if (needs_phis[each.result])
+        assignments.emplace_back (each.result, id);
 
-  std::vector<block_id> assigned_in (m_old.size (), none);
-  for (block_id id : m_tree.order)
-    {
-      auto read = [&] (reg used) {
-        const block_id home = last_home[used];
-        if (assigned_in[used] != id && home != none
-            && (several_homes[used] || home == id
-                || !m_tree.dominates (home, id)))
-          needs_phis[used] = true;
-      };
-      for (const instruction &each : m_function.blocks[id].code)
-        {
-          for (const operand &used : each.operands)
-            if (used.is_reg ())
-              read (used.id);
-          assigned_in[each.result] = id;
-        }
-      read (m_function.blocks[id].end.predicate);
-    }
-
-  std::erase_if (assignments,
-                 [&] (auto each) { return !needs_phis[each.first]; });
   const graph frontiers = m_tree.frontiers ();
   std::vector<std::vector<instruction>> phis (frontiers.size ());
   /* Those of one register are taken together, from the end.  */
@@ -111,10 +127,7 @@ renamer::current (reg old)
   for (const instruction &zero : m_zeros)
     if (zero.of.width == width)
       return zero.result;
-  m_zeros.push_back ({ opcode::mov,
-                       { width == 1 ? 'p' : 'b', width },
-                       m_function.add_register (width),
-                       { immediate (0) } });
+  m_zeros.push_back (clearing (m_function, m_function.add_register (width)));
   return m_zeros.back ().result;
 }
 
@@ -231,6 +244,19 @@ leave_ssa (function &f)
         for (const operand &each : std::exchange (phi.operands, { carrier }))
           builder (f, each.bits).assign (carrier, each.id);
       }
+}
+
+void
+assign_on_all_paths (function &f)
+{
+  const reg_set merged = merged_registers (
+      f, dominator_tree (successors_of (f), 0), f.registers.size ());
+  std::vector<instruction> zeros;
+  for (reg each = 1; each < merged.size (); each++)
+    if (merged[each])
+      zeros.push_back (clearing (f, each));
+  f.blocks[0].code.insert (f.blocks[0].code.begin (), zeros.begin (),
+                           zeros.end ());
 }
 
 } // namespace gomp::plugin::nvptx::ptx
