@@ -112,7 +112,12 @@ device_memory::reuse (size_t size, purpose use)
     }
 
   /* Only the fence is in the way.  To wait for it is quicker than to allocate.
-   */
+     But one wait frees all blocks, so after waits that have cost as much as an
+     allocation, another block is worth having.  */
+  constexpr unsigned waits_worth_a_block = 64;
+  if (++m_fence_waits % waits_worth_a_block == 0
+      && cached_bytes () + size <= limit () / 4)
+    return nullptr;
   GOMP_CHECK (mark_fence ());
   for (const backoff pace (true);
        !GOMP_TRY (m_fence.poll ()) && pace.quiet () < 50us;)

@@ -144,6 +144,7 @@ private:
      last marked, and their bytes.  */
   size_t m_held_back = 0, m_held_back_bytes = 0;
 
+  std::atomic<unsigned> m_fence_waits = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
   /* How many blocks have come back to the cache.  */
   std::atomic<uint64_t> m_returns = 0;

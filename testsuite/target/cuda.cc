@@ -266,6 +266,15 @@ TEST_CASE ("to use a freed block again takes two questions and one mark")
     CHECK (calls_of (name) == 0);
 }
 
+TEST_CASE ("blocks that are often freed and used again come to share a mark")
+{
+  constexpr size_t rounds = 4000;
+  for (size_t i = 0; i < rounds; i++)
+    omp_target_free (omp_target_alloc (4096, 0), 0);
+  CHECK (fake_cuda::calls ("cuCtxRecordEvent") < rounds / 4);
+  CHECK (fake_cuda::calls ("cuMemAlloc") < 20);
+}
+
 TEST_CASE ("independent nowait regions that share an input all run at once")
 {
   register_image ();
