@@ -23,6 +23,7 @@
 namespace gomp::plugin
 {
 
+class kernel;
 class native_device;
 
 enum class direction
@@ -42,6 +43,11 @@ struct copy_request
   /* If these are set, DST and SRC belong to these two different devices.  */
   native_device *dst_device = nullptr;
   native_device *src_device = nullptr;
+
+  /* The kernel that the stream was given just before, if the caller is going to
+     wait for both; and whether the host's end is in a staging chunk.  */
+  const kernel *after = nullptr;
+  bool is_staged = false;
 
   /* The two ends of a copy that is not across.  */
   const void *

@@ -50,6 +50,8 @@ plugin_common_sources = \
   plugin/memory/shortage.cc \
   plugin/queue/bulk-copy.cc \
   plugin/queue/bulk-copy.h \
+  plugin/queue/copy-threads.cc \
+  plugin/queue/copy-threads.h \
   plugin/queue/copy.cc \
   plugin/queue/copy.h \
   plugin/queue/overlapped-downloads.cc \
@@ -140,6 +142,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/frame-pointers.cc \
   plugin/nvptx/ptx/passes/frames.cc \
   plugin/nvptx/ptx/passes/hoist.cc \
+  plugin/nvptx/ptx/passes/host-call.cc \
   plugin/nvptx/ptx/passes/idle.cc \
   plugin/nvptx/ptx/passes/inliner.cc \
   plugin/nvptx/ptx/passes/invariant-loads.cc \
@@ -168,6 +171,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/runtime/admission.ptx \
   plugin/nvptx/ptx/runtime/check.ptx \
   plugin/nvptx/ptx/runtime/console.ptx \
+  plugin/nvptx/ptx/runtime/download.ptx \
   plugin/nvptx/ptx/runtime/heap.ptx \
   plugin/nvptx/ptx/runtime/indirect-table.ptx \
   plugin/nvptx/ptx/runtime/libm.ptx \

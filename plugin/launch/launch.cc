@@ -67,9 +67,13 @@ private:
 };
 
 copy_request
-download_request (const gomp_offload_copy &copy)
+download_request (const gomp_offload_copy &copy, const kernel *after = nullptr)
 {
-  return { direction::to_host, copy.dst, copy.src, copy.size };
+  return { .way = direction::to_host,
+           .dst = copy.dst,
+           .src = copy.src,
+           .size = copy.size,
+           .after = after };
 }
 
 /* Only a teams construct sets the device's number of teams, so a region without
@@ -165,7 +169,7 @@ region_launch::finish ()
   if (m_service)
     m_device.callers.leave ();
   for (const gomp_offload_copy &each : m_downloads)
-    GOMP_CHECK (m_queue.copy (download_request (each)));
+    GOMP_CHECK (m_queue.copy (download_request (each, &m_fn.code)));
   GOMP_CHECK (m_queue.synchronize ());
   if (m_reset_teams && !m_pass.forced ())
     m_fn.home.had_teams = false;
@@ -242,18 +246,19 @@ start_region (device &dev, goacc_asyncqueue &queue, queue_set::lease own,
 /* The standard queue stages no copy itself, as that would take an event.  If
    the kernel has failed, the wait is what reports it.  */
 status
-download_and_wait (goacc_asyncqueue &queue,
+download_and_wait (goacc_asyncqueue &queue, const kernel &launched,
                    std::span<const gomp_offload_copy> downloads)
 {
   staging_pool &staging = queue.owner.staging;
   std::vector<void *> chunks;
   status started;
-  for (gomp_offload_copy each : downloads)
+  for (const gomp_offload_copy &each : downloads)
     {
-      chunks.push_back (staging.take (each.size));
-      each.dst = chunks.back () ? chunks.back () : each.dst;
+      copy_request request = download_request (each, &launched);
+      if (void *chunk = chunks.emplace_back (staging.take (each.size)))
+        request.dst = chunk, request.is_staged = true;
       if (started.ok ())
-        started = queue.copy (download_request (each));
+        started = queue.copy (request);
     }
   GOMP_CHECK (queue.synchronize ());
   for (size_t i = 0; i < chunks.size (); i++)
@@ -319,7 +324,7 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
   if (scratch && !synchronous)
     queue.then ([scratch = std::move (scratch)] {});
   profile.enqueued ();
-  return synchronous ? download_and_wait (queue, downloads) : status ();
+  return synchronous ? download_and_wait (queue, code, downloads) : status ();
 }
 
 status

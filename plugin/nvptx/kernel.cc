@@ -58,7 +58,14 @@ cuda_kernel::plan_openacc (openacc_dims dims)
   if (const uint64_t lanes
       = uint64_t{ dims[GOMP_DIM_WORKER] } * dims[GOMP_DIM_VECTOR];
       lanes > chosen->limits.most_lanes_per_block && lanes <= most_lanes)
-    chosen = GOMP_TRY (version_for ({}, lanes));
+    {
+      chosen = GOMP_TRY (version_for ({}, lanes));
+      /* OpenACC allows fewer workers, and this kernel reads their number.  */
+      if (!m_built_in[GOMP_DIM_WORKER])
+        dims[GOMP_DIM_WORKER] = std::clamp (chosen->limits.most_lanes_per_block
+                                                / dims[GOMP_DIM_VECTOR],
+                                            1u, dims[GOMP_DIM_WORKER]);
+    }
 
   geometry size = GOMP_TRY (openacc_geometry (m_name, dims, chosen->limits));
   size.version = chosen;
@@ -129,6 +136,25 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
       on_libgomp && m_device.config ().nvptx_lowlat_pool
           ? "; GOMP_NVPTX_LOWLAT_POOL may be too large"
           : ""));
+}
+
+result<bool>
+cuda_kernel::download (const copy_request &request) const
+{
+  constexpr unsigned word = 4, lanes = 256, largest = 16 << 10;
+  CUfunction copier = m_modules ? m_modules->download_kernel () : nullptr;
+  CUdeviceptr dst = device_address (request.dst),
+              src = device_address (request.src);
+  if (!copier || request.size == 0 || request.size > largest
+      || (dst | src | request.size) % word)
+    return false;
+
+  unsigned size = request.size;
+  void *parameters[] = { &dst, &src, &size };
+  GOMP_CHECK (CUDA (cuLaunchKernel, copier, (size / word - 1) / lanes + 1, 1, 1,
+                    std::min (size / word, lanes), 1, 1, 0, nullptr, parameters,
+                    nullptr));
+  return true;
 }
 
 } // namespace gomp::plugin::nvptx

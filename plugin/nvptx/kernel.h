@@ -44,6 +44,11 @@ public:
   std::string advise_on_fault (const geometry &) const override;
 
   status launch (const launch_request &, CUstream) const;
+
+  /* Does a small REQUEST by a kernel of the same image, on the standard stream,
+     and tells whether it could.  */
+  result<bool> download (const copy_request &request) const;
+
   mailbox &
   requests () const
   {

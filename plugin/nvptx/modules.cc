@@ -105,12 +105,17 @@ image_modules::write (const loaded_module &module, const char *name,
   return CUDA (cuStreamSynchronize, nullptr);
 }
 
+/* The code leaves registers for blocks of so many LANES.  */
 result<binary>
 image_modules::link_text (std::span<const std::string_view> pieces,
-                          const std::string &name,
-                          std::optional<unsigned> registers,
+                          const std::string &name, unsigned lanes,
                           bool &refused) const
 {
+  constexpr unsigned register_unit = 8, most_registers = 255;
+  std::optional<unsigned> registers;
+  if (const unsigned all = m_device.limits ().registers_per_multiprocessor;
+      lanes * most_registers > all)
+    registers = all / lanes & -register_unit;
   GOMP_CHECK (dump (name, pieces));
   return link (pieces, { m_device.config ().nvptx_jit_level, registers },
                refused);
@@ -156,13 +161,7 @@ image_modules::find_unlisted (const char *name)
 status
 image_modules::compile (compilation &job) const
 {
-  constexpr unsigned register_unit = 8;
   const char *name = m_names[job.index];
-  std::optional<unsigned> registers;
-  if (job.lanes)
-    registers = m_device.limits ().registers_per_multiprocessor / job.lanes
-                & -register_unit;
-
   std::string problem;
   for (bool unchanged : { false, true })
     try
@@ -173,7 +172,7 @@ image_modules::compile (compilation &job) const
         bool refused = false;
         const std::string_view text = job.made.text;
         result<binary> code
-            = link_text ({ &text, 1 }, name, registers, refused);
+            = link_text ({ &text, 1 }, name, job.lanes, refused);
         if (!refused || unchanged || is_strict ())
           {
             job.code = GOMP_TRY (code);
@@ -261,6 +260,8 @@ status
 image_modules::load_base (const ptx::base_module &text, const binary &code)
 {
   GOMP_CHECK (m_base.load (code));
+  if (m_device.pass_options ().runs (ptx::pass::download))
+    m_download = GOMP_TRY (m_base.find_kernel ("__gomp_download"));
   for (const auto &[name, variables] : text.tables)
     {
       std::vector<uint64_t> addresses (variables.size ());
@@ -295,6 +296,23 @@ image_modules::connect_services (std::string &problem)
 
 image_modules::~image_modules () { m_device.heap ().detach (m_heap); }
 
+/* The base module has the variables, and so is compiled only once.  It must
+   suit the largest block that the compiler has fixed for one of its kernels. */
+unsigned
+image_modules::lanes_of_base (const image_header &header) const
+{
+  unsigned most = 0;
+  for (size_t index = 0; index < header.kernel_count; index++)
+    {
+      const auto &dims = header.kernels[index].dims;
+      const unsigned lanes = std::max<unsigned> (dims[GOMP_DIM_WORKER], 1)
+                             * dims[GOMP_DIM_VECTOR];
+      if (!has_own_module (index) && lanes <= most_lanes)
+        most = std::max (most, lanes);
+    }
+  return most;
+}
+
 /* Loads nothing, and gives the reason as a PROBLEM, if we do not understand
    PIECES or the driver our base module.  */
 status
@@ -326,7 +344,7 @@ image_modules::load_rewritten (std::span<const std::string_view> pieces,
     result<binary> linked
         = link_text (std::vector<std::string_view> (text.pieces.begin (),
                                                     text.pieces.end ()),
-                     "base", {}, refused);
+                     "base", lanes_of_base (header), refused);
     problem = refused ? linked.message () : "";
     code = GOMP_TRY (linked);
     return {};
@@ -364,9 +382,11 @@ image_modules::load (const image_header &header,
     {
       /* Any fault of the program's own shows in the original text.  */
       m_code.reset ();
+      m_download = nullptr;
       m_device.heap ().detach (std::exchange (m_heap, 0));
       bool refused = false;
-      const binary code = GOMP_TRY (link_text (pieces, "image", {}, refused));
+      const binary code = GOMP_TRY (
+          link_text (pieces, "image", lanes_of_base (header), refused));
       if (is_strict ())
         return failure ("cannot rewrite the image: %s", problem.c_str ());
       if (rewrites)

@@ -45,6 +45,13 @@ public:
     return m_base;
   }
 
+  /* That of runtime/download.ptx, or null.  */
+  CUfunction
+  download_kernel () const
+  {
+    return m_download;
+  }
+
   /* A kernel of the base module that the host's table does not list.  */
   result<kernel_version> find_unlisted (const char *name);
 
@@ -74,10 +81,10 @@ private:
   status load_kernels (size_t first, size_t budget, const job &beside = {},
                        const job &then = {});
   size_t batch_size () const;
+  unsigned lanes_of_base (const image_header &) const;
   status compile (compilation &) const;
   result<binary> link_text (std::span<const std::string_view>,
-                            const std::string &name,
-                            std::optional<unsigned> registers,
+                            const std::string &name, unsigned lanes,
                             bool &refused) const;
   status install (compilation &);
   result<kernel_version> describe (const loaded_module &, const char *name,
@@ -91,6 +98,7 @@ private:
   loaded_module m_base;
   /* Its variable that describes the heap, if it has one.  */
   CUdeviceptr m_heap = 0;
+  CUfunction m_download = nullptr;
   std::unordered_map<ptx::symbol, uint64_t> m_addresses;
 
   /* This guards the rest, and is held while compiling.  */

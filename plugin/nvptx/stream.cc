@@ -69,6 +69,11 @@ cuda_stream::copy (const copy_request &request)
               src = device_address (request.src);
   if (request.way == direction::to_device)
     return CUDA (cuMemcpyHtoDAsync, dst, request.src, request.size, m_handle);
+  /* On any other stream, a later kernel could keep this one from starting.  */
+  if (request.after && request.is_staged && !m_handle
+      && GOMP_TRY (
+          static_cast<const cuda_kernel *> (request.after)->download (request)))
+    return {};
   if (request.way == direction::to_host)
     return CUDA (cuMemcpyDtoHAsync, request.dst, src, request.size, m_handle);
   if (!request.dst_device)

@@ -194,9 +194,6 @@ bulk_copier::bulk_copier (native_device &device, host_callers &callers,
 
 bulk_copier::~bulk_copier ()
 {
-  wake_helpers (nullptr, 0);
-  for (thread &each : m_helpers)
-    each.join ();
   for (char *pair : m_slots)
     (void)m_device.release_pinned (pair);
 }
@@ -226,42 +223,9 @@ bulk_copier::prepare (size_t threads)
   return {};
 }
 
-/* Another copy often follows at once, and waking a helper takes as long as
-   copying several megabytes.  So it spins for a moment before it sleeps.  */
-void
-bulk_copier::help (size_t place)
-{
-  using namespace std::chrono_literals;
-  for (unsigned seen = m_begun; std::shared_ptr<job> work = m_latest;
-       seen = m_begun)
-    {
-      const bool needed = m_device.bind ().ok () && work->work (place);
-      for (backoff pace (true);
-           m_spin && needed && seen == m_begun && pace.quiet () < 500us;)
-        pace.pause ();
-      m_begun.wait (seen);
-    }
-}
-
-/* If a helper cannot start, or comes late, the others do its share.  */
-void
-bulk_copier::wake_helpers (std::shared_ptr<job> work, size_t helpers)
-{
-  m_latest = std::move (work);
-  m_begun++;
-  m_begun.notify_all ();
-  for (size_t place = m_helpers.size () + 1; place <= helpers; place++)
-    {
-      result<thread> started
-          = start_thread ("gomp-worker", [this, place] { help (place); });
-      if (!started.ok ())
-        return;
-      m_helpers.push_back (*started);
-    }
-}
-
 result<bool>
-bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request)
+bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request,
+                   bool shares)
 {
   if (request.size < smallest || request.way == direction::across
       || m_callers.any ())
@@ -269,6 +233,8 @@ bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request)
   std::unique_lock turn (m_turn, std::try_to_lock);
   size_t threads
       = turn ? std::min (threads_allowed (), 2 * request.size / slot_size) : 0;
+  if (shares)
+    threads = std::min (threads, std::max<size_t> (threads_allowed () / 2, 2));
   if (threads < 2 || !GOMP_TRY (m_device.needs_staging (request, queue.kind)))
     return false;
 
@@ -300,7 +266,11 @@ bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request)
       *m_shared_stream,
       std::vector (m_slots.begin (), m_slots.begin () + threads));
 
-  wake_helpers (rest, threads - 1);
+  m_helpers.wake (
+      [this, rest] (size_t place) {
+        return m_device.bind ().ok () && rest->work (place);
+      },
+      threads - 1);
   rest->work (0);
   GOMP_CHECK (rest->outcome (m_spin));
   return true;

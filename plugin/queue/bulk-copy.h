@@ -9,8 +9,8 @@
 #ifndef GOMP_PLUGIN_QUEUE_BULK_COPY_H
 #define GOMP_PLUGIN_QUEUE_BULK_COPY_H
 
-#include "base/threads.h"
 #include "plugin/launch/host-calls.h"
+#include "plugin/queue/copy-threads.h"
 #include "plugin/queue/queue.h"
 
 namespace gomp::plugin
@@ -27,8 +27,10 @@ public:
   ~bulk_copier ();
 
   /* Does REQUEST after the present contents of QUEUE, and waits until it has
-     landed.  Gives false, having done nothing, if the copy would not gain.  */
-  result<bool> copy (goacc_asyncqueue &queue, const copy_request &request);
+     landed.  Gives false, having done nothing, if the copy would not gain.
+     If it SHARES the host with a download, it takes half of the threads.  */
+  result<bool> copy (goacc_asyncqueue &queue, const copy_request &request,
+                     bool shares = false);
 
   /* How many threads may copy for the caller.  */
   size_t threads_allowed () const;
@@ -38,8 +40,6 @@ private:
   class job;
 
   status prepare (size_t threads);
-  void wake_helpers (std::shared_ptr<job>, size_t helpers);
-  void help (size_t place);
 
   native_device &m_device;
   host_callers &m_callers;
@@ -51,12 +51,7 @@ private:
   /* A pair of slots for each thread.  */
   std::vector<char *> m_slots;
   bool m_exhausted = false;
-
-  /* The latest copy, and how many there have been.  A null one ends the
-     helpers.  */
-  std::atomic<std::shared_ptr<job>> m_latest;
-  std::atomic<unsigned> m_begun = 0;
-  std::vector<thread> m_helpers;
+  copy_threads m_helpers{ m_spin };
 };
 
 } // namespace gomp::plugin

@@ -108,7 +108,7 @@ copy_queued (device &dev, goacc_asyncqueue &queue, const copy_request &request,
       progress_engine::expect_delay ();
       if ((queue.kind == stream_kind::user
            && GOMP_TRY (dev.downloads.start (queue, request)))
-          || GOMP_TRY (dev.copier.copy (queue, request)))
+          || GOMP_TRY (dev.copier.copy (queue, request, dev.downloads.any ())))
         return {};
     }
   return queue.copy (request, source_ready);

@@ -1,7 +1,6 @@
 #include "plugin/queue/overlapped-downloads.h"
 
 #include "base/backoff.h"
-#include "base/threads.h"
 #include "plugin/device/traced-work.h"
 
 #include <cstring>
@@ -53,38 +52,39 @@ overlapped_downloads::take (range target)
       if (!bytes.ok () || !*bytes)
         return nullptr;
       m_pinned += capacity;
-      found = m_buffers.emplace (found, static_cast<char *> (*bytes), capacity,
-                                 m_threads);
+      found = m_buffers.emplace (found, *this, static_cast<char *> (*bytes),
+                                 capacity);
     }
   found->target = target;
   found->busy = true;
   return &*found;
 }
 
-/* This is on the driver's thread.  The copy threads are busy with the next
-   upload, so it has helpers of its own.  */
+/* This is on the driver's thread.  It has half of the threads, and the next
+   upload has the others.  */
 void
 overlapped_downloads::deliver (void *data)
 {
-  static constexpr size_t part = 1 << 20;
+  static constexpr size_t part = 256 << 10;
   buffer &full = *static_cast<buffer *> (data);
-  const size_t size = full.target.size ();
-  std::atomic<size_t> taken = 0;
-  auto work = [&] {
-    for (size_t offset; (offset = taken.fetch_add (part)) < size;)
-      memcpy (as_pointer (full.target.start + offset), full.bytes + offset,
-              std::min (part, size - offset));
+  struct counts
+  {
+    std::atomic<size_t> taken = 0, done = 0;
+  };
+  const auto bytes = std::make_shared<counts> ();
+  auto work = [bytes, target = full.target, source = full.bytes] (size_t) {
+    for (size_t offset;
+         (offset = bytes->taken.fetch_add (part)) < target.size ();
+         bytes->done += part)
+      memcpy (as_pointer (target.start + offset), source + offset,
+              std::min (part, target.size () - offset));
+    return true;
   };
 
-  std::array<thread, 3> helpers;
-  for (size_t i = 0; i < helpers.size () && i + 1 < full.threads; i++)
-    if (result<thread> started = start_thread ("gomp-worker", std::ref (work));
-        started.ok ())
-      helpers[i] = *started;
-  work ();
-  for (thread &each : helpers)
-    if (each.joinable ())
-      each.join ();
+  full.owner.m_helpers.wake (work, (full.owner.m_threads - 1) / 2);
+  work (0);
+  for (backoff pace (true); bytes->done < full.target.size ();)
+    pace.pause ();
   full.busy = false;
 }
 
@@ -115,6 +115,14 @@ overlapped_downloads::start (goacc_asyncqueue &queue,
     }
   GOMP_CHECK (queue.submitted (outcome));
   return true;
+}
+
+bool
+overlapped_downloads::any ()
+{
+  std::lock_guard guard (m_lock);
+  return std::ranges::any_of (
+      m_buffers, [] (const buffer &each) { return each.busy.load (); });
 }
 
 /* After a failure the driver never calls us, and the poll says so.  */

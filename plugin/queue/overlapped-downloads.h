@@ -22,6 +22,7 @@
 
 #include "base/range.h"
 #include "plugin/launch/host-calls.h"
+#include "plugin/queue/copy-threads.h"
 #include "plugin/queue/queue-set.h"
 
 #include <list>
@@ -32,7 +33,7 @@ namespace gomp::plugin
 class overlapped_downloads
 {
 public:
-  /* At most THREADS move the data of one download.  */
+  /* THREADS may copy for the caller, in both directions together.  */
   overlapped_downloads (queue_set &queues, host_callers &callers,
                         size_t threads)
       : m_queues (queues), m_callers (callers), m_threads (threads)
@@ -46,15 +47,18 @@ public:
      pipeline's download, and tells whether it did.  */
   result<bool> start (goacc_asyncqueue &, const copy_request &);
 
+  /* Whether one is under way.  */
+  bool any ();
+
   /* Waits for the downloads to SIZE bytes at HOST.  */
   status await (const void *host, size_t size);
 
 private:
   struct buffer
   {
+    overlapped_downloads &owner;
     char *bytes;
     size_t capacity;
-    size_t threads;
     /* It holds, or is about to hold, the data for TARGET.  */
     range target = {};
     std::atomic<bool> busy = false;
@@ -74,6 +78,7 @@ private:
   unsigned m_gone_without = 0;
   std::list<buffer> m_buffers;
   std::atomic<size_t> m_pinned = 0;
+  copy_threads m_helpers{ m_queues.spin };
 };
 
 } // namespace gomp::plugin

@@ -94,6 +94,7 @@ goacc_asyncqueue::copy_through (void *chunk, const copy_request &request)
 {
   bool download = request.way == direction::to_host;
   copy_request staged = request;
+  staged.is_staged = true;
   if (download)
     staged.dst = chunk;
   else

@@ -239,12 +239,16 @@ image_code::base () const
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
     unfence_team_exit (m_module, wanted.edits);
+  if (m_options.runs (pass::host_call))
+    unfence_host_call (m_module, wanted.edits);
   wanted.prunes = m_options.runs (pass::prune);
   wanted.pieces = m_pieces;
 
   base_module made = make_base_module (m_module, wanted);
-  for (pass each :
-       { pass::heap, pass::stack_checks, pass::team_exit, pass::prune })
+  if (m_options.runs (pass::download))
+    made.pieces.emplace_back (gomp_ptx_download);
+  for (pass each : { pass::heap, pass::stack_checks, pass::team_exit,
+                     pass::host_call, pass::prune })
     for (const std::string &piece : made.pieces)
       m_options.show (each, [&] { return piece; });
   return made;

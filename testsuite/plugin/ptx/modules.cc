@@ -185,3 +185,25 @@ TEST_CASE ("only the two fences around a team's last update are removed")
   CHECK (fences ("gomp_managed_threads", {}) == all - 2);
   CHECK (fences ("other", {}) == all);
 }
+
+TEST_CASE ("a call to the host keeps the fences that the host needs")
+{
+  auto fences = [] (const std::string &lock, const std::string &in_loop,
+                    std::set<ptx::pass> skipped = {}) {
+    return occurrences (
+        base_with_library (
+            lock
+                + ".global .u32 lock; .visible .func GOMP_target_ext {"
+                  ".reg .u32 %r; .reg .u64 %R; .reg .pred %p;"
+                  "atom.global.exch.b32 %r,[lock],1; membar.sys; st.u32 [%R],1;"
+                  "$poll: ld.u32 %r,[%R]; membar.sys;"
+                + in_loop
+                + "setp.ne.u32 %p,%r,0; @%p bra $poll; membar.sys; }"
+                  ".visible .entry e { call GOMP_target_ext; }",
+            std::move (skipped)),
+        "membar.sys");
+  };
+  const size_t all = fences ("", "", { ptx::pass::host_call });
+  CHECK (fences ("", "") == all - 2);
+  CHECK (fences (".visible ", "ld.u32 %r,[%R];") == all);
+}

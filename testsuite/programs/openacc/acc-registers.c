@@ -1,9 +1,9 @@
-/* A kernel that would like more than the 64 registers for each lane which a
-   block of 1,024 lanes can have.  */
+/* Kernels that would like more registers for each lane than a large block
+   can have.  */
 /* { dg-require-effective-target offload_target_nvptx } */
 /* { dg-runtimes plugins } */
 
-#include "../support/check.h"
+#include "../support/cases.h"
 
 enum
 {
@@ -26,23 +26,47 @@ enum
     }                                                                          \
   result = 0 TIMES_48 (ADD)
 
-int
-main (void)
+static double sums[N];
+static int cells[N];
+static volatile int given_rounds = 3, given_workers = 32;
+
+static void
+check_sums (int rounds)
 {
-  static double sums[N];
-  static int cells[N];
-  static volatile int given = 3;
-  int rounds = given;
-#pragma acc parallel loop gang worker vector num_gangs(1) num_workers(32)      \
-    vector_length(32)
-  for (int i = 0; i < N; i++)
-    {
-      SUM_INTO (sums[i]);
-    }
   for (int i = 0; i < N; i++)
     {
       double expected;
       SUM_INTO (expected);
       CHECK (sums[i] == expected);
+      sums[i] = 0;
     }
+}
+
+static void
+run_kernels (void)
+{
+  int rounds = given_rounds, workers = given_workers;
+#pragma acc parallel loop gang worker vector num_gangs(1) num_workers(24)      \
+    vector_length(32)
+  for (int i = 0; i < N; i++)
+    {
+      SUM_INTO (sums[i]);
+    }
+  check_sums (rounds);
+
+#pragma acc parallel loop gang worker vector num_gangs(1) num_workers(workers) \
+    vector_length(32)
+  for (int i = 0; i < N; i++)
+    {
+      SUM_INTO (sums[i]);
+    }
+  check_sums (rounds);
+}
+
+CASE (rebuilt) { run_kernels (); }
+
+CASE (as_compiled)
+{
+  /* { dg-set-target-env-var GOMP_NVPTX_MAPPING general } */
+  run_kernels ();
 }
