@@ -24,7 +24,8 @@ struct heap_block
 struct watch
 {
   uintptr_t start, end;
-  /* For each byte, whether to read it is a mistake.  Null if none.  */
+  /* A bit for each byte, from the lowest up, which is set if to read that byte
+   * is a mistake.  Null if there is none.  */
   const unsigned char *unreadable;
   /* Otherwise a write is in order, and ends the watch on its page.  */
   bool forbids_writes;
@@ -87,6 +88,8 @@ inline constexpr unsigned char filler = 0xa5;
 
 inline constexpr unsigned finding_slots = 256, finding_shift = 60;
 
+inline constexpr size_t window_size = 1 << 20;
+
 struct device_half
 {
   /* A word of device memory, for the address of the table.  */
@@ -94,6 +97,8 @@ struct device_half
   /* Pinned memory, which outlives a fault.  Each slot is zero, or an address
    * with its finding at finding_shift.  */
   volatile uint64_t *findings;
+  /* More pinned memory, through which the checker reads the data.  */
+  unsigned char *window;
   /* Another whenever the device has been started again.  */
   uint64_t serial;
 };
@@ -102,5 +107,10 @@ struct device_half
 
 /* All zero if the device's code is not checked.  */
 extern "C" gomp::check::device_half GOMP_OFFLOAD_check_half (int ord);
+
+/* A copy that has landed on return, and waits for no other work of the device.
+ * Every plugin has this.  */
+extern "C" bool GOMP_OFFLOAD_check_copy (int ord, bool is_upload, void *dst,
+                                         const void *src, size_t size);
 
 #endif

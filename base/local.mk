@@ -35,6 +35,7 @@ base_sources = \
   base/stack.h \
   base/status.cc \
   base/status.h \
+  base/support-libraries.h \
   base/threads.cc \
   base/threads.h \
   base/trace.cc \

@@ -16,10 +16,11 @@
 #include "base/launchers.h"
 #include "base/loaded-object.h"
 #include "base/stack.h"
+#include "base/support-libraries.h"
 #include "check/allocator.h"
 #include "check/stepping.h"
 
-#include <bitset>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <map>
@@ -50,8 +51,6 @@ struct stepper
 };
 GOMP_EARLY_TLS stepper this_stepper;
 
-using page_bits = std::bitset<smallest_page>;
-
 /* The part of a watch that is in one page.  */
 struct piece
 {
@@ -60,8 +59,8 @@ struct piece
   /* The thread for which the guard is brief, or null.  */
   const stepper *owner;
   bool is_on_stack;
-  /* By offsets in the page.  */
-  page_bits unreadable = {};
+  /* The bytes of the watch's map that have those of the piece.  */
+  std::array<unsigned char, smallest_page / 8 + 1> unreadable = {};
   /* Shows a write while the guard was down.  */
   size_t hash = hash_now ();
 
@@ -70,6 +69,13 @@ struct piece
   {
     return std::hash<std::string_view> () (
         { static_cast<char *> (as_pointer (bytes.start)), bytes.size () });
+  }
+
+  /* The bit of UNREADABLE that stands for the first byte.  */
+  size_t
+  first_bit () const
+  {
+    return (bytes.start - whole.start) % 8;
   }
 
   /* The page must be readable.  */
@@ -82,7 +88,8 @@ struct piece
       return whole.forbids_writes;
     const range part = access.clipped_to (bytes);
     for (uintptr_t byte = part.start; byte < part.end; byte++)
-      if (unreadable[byte % smallest_page])
+      if (const size_t bit = byte - bytes.start + first_bit ();
+          unreadable[bit / 8] >> bit % 8 & 1)
         return hash == hash_now ();
     return false;
   }
@@ -96,18 +103,6 @@ pages_of (range bytes)
   return bytes == all_memory ? bytes
                              : range{ bytes.start & -smallest_page,
                                       align_up (bytes.end, smallest_page) };
-}
-
-page_bits
-bits_of (std::span<const unsigned char> flags)
-{
-  page_bits bits;
-  if (!std::memchr (flags.data (), false, flags.size ()))
-    return bits.set () >> (smallest_page - flags.size ());
-  if (std::memchr (flags.data (), true, flags.size ()))
-    for (size_t i = 0; i < flags.size (); i++)
-      bits[i] = flags[i];
-  return bits;
 }
 
 /* All of this is under the lock.  */
@@ -391,7 +386,7 @@ pause_guards ()
     {
       the_guards = new guard_table;
       loaded_object::first ([] (const loaded_object &each) {
-        if (each.name ().starts_with ("libgomp"))
+        if (is_runtime_library (each.name ()))
           the_guards.load ()->runtimes.push_back (each);
         return false;
       });
@@ -460,20 +455,21 @@ add_watch (const watch &wanted)
       piece made = { bytes.clipped_to (page), wanted,
                      lasts ? nullptr : &this_stepper, is_on_stack };
       if (wanted.unreadable)
-        made.unreadable
-            = bits_of ({ wanted.unreadable + (made.bytes.start - bytes.start),
-                         made.bytes.size () })
-              << (made.bytes.start - start);
+        std::copy_n (wanted.unreadable + (made.bytes.start - bytes.start) / 8,
+                     (made.first_bit () + made.bytes.size () + 7) / 8,
+                     made.unreadable.begin ());
+      if (std::ranges::none_of (made.unreadable, std::identity ()))
+        made.whole.unreadable = nullptr;
       guards.drop (page, [&] (const piece &old) {
-        const bool is_replaced = made.unreadable.any ()
+        const bool is_replaced = made.whole.unreadable
                                  && old.bytes == made.bytes
+                                 && old.first_bit () == made.first_bit ()
                                  && old.whole.until_wait == wanted.until_wait;
         if (is_replaced && old.hash == made.hash)
-          made.unreadable |= old.unreadable;
+          std::ranges::transform (made.unreadable, old.unreadable,
+                                  made.unreadable.begin (), std::bit_or ());
         return is_replaced;
       });
-      if (made.unreadable.none ())
-        made.whole.unreadable = nullptr;
       if ((made.whole.unreadable || wanted.forbids_writes)
           && !(is_on_stack
                && page.overlaps (

@@ -4,6 +4,8 @@
 target_sources = \
   target/check/checker.cc \
   target/check/checker.h \
+  target/check/device-access.cc \
+  target/check/device-access.h \
   target/check/ledger.cc \
   target/check/ledger.h \
   target/check/replica.cc \

@@ -3,6 +3,7 @@
 #include "base/kernel-names.h"
 #include "base/processor.h"
 #include "base/status.h"
+#include "base/support-libraries.h"
 #include "trace/debug-info.h"
 
 #include <cerrno>
@@ -121,9 +122,9 @@ look_at_frame (_Unwind_Context *frame, void *found)
 {
   uintptr_t address = _Unwind_GetIP (frame);
   std::optional<object_file> object = object_at (address - 1);
-  if (!object || object->name ().starts_with ("libgomp"))
+  if (!object || is_runtime_library (object->name ()))
     return _URC_NO_REASON;
-  if (!object->name ().starts_with ("libc.so"))
+  if (!is_support_library (object->name ()))
     *static_cast<uintptr_t *> (found) = address;
   return _URC_END_OF_STACK;
 }
@@ -157,8 +158,7 @@ search_variables (knowledge &all, sought &wanted,
       object_at (getauxval (AT_ENTRY)).value_or (object_file{ "", 0 })) };
   for (const frame &each : frames)
     if (const std::optional<object_file> object = object_at (each.code);
-        object && !object->name ().starts_with ("libgomp")
-        && !object->name ().starts_with ("libc.so"))
+        object && !is_support_library (object->name ()))
       {
         if (all.about (*object).search_frame (each, object->bias, wanted))
           return true;

@@ -1,5 +1,6 @@
 /* The entry points that allocate, free, fill and copy memory.  */
 
+#include "libgomp-check.h"
 #include "plugin/abi/client.h"
 #include "plugin/abi/entry.h"
 #include "plugin/abi/profiling.h"
@@ -122,6 +123,19 @@ GOMP_OFFLOAD_memset (int ord, void *block, int value, size_t size)
            GOMP_CHECK (dev.memory.check (block, size));
            GOMP_CHECK (dev.native->fill (block, value, size));
            return dev.queues.standard->wait ();
+         });
+}
+
+bool
+GOMP_OFFLOAD_check_copy (int ord, bool is_upload, void *dst, const void *src,
+                         size_t size)
+{
+  const direction way = is_upload ? direction::to_device : direction::to_host;
+  return size == 0 || try_on (ord, [&] (device &dev) {
+           dev.queues.staging.prepare ();
+           const queue_set::lease queue = GOMP_TRY (dev.queues.lend ());
+           GOMP_CHECK (queue->copy ({ way, dst, src, size }, true));
+           return queue->synchronize ();
          });
 }
 

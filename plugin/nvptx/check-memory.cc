@@ -25,9 +25,12 @@ check_memory::provide ()
       GOMP_CHECK (CUDA (cuMemAlloc, &root, pointer_size));
       half.root = as_pointer (root);
       GOMP_CHECK (CUDA (cuMemsetD8, root, 0, pointer_size));
-      GOMP_CHECK (CUDA (cuMemHostAlloc, &findings,
-                        check::finding_slots * sizeof (uint64_t), 0));
+      GOMP_CHECK (CUDA (
+          cuMemHostAlloc, &findings,
+          check::finding_slots * sizeof (uint64_t) + check::window_size, 0));
       half.findings = static_cast<uint64_t *> (findings);
+      half.window = static_cast<unsigned char *> (findings)
+                    + check::finding_slots * sizeof (uint64_t);
       std::fill_n (half.findings, check::finding_slots, 0);
       half.serial = ++serials;
     }

@@ -6,10 +6,11 @@
 
 #include "target/check/checker.h"
 
+#include "base/backoff.h"
 #include "base/loaded-object.h"
 #include "base/stack.h"
 #include "target/check/ledger.h"
-#include "target/device/device.h"
+#include "target/device/runtime.h"
 #include "target/errors.h"
 #include "target/program-call.h"
 #include "target/tasks/job.h"
@@ -21,6 +22,11 @@ namespace gomp::target
 
 namespace
 {
+
+/* The checker's share of the time is one part in this many.  */
+constexpr int time_share = 4;
+
+constexpr std::chrono::seconds most_patience (5);
 
 /* What the calling thread's outermost call has done so far.  */
 struct checked_call
@@ -63,6 +69,13 @@ public:
   }
   void fault (device &) override;
 
+  bool attend (const std::function<bool ()> &has_ended);
+  bool
+  is_behind () const
+  {
+    return m_is_behind;
+  }
+
 private:
   /* Holds the lock, and charges the time to M_CREDIT.  */
   class working
@@ -71,7 +84,7 @@ private:
     explicit working (checker &owner) : m_owner (owner), m_guard (owner.m_lock)
     {
     }
-    ~working () { m_owner.m_credit -= 2 * (trace::now () - m_start); }
+    ~working () { m_owner.m_credit -= time_share * (trace::now () - m_start); }
 
   private:
     checker &m_owner;
@@ -84,7 +97,14 @@ private:
   {
     return m_ledgers.try_emplace (&dev, dev.env).first->second;
   }
+  bool
+  is_thorough () const
+  {
+    return this_call.is_thorough && !m_is_behind;
+  }
   void add_replica (ledger &, const map_event &);
+  void fall_behind ();
+  void try_to_catch_up ();
 
   std::recursive_mutex m_lock;
   std::map<device *, ledger> m_ledgers;
@@ -95,7 +115,14 @@ private:
   trace::instant m_credit = 0, m_credited = 0;
   /* The program can wait for a queue behind our back.  */
   bool m_shares_streams = false;
+  /* The threads that are in a call.  */
+  unsigned m_calls = 0;
+  /* These two may be read without the lock.  */
+  std::atomic<bool> m_is_behind = false;
+  std::atomic<backoff::clock::duration> m_patience = { most_patience };
 };
+
+constinit checker *the_checker = nullptr;
 
 /* What a download is about to overwrite, if that is asynchronous.  */
 thread_local byte_string before_download;
@@ -119,6 +146,8 @@ checker::begin_call (const char *name, const void *frame)
                 visits <= first_visits || m_credit > 0, visits <= first_visits,
                 false };
   m_shares_streams |= std::strstr (name, "cuda") != nullptr;
+  if (m_calls++ == 0 && m_is_behind)
+    try_to_catch_up ();
 
   std::erase_if (
       m_locals, [&, frames = callers_frames ()] (const local_mapping &each) {
@@ -136,9 +165,10 @@ checker::end_call ()
   if (--this_call.depth == 0 && !dying () && !in_forked_child ())
     {
       const working guard (*this);
+      m_calls--;
       if (!this_call.is_async)
         check_library->end_waits ();
-      if (!this_call.is_thorough)
+      if (!is_thorough ())
         check_library->cancel_watches (0, UINTPTR_MAX);
       else
         for (auto &[dev, books] : m_ledgers)
@@ -151,6 +181,50 @@ checker::end_call ()
     }
   check_library->resume (this_call.is_first ? program_call::caller ()
                                             : nullptr);
+}
+
+bool
+checker::attend (const std::function<bool ()> &has_ended)
+{
+  for (const backoff pace (true); !m_is_behind; pace.pause ())
+    if (has_ended ())
+      return true;
+    else if (pace.quiet () > m_patience.load ())
+      fall_behind ();
+  return false;
+}
+
+/* A program that has waited for itself once may do so thousands of times.  */
+void
+checker::fall_behind ()
+{
+  constexpr backoff::clock::duration least = std::chrono::milliseconds (1);
+  std::lock_guard guard (m_lock);
+  if (m_is_behind.exchange (true))
+    return;
+  if (m_patience.load () == most_patience && devices ()[0]->env.settings.warn)
+    warn (format ("check: the asynchronous work at %s is taking long, so the "
+                  "program goes on, and little is checked until that has ended",
+                  trace::locate_call (program_call::caller ()).c_str ())
+              .c_str ());
+  m_patience = std::max (m_patience.load () / 2, least);
+  check_library->cancel_watches (0, UINTPTR_MAX);
+  for (auto &[dev, books] : m_ledgers)
+    if (dev->running ())
+      books.fall_behind ();
+}
+
+void
+checker::try_to_catch_up ()
+{
+  if (unattended_work || exiting () || dying () || in_forked_child ()
+      || std::ranges::any_of (
+          devices (), [] (device *dev) { return dev->unfinished_jobs > 0; }))
+    return;
+  m_is_behind = false;
+  for (auto &[dev, books] : m_ledgers)
+    if (dev->running ())
+      books.catch_up (this_call.is_openacc);
 }
 
 void
@@ -178,7 +252,7 @@ checker::add_replica (ledger &books, const map_event &made)
                 made.host.size (), object.end - made.host.start));
 
   replica &added = books.add (made, place->second);
-  if (!(made.flags & map_to))
+  if (!(made.flags & map_to) && !m_is_behind)
     added.fill ();
   if (const range frames = callers_frames (); frames.contains (made.host))
     m_locals.push_back ({ &books, made.host, frames.end });
@@ -203,7 +277,7 @@ checker::map (device &dev, const map_event &event)
     }
   else if (data)
     {
-      if (event.what == map_event::erased && this_call.is_thorough)
+      if (event.what == map_event::erased && is_thorough ())
         data->watch_results (mistake_kind::dropped);
       books.erase (event.host);
     }
@@ -221,7 +295,7 @@ checker::begin_copy (device &dev, const copy_event &copy)
       data && data->is_reused ())
     mistake{ mistake_kind::outlived, &data->source, program_call::caller () }
         .report ("");
-  if (this_call.is_async && this_call.is_thorough)
+  if (this_call.is_async && is_thorough ())
     before_download = bytes_at (copy.host);
   check_library->cancel_watches (copy.host.start, copy.host.end);
 }
@@ -235,22 +309,20 @@ checker::end_copy (device &dev, const copy_event &copy)
   const working guard (*this);
   ledger_of (dev).for_each_on (
       range::of (copy.device, copy.host.size ()), [&] (replica &data) {
-        if (!data.on_device ().overlaps (
+        if (m_is_behind
+            || !data.on_device ().overlaps (
                 range::of (copy.device, copy.host.size ())))
           return;
         data.note_copy (copy);
         const mistake feared
             = { mistake_kind::in_use, &data.source, program_call::caller () };
-        if (!this_call.is_async || !this_call.is_thorough || m_shares_streams
+        if (!this_call.is_async || !is_thorough () || m_shares_streams
             || copy.is_temporary || !data.host.contains (copy.host)
             || (copy.is_upload && copy.host.size () <= largest_scalar)
             || feared.is_reported ())
           return;
         const byte_string news
-            = before_download.empty ()
-                  ? byte_string ()
-                  : changed_elements (before_download, bytes_at (copy.host),
-                                      data.alignment);
+            = changed_elements (before_download, copy.host, data.alignment);
         check::watch wanted = feared.watch (copy.host.start, copy.host.end);
         wanted.unreadable = news.empty () ? nullptr : news.data ();
         wanted.forbids_writes = wanted.until_wait = true;
@@ -268,25 +340,27 @@ checker::begin_launch (device &dev, const launch_event &launch)
   books.follow_table (this_call.is_openacc);
   for (auto &[host, data] : books.replicas)
     {
-      if (this_call.is_thorough)
+      if (is_thorough ())
         data.find_host_changes ();
       data.last_launch = program_call::caller ();
     }
-  books.begin_launch ();
+  books.begin_launch (!m_is_behind);
 }
 
 void
 checker::end_launch (device &dev, const launch_event &)
 {
   const working guard (*this);
-  ledger_of (dev).collect_findings (program_call::caller ());
+  if (!m_is_behind)
+    ledger_of (dev).collect_findings (program_call::caller ());
   ledger_of (dev).end_launch ();
 }
 
 void
 checker::fault (device &dev)
 {
-  if (const std::unique_lock guard (m_lock, std::try_to_lock); guard)
+  if (const std::unique_lock guard (m_lock, std::try_to_lock);
+      guard && !m_is_behind)
     ledger_of (dev).collect_findings (program_call::caller ());
 }
 
@@ -307,8 +381,21 @@ start_checker ()
     }
   check_library = static_cast<const check::host_half *> (
       found[0].find (check::host_half_symbol));
-  add_observer (*new checker);
+  the_checker = new checker;
+  add_observer (*the_checker);
   return true;
+}
+
+bool
+attend (const std::function<bool ()> &has_ended)
+{
+  return checker_attends () && the_checker->attend (has_ended);
+}
+
+bool
+checker_attends ()
+{
+  return observed () && the_checker && !the_checker->is_behind ();
 }
 
 } // namespace gomp::target

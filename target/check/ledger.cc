@@ -1,7 +1,6 @@
 #include "target/check/ledger.h"
 
 #include "base/host-pages.h"
-#include "base/loaded-object.h"
 #include "base/trace.h"
 #include "target/errors.h"
 #include "target/map/data-environment.h"
@@ -11,20 +10,13 @@
 namespace gomp::target
 {
 
-ledger::ledger (data_environment &env) : m_env (env)
-{
-  if (const auto plugin
-      = loaded_object::holding (reinterpret_cast<void *> (env.calls.alloc)))
-    m_find_half = reinterpret_cast<decltype (m_find_half)> (
-        plugin->find ("GOMP_OFFLOAD_check_half"));
-}
+ledger::ledger (data_environment &env) : m_env (env), m_access (env) {}
 
 /* A device that has been shut down has freed all our memory.  */
 void
 ledger::follow_restart ()
 {
-  const check::device_half half
-      = m_find_half ? m_find_half (m_env.ord) : check::device_half{};
+  const check::device_half half = m_access.half ();
   if (half.serial == m_half.serial)
     return;
   if (m_half.serial)
@@ -36,6 +28,7 @@ ledger::follow_restart ()
   m_entries.clear ();
   m_retired.clear ();
   m_table = nullptr;
+  m_table_room = 0;
   m_half = half;
 }
 
@@ -51,7 +44,7 @@ ledger::add (const map_event &made, const origin &source)
     erase (old->second->host);
   replica &added
       = replicas
-            .try_emplace (made.host, m_env, made, source, m_half.serial != 0)
+            .try_emplace (made.host, m_access, made, source, m_half.serial != 0)
             .first->second;
   m_by_device[place] = &added;
   return added;
@@ -108,16 +101,23 @@ ledger::follow_table (bool for_openacc)
         .adopt ();
 }
 
-/* A kernel of another thread's may be reading the old table, so each is new. */
 void
-ledger::begin_launch ()
+ledger::set_root (const void *table) const
+{
+  m_access.write (range::of (as_address (m_half.root), sizeof table), &table);
+}
+
+/* If another kernel may be reading the old table, the new one goes elsewhere.
+ */
+void
+ledger::begin_launch (bool is_checked)
 {
   m_running++;
   if (!m_half.serial && !std::exchange (m_has_warned, true)
       && m_env.settings.warn)
     warn ("check: on this GPU only what the host can see is checked, and not "
           "what kernels read");
-  if (!m_half.serial)
+  if (!m_half.serial || !is_checked)
     return;
   std::vector<check::table_entry> entries
       = { { m_by_device.size (), 0, 0, 0, 0 } };
@@ -128,23 +128,52 @@ ledger::begin_launch ()
       && std::memcmp (entries.data (), m_entries.data (), size) == 0)
     return;
 
-  if (m_table)
-    m_retired.push_back (m_table);
-  m_table
-      = m_by_device.empty () ? nullptr : m_env.calls.alloc (m_env.ord, size);
-  if (m_table)
-    m_env.calls.host2dev (m_env.ord, m_table, entries.data (), size);
-  m_env.calls.host2dev (m_env.ord, m_half.root, &m_table, sizeof m_table);
+  if (m_running == 1 && size <= m_table_room && !m_by_device.empty ())
+    m_access.write (range::of (as_address (m_table), size), entries.data ());
+  else
+    {
+      if (m_table)
+        m_retired.push_back (m_table);
+      m_table = m_by_device.empty () ? nullptr : m_access.allocate (size);
+      m_table_room = m_table ? size : 0;
+      if (m_table)
+        m_access.write (range::of (as_address (m_table), size),
+                        entries.data ());
+      set_root (m_table);
+    }
   m_entries = std::move (entries);
   if (m_running == 1)
     for (void *block : std::exchange (m_retired, {}))
-      m_env.calls.free (m_env.ord, block);
+      m_access.free (block);
 }
 
 void
 ledger::end_launch ()
 {
   m_running--;
+}
+
+void
+ledger::fall_behind ()
+{
+  follow_restart ();
+  collect_findings (nullptr);
+  if (m_half.serial)
+    set_root (nullptr);
+}
+
+/* A kernel that was running may have gone on with the old table.  */
+void
+ledger::catch_up (bool for_openacc)
+{
+  follow_table (for_openacc);
+  for (auto &[host, data] : replicas)
+    data.start_afresh ();
+  if (m_half.serial)
+    {
+      std::fill_n (m_half.findings, check::finding_slots, 0);
+      set_root (m_table);
+    }
 }
 
 /* A kernel that goes far beyond one mapping gets into the margins of those
@@ -174,7 +203,7 @@ ledger::collect_findings (const void *caller)
           = { finding == check::unwritten ? mistake_kind::unwritten
               : finding == check::stale   ? mistake_kind::stale
                                           : mistake_kind::beyond_section,
-              &data.source, caller };
+              &data.source, caller ? caller : data.last_launch };
       if (!is_innocent || finding != check::beyond)
         found.report (
             format ("one such access is at byte %ld of the %zu that are mapped",

@@ -35,24 +35,31 @@ public:
   void follow_table (bool for_openacc);
 
   /* These stand around a kernel.  */
-  void begin_launch ();
+  void begin_launch (bool is_checked);
   void end_launch ();
 
-  /* Reports what kernels have found, and blames the construct at CALLER.  */
+  /* Between these, kernels check nothing, and the replicas may miss events.  */
+  void fall_behind ();
+  void catch_up (bool for_openacc);
+
+  /* Reports what kernels have found, and blames the construct at CALLER, or if
+   * that is null the last to be launched.  */
   void collect_findings (const void *caller);
 
   std::map<range, replica, wholly_below> replicas;
 
 private:
   void follow_restart ();
+  void set_root (const void *table) const;
 
   data_environment &m_env;
+  const device_access m_access;
   std::map<range, replica *, wholly_below> m_by_device;
-  decltype (&GOMP_OFFLOAD_check_half) m_find_half = nullptr;
   check::device_half m_half = {};
   uint64_t m_table_version = 0;
   std::vector<check::table_entry> m_entries;
   void *m_table = nullptr;
+  size_t m_table_room = 0;
   /* Device memory to free once no table or kernel needs it.  */
   std::vector<void *> m_retired;
   unsigned m_running = 0;

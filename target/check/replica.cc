@@ -1,9 +1,7 @@
-/* A copy that fails here is ignored, since the program's next one fails too. */
-
 #include "target/check/replica.h"
 
 #include "base/host-pages.h"
-#include "target/map/data-environment.h"
+#include "base/stack.h"
 
 #include <cstring>
 
@@ -17,41 +15,63 @@ bytes_at (range host)
   return { start, start + host.size () };
 }
 
-/* Only the alignment tells the size of an element.  A structure of ints may be
- * aligned as a double is, so eight bytes count as one element only if they look
- * like a round double, whose low half never changes.  */
-byte_string
-changed_elements (const byte_string &before, const byte_string &after,
-                  size_t alignment)
+/* The eight bytes at offset AT of the SIZE at BYTES, or those that are left. */
+static uint64_t
+word_at (const void *bytes, size_t at, size_t size)
 {
-  if (before == after)
-    return {};
-  const size_t size = before.size (), step = std::min<size_t> (alignment, 4);
-  byte_string changed (size);
-  const size_t words = step == 4 ? size / 4 : 0;
-  for (size_t at = 0; at < 4 * words; at += 4)
-    if (std::memcmp (&before[at], &after[at], 4) != 0)
-      std::memset (&changed[at], true, 4);
-  for (size_t at = 4 * words; at < size; at += step)
-    if (const size_t length = std::min (step, size - at);
-        std::memcmp (&before[at], &after[at], length) != 0)
-      std::fill_n (&changed[at], length, true);
-  for (size_t at = 0; alignment >= 8 && at + 8 <= size; at += 8)
+  const char *const start = static_cast<const char *> (bytes) + at;
+  uint64_t word = 0;
+  if (size - at >= sizeof word)
+    std::memcpy (&word, start, sizeof word);
+  else
+    std::memcpy (&word, start, size - at);
+  return word;
+}
+
+/* A bit for each byte of a word, which is set if its element has changed.
+
+   Only the alignment tells the size of an element.  A structure of ints may be
+   aligned as a double is, so eight bytes count as one element only if they look
+   like a round double, whose low half never changes.  */
+static inline unsigned
+changed_bytes (uint64_t before, uint64_t after, size_t alignment)
+{
+  const uint64_t changes = before ^ after;
+  if (alignment >= 4)
     {
-      uint64_t word;
-      std::memcpy (&word, &after[at], sizeof word);
-      if (const unsigned exponent = word >> 52 & 0x7ff;
-          changed[at + 4] && uint32_t (word) == 0 && exponent > 0x3c0
-          && exponent < 0x440)
-        std::fill_n (&changed[at], 4, true);
+      const unsigned exponent = after >> 52 & 0x7ff;
+      const bool is_round = alignment >= 8 && uint32_t (after) == 0
+                            && exponent > 0x3c0 && exponent < 0x440;
+      return (uint32_t (changes) ? 0x0f : 0)
+             | (changes >> 32 == 0 ? 0
+                : is_round         ? 0xff
+                                   : 0xf0);
     }
+  unsigned changed = 0;
+  for (size_t at = 0; changes && at < 8; at += alignment)
+    if (changes >> 8 * at & (alignment == 1 ? 0xff : 0xffff))
+      changed |= (alignment == 1 ? 1 : 3) << at;
   return changed;
 }
 
-replica::replica (data_environment &env, const map_event &made,
+byte_string
+changed_elements (const byte_string &before, range after, size_t alignment)
+{
+  const size_t size = before.size ();
+  const void *const now = as_pointer (after.start);
+  if (size == 0 || std::memcmp (before.data (), now, size) == 0)
+    return {};
+  byte_string changed ((size + 7) / 8);
+  for (size_t at = 0; at < size; at += 8)
+    changed[at / 8] = changed_bytes (word_at (before.data (), at, size),
+                                     word_at (now, at, size), alignment);
+  return changed;
+}
+
+replica::replica (const device_access &access, const map_event &made,
                   const origin &source, bool checked)
     : host (made.host), source (source), alignment (made.alignment),
-      m_env (env), m_device (made.device), m_margin (made.margin),
+      m_access (access), m_device (made.device), m_margin (made.margin),
       m_is_checked (checked),
       m_block (check_library->block_at (host.start).serial),
       m_host_seen (is_orphan () ? byte_string (host.size ()) : bytes_at (host)),
@@ -63,7 +83,8 @@ bool
 replica::is_orphan () const
 {
   return is_popped || check_library->block_at (host.start).serial != m_block
-         || !is_readable (host.start) || !is_readable (host.end - 1);
+         || !(callers_frames ().contains (host)
+              || (is_readable (host.start) && is_readable (host.end - 1)));
 }
 
 bool
@@ -82,37 +103,30 @@ replica::entry () const
 }
 
 byte_string
-replica::fetch (uintptr_t device) const
+replica::fetch (range device) const
 {
-  byte_string bytes (host.size ());
-  m_env.calls.dev2host (m_env.ord, bytes.data (), as_pointer (device),
-                        bytes.size ());
+  byte_string bytes (device.size ());
+  m_access.read (bytes.data (), device);
   return bytes;
 }
 
-/* The first call makes the shadow.  Gives zero if there can be none.  */
-uintptr_t
-replica::shadow_start ()
+/* The first call makes the shadow, whose bytes the caller must then set.  Empty
+ * if there can be none.  */
+range
+replica::shadow_bytes ()
 {
-  const size_t size = host.size () + pointer_size;
   if (!shadow && m_is_checked)
-    {
-      shadow = m_env.calls.alloc (m_env.ord, size);
-      if (shadow)
-        m_env.calls.memset (m_env.ord, shadow, 0, size);
-    }
-  return shadow ? as_address (shadow) + m_device % pointer_size : 0;
+    shadow = m_access.allocate (host.size () + pointer_size);
+  return range::of (as_address (shadow) + m_device % pointer_size,
+                    shadow ? host.size () : 0);
 }
 
 void
 replica::fill ()
 {
   std::ranges::fill (m_device_seen, check::filler);
-  m_env.calls.memset (m_env.ord, as_pointer (m_device), check::filler,
-                      host.size ());
-  if (const uintptr_t start = shadow_start ())
-    m_env.calls.memset (m_env.ord, as_pointer (start), check::unwritten,
-                        host.size ());
+  m_access.fill (on_device (), check::filler);
+  m_access.fill (shadow_bytes (), check::unwritten);
 }
 
 /* Each side has initialized its own, so their pointers differ from the start.
@@ -120,7 +134,7 @@ replica::fill ()
 void
 replica::adopt ()
 {
-  m_device_seen = fetch (m_device);
+  m_device_seen = fetch (on_device ());
   if (is_read_only (host))
     return;
   for (size_t at = 0; at < host.size (); at += pointer_size)
@@ -148,8 +162,17 @@ replica::note_copy (const copy_event &copy)
   if (part == on_device ())
     last_launch = nullptr;
   if (shadow)
-    m_env.calls.memset (m_env.ord, as_pointer (shadow_start () + offset), 0,
-                        part.size ());
+    m_access.fill (range::of (shadow_bytes ().start + offset, part.size ()), 0);
+}
+
+void
+replica::start_afresh ()
+{
+  m_device_seen = fetch (on_device ());
+  if (!is_orphan ())
+    m_host_seen = bytes_at (host);
+  if (shadow)
+    m_access.fill (shadow_bytes (), 0);
 }
 
 void
@@ -160,9 +183,9 @@ replica::find_host_changes ()
                       host.size ())
              == 0)
     return;
-  const byte_string now = bytes_at (host), device = fetch (m_device);
-  const uintptr_t start = shadow_start ();
-  byte_string marks = start ? fetch (start) : byte_string (host.size ());
+  const byte_string now = bytes_at (host), device = fetch (on_device ());
+  byte_string marks
+      = shadow ? fetch (shadow_bytes ()) : byte_string (host.size ());
   for (size_t at = 0; at < host.size (); at += pointer_size)
     if (const size_t length = std::min (pointer_size, host.size () - at);
         std::memcmp (&now[at], &m_host_seen[at], length) != 0)
@@ -177,9 +200,56 @@ replica::find_host_changes ()
         std::copy_n (&device[at], length, &m_device_seen[at]);
       }
   m_host_seen = now;
-  if (start)
-    m_env.calls.host2dev (m_env.ord, as_pointer (start), marks.data (),
-                          marks.size ());
+  m_access.write (shadow_bytes (), marks.data ());
+}
+
+/* The elements that only the device has changed, and that differ from the
+   host's, in the form of changed_elements.  Fresh memory costs more than the
+   comparison, so the data comes through the window, a part at a time.
+
+   A watch on the heap lasts, so the results there are found only once.  */
+byte_string
+replica::find_results ()
+{
+  byte_string results;
+  for (size_t start = 0; start < host.size (); start += check::window_size)
+    {
+      const size_t size = std::min (check::window_size, host.size () - start);
+      unsigned char *const device_seen = &m_device_seen[start];
+      const unsigned char *const host_seen = &m_host_seen[start];
+      const unsigned char *const device
+          = m_access.view (range::of (m_device + start, size));
+      const void *const now = as_pointer (host.start + start);
+      if (std::memcmp (device, device_seen, size) == 0)
+        continue;
+      results.resize ((host.size () + 7) / 8);
+      unsigned char *const bits = &results[start / 8];
+      for (size_t at = 0, element = alignment; at < size; at += 8)
+        {
+          const uint64_t there = word_at (device, at, size),
+                         here = word_at (now, at, size);
+          bits[at / 8]
+              = changed_bytes (word_at (device_seen, at, size), there, element)
+                & changed_bytes (here, there, element)
+                & ~changed_bytes (word_at (host_seen, at, size), here, element);
+        }
+      if (m_block)
+        std::memcpy (device_seen, device, size);
+    }
+  return results;
+}
+
+/* Programs learn whether memory is shared by having one region map a flag and
+ * flip it, and then looking at the host's copy.  */
+bool
+replica::is_probe () const
+{
+  uint32_t here = 0, there = 0;
+  if (last_launch != source.caller || host.size () > sizeof here)
+    return false;
+  std::memcpy (&here, as_pointer (host.start), host.size ());
+  m_access.read (&there, on_device ());
+  return (here | there) == 1;
 }
 
 /* A declared variable is often meant to have a value for each side.  */
@@ -187,26 +257,15 @@ void
 replica::watch_results (mistake_kind kind)
 {
   const mistake feared = { kind, &source, last_launch };
-  if (!last_launch || !source.caller || is_orphan () || feared.is_reported ())
+  if (!last_launch || !source.caller || is_orphan () || feared.is_reported ()
+      || is_probe ())
     return;
-  const byte_string device = fetch (m_device), now = bytes_at (host);
-  byte_string results = changed_elements (m_device_seen, device, alignment);
+  const byte_string results = find_results ();
   if (results.empty ())
     return;
-  const byte_string differing = changed_elements (now, device, alignment),
-                    rewritten = changed_elements (m_host_seen, now, alignment);
-  if (differing.empty ())
-    return;
-  std::ranges::transform (results, differing, results.begin (),
-                          std::bit_and ());
-  if (!rewritten.empty ())
-    std::ranges::transform (results, rewritten, results.begin (),
-                            std::greater ());
   check::watch wanted = feared.watch (host.start, host.end);
   wanted.unreadable = results.data ();
   check_library->add_watch (wanted);
-  if (m_block)
-    m_device_seen = device;
 }
 
 } // namespace gomp::target

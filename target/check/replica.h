@@ -7,6 +7,7 @@
 #ifndef GOMP_TARGET_CHECK_REPLICA_H
 #define GOMP_TARGET_CHECK_REPLICA_H
 
+#include "target/check/device-access.h"
 #include "target/check/reports.h"
 #include "target/observers/observer.h"
 
@@ -23,7 +24,8 @@ class replica
 {
 public:
   /* Only kernels that are CHECKED have a use for a shadow.  */
-  replica (data_environment &, const map_event &, const origin &, bool checked);
+  replica (const device_access &, const map_event &, const origin &,
+           bool checked);
 
   /* Whether the host's memory is gone, and whether something else has it.  */
   bool is_orphan () const;
@@ -41,6 +43,9 @@ public:
   void adopt ();
 
   void note_copy (const copy_event &);
+
+  /* Takes both sides as they are, after events have been missed.  */
+  void start_afresh ();
 
   /* Marks in the shadow what only the host has changed.  */
   void find_host_changes ();
@@ -60,10 +65,12 @@ public:
   void *shadow = nullptr;
 
 private:
-  byte_string fetch (uintptr_t device) const;
-  uintptr_t shadow_start ();
+  byte_string fetch (range device) const;
+  bool is_probe () const;
+  byte_string find_results ();
+  range shadow_bytes ();
 
-  data_environment &m_env;
+  const device_access &m_access;
   const uintptr_t m_device;
   const size_t m_margin;
   const bool m_is_checked;
@@ -71,10 +78,10 @@ private:
   byte_string m_host_seen, m_device_seen;
 };
 
-/* For each byte, whether the element that it is in differs between BEFORE and
- * AFTER.  Empty if none does.  */
-byte_string changed_elements (const byte_string &before,
-                              const byte_string &after, size_t alignment);
+/* The bytes of the elements that differ between BEFORE and AFTER, as in
+ * check::watch::unreadable.  Empty if there are none.  */
+byte_string changed_elements (const byte_string &before, range after,
+                              size_t alignment);
 
 } // namespace gomp::target
 

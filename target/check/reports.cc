@@ -2,6 +2,7 @@
 
 #include "base/loaded-object.h"
 #include "base/range.h"
+#include "base/support-libraries.h"
 #include "base/trace.h"
 
 #include <map>
@@ -100,10 +101,8 @@ find_access (_Unwind_Context *frame, void *found)
   const uintptr_t next = _Unwind_GetIPInfo (frame, &is_exact);
   void *const code = as_pointer (next - !is_exact);
   const std::optional<loaded_object> object = loaded_object::holding (code);
-  for (const char *library :
-       { "libgomp", "libc.so", "libm.so", "libgfortran", "libstdc++" })
-    if (!object || object->name ().starts_with (library))
-      return _URC_NO_REASON;
+  if (!object || is_support_library (object->name ()))
+    return _URC_NO_REASON;
   *static_cast<void **> (found) = code;
   return _URC_END_OF_STACK;
 }

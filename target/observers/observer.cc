@@ -71,10 +71,14 @@ status
 transfer::copy_observed ()
 {
   device &dev = device_of (m_env);
-  auto settle = [&] {
-    return !m_async || !m_env.settings.check || m_async->wait ()
-               ? status ()
-               : reported_failure ();
+  auto settle = [&] { return m_async ? m_async->settle () : status (); };
+  auto upload_one = [&] (const gomp_offload_copy &copy, bool is_temporary) {
+    if (m_async)
+      return is_temporary || m_async->can_read_now (copy)
+                 ? m_async->upload_temporary (copy)
+                 : m_async->upload (copy);
+    return is_temporary && m_precedes_launch ? upload_ahead (m_env, copy)
+                                             : upload_directly (m_env, copy);
   };
   auto copy_one = [&] (const gomp_offload_copy &copy, bool is_upload,
                        bool is_temporary) {
@@ -84,12 +88,9 @@ transfer::copy_observed ()
             as_address (is_upload ? copy.dst : copy.src), is_temporary,
             m_async != nullptr };
     notify<&observer::begin_copy> (dev, event);
-    GOMP_CHECK (!m_async     ? (is_upload ? upload_directly
-                                          : download_directly) (m_env, copy)
-                : !is_upload ? m_async->download (copy)
-                : is_temporary || m_async->can_read_now (copy)
-                    ? m_async->upload_temporary (copy)
-                    : m_async->upload (copy));
+    GOMP_CHECK (is_upload ? upload_one (copy, is_temporary)
+                : m_async ? m_async->download (copy)
+                          : download_directly (m_env, copy));
     GOMP_CHECK (settle ());
     notify<&observer::end_copy> (dev, event);
     return status ();

@@ -93,6 +93,17 @@ public:
   {
   }
 
+  /* The thread leaves its construct unfinished, and then another takes it up
+   * under the same TOKEN.  */
+  virtual void
+  put_aside (const void * /* token */)
+  {
+  }
+  virtual void
+  take_up (const void * /* token */)
+  {
+  }
+
   /* A mapping is made before its copies, and erased after them.  */
   virtual void
   map (device &, const map_event &)
@@ -152,7 +163,8 @@ observed ()
 void add_observer (observer &);
 std::span<observer *const> observers ();
 
-/* Whether some observer needs one thread to do all of each OpenMP construct. */
+/* Whether some observer must know to which OpenMP construct each event belongs.
+ */
 bool observed_in_order ();
 
 device &device_of (data_environment &);

@@ -64,9 +64,10 @@ launch::run (void *kernel, launch_dims dims)
   notify<&observer::begin_launch> (m_gpu, seen);
   if (!m_env.calls.launch_openacc (m_queue ? m_queue->handle : nullptr, kernel,
                                    arguments, dims.data (), downloads.data (),
-                                   downloads.size ())
-      || (m_queue && m_env.settings.check && !m_queue->wait ()))
+                                   downloads.size ()))
     m_gpu.fail (reported_failure ());
+  if (m_queue)
+    m_gpu.require (m_queue->settle ());
   notify<&observer::end_launch> (m_gpu, seen);
   m_first.kept_arguments ().give_back (std::move (m_entry.kept));
 }

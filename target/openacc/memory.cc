@@ -100,8 +100,8 @@ copy_memory (copy_way way, const gomp_offload_copy &copy, int async)
     {
       async_queue *const on = where.queues ().obtain (async);
       gpu->require (copy_on_gpu (gpu->env, on, way, copy));
-      if (on && gpu->env.settings.check && !on->wait ())
-        gpu->fail (reported_failure ());
+      if (on)
+        gpu->require (on->settle ());
     }
   else
     std::memmove (copy.dst, copy.src, copy.size);

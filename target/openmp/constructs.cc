@@ -1,4 +1,5 @@
 #include "target/openmp/constructs.h"
+#include "target/check/checker.h"
 #include "target/compat/host-runtime.h"
 #include "target/device/fallback.h"
 #include "target/device/runtime.h"
@@ -58,7 +59,7 @@ kept_for (const construct &what)
                                              : keeping::no_temporaries;
 }
 
-class construct_job final : public job
+class construct_job : public job
 {
 public:
   /* If it is SYNCHRONOUS, the thread that starts it does it all.  */
@@ -74,7 +75,7 @@ public:
         = capture (dev, what.maps, items, kept_for (what), depend, m_captured);
   }
 
-private:
+protected:
   static constexpr size_t bytes_per_item = 24;
 
   /* What only a job that has started needs.  */
@@ -96,14 +97,17 @@ private:
     if (m_synchronous)
       return run_now (m_device, m_construct), false;
     m_running = std::make_unique<running> (m_device, m_construct, true);
-    return m_running->steps.has_work ();
+    return m_running->steps.offer ();
   }
 
   void
   resume () override
   {
     if (m_construct.kind == construct_kind::region)
-      return m_running->steps.launch (after_kernel, this);
+      {
+        m_running->steps.before_kernel ();
+        return m_running->steps.launch (after_kernel, this);
+      }
     if (!exiting ())
       m_running->steps.finish ();
     complete ();
@@ -125,6 +129,77 @@ private:
   const bool m_synchronous;
   std::pmr::monotonic_buffer_resource m_captured;
   std::unique_ptr<running> m_running;
+};
+
+/* A region that observers follow.  The thread that starts it does all up to the
+   kernel, and under the checker waits a while to do the rest too.  Otherwise
+   the progress thread takes it up.  */
+class observed_region_job final : public construct_job
+{
+public:
+  using construct_job::construct_job;
+
+private:
+  bool
+  start () override
+  {
+    m_seen.emplace (&m_device, m_construct.kind, m_construct.nowait);
+    m_running = std::make_unique<running> (m_device, m_construct, true);
+    m_running->steps.before_kernel ();
+    post (launch_kernel);
+    if (attend ([&] { return m_awaited == 1; }))
+      return finish (), false;
+    notify<&observer::put_aside> (this);
+    return true;
+  }
+
+  void
+  resume () override
+  {
+    arrive ();
+  }
+
+  static void
+  launch_kernel (void *data)
+  {
+    auto &self
+        = *static_cast<observed_region_job *> (static_cast<job *> (data));
+    const trace::call_scope traced ({ "deferred work", self.m_caller });
+    without_exceptions (
+        [&] { self.m_running->steps.launch (kernel_ended, &self); });
+  }
+
+  static void
+  kernel_ended (void *data, bool ok)
+  {
+    auto &self = *static_cast<observed_region_job *> (data);
+    if (!ok)
+      self.in_callers_context (
+          [&] { self.m_device.fail (reported_failure ()); });
+    self.arrive ();
+  }
+
+  void
+  arrive ()
+  {
+    if (--m_awaited == 0)
+      in_callers_context ([&] {
+        notify<&observer::take_up> (this);
+        finish ();
+        complete ();
+      });
+  }
+
+  void
+  finish ()
+  {
+    m_running->steps.after_kernel (dead_memory ());
+    m_seen.reset ();
+  }
+
+  std::optional<observed_construct> m_seen;
+  /* The end of the kernel, and the call of resume.  */
+  std::atomic<int> m_awaited = 2;
 };
 
 /* Defers WHAT without a job.  It becomes a region for the host, which runs it
@@ -213,11 +288,9 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
                             ? use_of_stack (dev, what.kind, items, depend)
                             : stack_use::until_end;
   /* A later Fortran region may have lost its dependence on this construct, and
-     in a team it cannot always make up for that by waiting.  Observers need a
-     construct to stay on one thread.  */
-  const bool at_once = use == stack_use::until_end
-                       || (in_team () && fortran::found ())
-                       || observed_in_order ();
+     in a team it cannot always make up for that by waiting.  */
+  const bool at_once
+      = use == stack_use::until_end || (in_team () && fortran::found ());
 
   /* In a team, dependences may lead to the program's own tasks, so the caller
      waits for them only where it would under libgomp's plugin for NVIDIA.  */
@@ -244,9 +317,18 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
     }
   if (may_be_dropped_unseen (depend))
     return defer_without_job (dev, what, items, depend, memory);
-  defer (std::make_unique<construct_job> (dev, what, items, depend,
-                                          use != stack_use::none, at_once),
-         depend);
+
+  /* Observers need the copies of a construct to stay on one thread.  */
+  const bool is_observed = observed_in_order (),
+             uses_stack = use != stack_use::none;
+  if (is_observed && is_region && !at_once)
+    defer (std::make_unique<observed_region_job> (dev, what, items, depend,
+                                                  uses_stack, false),
+           depend);
+  else
+    defer (std::make_unique<construct_job> (dev, what, items, depend,
+                                            uses_stack, at_once || is_observed),
+           depend);
 }
 
 /* The device on which WHAT can run, or null.  Fills in its kernel and launch.

@@ -43,14 +43,15 @@ execution::execution (device &dev, const construct &what, bool deferred,
       dev.require (map_update (dev.env, m_items, m_first));
       break;
     }
-  if (deferred && has_work ())
-    m_first.offer ();
 }
 
 bool
-execution::has_work () const
+execution::offer ()
 {
-  return m_construct.kind == construct_kind::region || !m_first.idle ();
+  if (m_construct.kind != construct_kind::region && m_first.idle ())
+    return false;
+  m_first.offer ();
+  return true;
 }
 
 void
@@ -58,34 +59,40 @@ execution::finish ()
 {
   if (m_construct.kind != construct_kind::region)
     return m_device.require (m_first.send ());
+  before_kernel ();
   launch (nullptr, nullptr);
   after_kernel ({});
 }
 
 void
-execution::launch (void (*done) (void *, bool), void *data)
+execution::before_kernel ()
 {
   m_device.require (m_first.send ());
   m_entry.prefetch.prepare_downloads (m_device.env.settings.target_merge, true);
   stray_pointers::note (as_pointer (m_entry.arguments), m_entry.strays);
+  m_seen.teams = m_construct.launch.teams;
+  notify<&observer::begin_launch> (m_device, m_seen);
+}
+
+void
+execution::launch (void (*done) (void *, bool), void *data)
+{
   const auto downloads = m_entry.prefetch.copies ();
-  launch_event seen = { m_construct.launch.teams };
-  notify<&observer::begin_launch> (m_device, seen);
   m_device.require (m_device.run (
       m_first.queue (),
       { m_construct.kernel, as_pointer (m_entry.arguments),
         m_construct.launch.teams, m_construct.launch.threads, downloads.data (),
         downloads.size (), done, data,
-        m_first.is_observed && !m_device.env.settings.check ? &seen.timing
+        m_first.is_observed && !m_device.env.settings.check ? &m_seen.timing
                                                             : nullptr }));
-  if (m_first.is_observed)
-    notify<&observer::end_launch> (m_device, seen);
 }
 
 void
 execution::after_kernel (range dead)
 {
   data_environment &env = m_device.env;
+  if (m_first.is_observed)
+    notify<&observer::end_launch> (m_device, m_seen);
   m_device.note_region_end (m_construct.launch);
   m_first.return_queue ();
   env.arguments.give_back (std::move (m_entry.kept));

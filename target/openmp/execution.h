@@ -49,17 +49,20 @@ class execution
 {
 public:
   /* Edits the map table, and waits for nothing.  If the construct is DEFERRED,
-     its small inputs are read now, and another thread may finish it.  */
+     another thread may finish it.  */
   execution (device &, const construct &, bool deferred,
              std::pmr::memory_resource &memory);
 
-  /* Whether finish would do anything.  */
-  bool has_work () const;
+  /* Reads a deferred construct's small inputs now.  Tells whether finish would
+     do anything.  */
+  bool offer ();
 
   void finish ();
 
-  /* For a region, a job of the progress thread can call these two in place of
-     finish, the second from DONE.  Nothing is copied back to DEAD memory.  */
+  /* For a region, these three can stand in place of finish.  A job of the
+     progress thread calls the second, and DONE tells when the third is due.
+     Nothing is copied back to DEAD memory.  */
+  void before_kernel ();
   void launch (void (*done) (void *data, bool ok), void *data);
   void after_kernel (range dead);
 
@@ -70,6 +73,7 @@ private:
   item_list m_items;
   entry m_entry;
   transfer m_first;
+  launch_event m_seen;
 };
 
 /* A "target update" that is not deferred needs no more than this.  */

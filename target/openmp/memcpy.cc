@@ -1,5 +1,6 @@
 #include "target/openmp/memcpy.h"
 #include "base/stack.h"
+#include "target/check/checker.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
 #include "target/tasks/job.h"
@@ -239,8 +240,7 @@ memory_copy::run_as_task (int dst_number, int src_number, int depend_count,
   const bool on_device
       = carrier () && can_defer (*carrier ()) && (in_team () || !uses_stack);
   /* The checker guards memory from threads of ours too.  */
-  if (on_device && !may_be_dropped_unseen (depend)
-      && !carrier ()->env.settings.check)
+  if (on_device && !may_be_dropped_unseen (depend) && !checker_attends ())
     defer (std::make_unique<deferred> (*this), depend);
   else if (on_device || !carrier ())
     defer_on_host ([copy = *this] { copy.run_or_die (nullptr); }, depend);

@@ -67,7 +67,11 @@ protected:
   /* The host memory that may have ceased to hold the job's variables.  */
   range dead_memory () const;
 
+  /* Has the progress thread call FUNCTION with this job.  */
+  void post (void (*function) (void *));
+
   device &m_device;
+  const void *const m_caller = program_call::caller ();
 
   /* Whether launch must call start itself, however much work is pending.  */
   bool m_urgent = false;
@@ -75,9 +79,7 @@ protected:
 private:
   void adopt (void *token, callback done);
   bool begin ();
-  void post (void (*function) (void *));
 
-  const void *const m_caller = program_call::caller ();
   void *m_token = nullptr;
   callback m_done = nullptr;
   range m_frames;

@@ -1,5 +1,6 @@
 #include "target/transfer/async-queue.h"
 #include "base/stack.h"
+#include "target/check/checker.h"
 #include "target/map/blocks.h"
 #include "target/transfer/transfer.h"
 
@@ -124,6 +125,18 @@ async_queue::test ()
   if (idle > 0)
     forget_downloads (count);
   return idle;
+}
+
+status
+async_queue::settle_for_checker ()
+{
+  int idle = 0;
+  if (attend ([&] { return (idle = test ()) != 0; }))
+    return idle > 0 ? status () : reported_failure ();
+  unattended_work++;
+  m_env.calls.openacc_async_queue_callback (
+      handle, [] (void *) { unattended_work--; }, nullptr);
+  return {};
 }
 
 void

@@ -46,6 +46,13 @@ public:
   /* Gives 1 if it is idle, 0 if it is busy and -1 on failure.  */
   int test ();
 
+  /* Under the checker, waits as "attend" does.  Otherwise it does nothing.  */
+  status
+  settle ()
+  {
+    return m_env.settings.check ? settle_for_checker () : status ();
+  }
+
   goacc_asyncqueue *const handle;
   argument_cache arguments;
 
@@ -55,6 +62,7 @@ public:
   bool can_read_now (const gomp_offload_copy &upload) const;
 
 private:
+  status settle_for_checker ();
   void forget_downloads (uint64_t count);
 
   data_environment &m_env;

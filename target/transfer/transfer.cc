@@ -15,8 +15,7 @@ upload_directly (data_environment &env, const gomp_offload_copy &c)
              : copy_failure (c, "host", "dev");
 }
 
-/* An upload that need only land before the next launch or copy.  */
-static status
+status
 upload_ahead (data_environment &env, const gomp_offload_copy &c)
 {
   return env.calls.upload_ahead (env.ord, c) ? status ()

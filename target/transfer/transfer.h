@@ -35,6 +35,9 @@ status copy_failure (const gomp_offload_copy &copy, const char *from,
 status upload_directly (data_environment &, const gomp_offload_copy &);
 status download_directly (data_environment &, const gomp_offload_copy &);
 
+/* An upload that need only land before the next launch or copy.  */
+status upload_ahead (data_environment &, const gomp_offload_copy &);
+
 /* How a step's copies reach the device.  */
 enum class route
 {

@@ -57,5 +57,24 @@ program mistakes
     end if
     print '(f4.1)', flux(2,1)
     !$acc wait
+  case ('handshake')
+    total = 0
+    !$acc data copyin(total) copy(flux)
+    !$acc serial present(total) async(1)
+    i = 0
+    do while (i == 0)
+      !$acc atomic read
+      i = total
+    end do
+    flux(2,1) = i
+    !$acc end serial
+    !$acc serial copyin(rho) async(2) present(total)
+    j = int (rho(1,1)) + 2
+    !$acc atomic write
+    total = j
+    !$acc end serial
+    !$acc wait
+    !$acc end data
+    print '(f4.1)', flux(2,1)
   end select
 end program

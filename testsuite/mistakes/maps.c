@@ -107,6 +107,15 @@ PROGRAM (dropped_local)
   return sum;
 }
 
+/* To flip a flag is the usual way to ask whether memory is shared.  */
+PROGRAM (dropped_flag)
+{
+  volatile int flag = 0;
+#pragma omp target map(to : flag)
+  flag = mended ? 1 : 2;
+  return flag;
+}
+
 PROGRAM (early)
 {
 #pragma omp target teams loop map(from : table) nowait
@@ -136,6 +145,26 @@ PROGRAM (early_in_team)
   return sum;
 }
 
+/* The first kernel waits for what its thread does later.  The mistake comes
+ * after that.  */
+PROGRAM (handshake)
+{
+  static int flag, answer;
+#pragma omp target enter data map(to : flag, heap[ : N]) map(alloc : answer)
+#pragma omp target map(flag, answer) nowait depend(out : answer)
+  {
+    while (!__atomic_load_n (&flag, __ATOMIC_ACQUIRE))
+      ;
+    answer = flag + 1;
+  }
+#pragma omp target update from(answer) nowait depend(in : answer)
+  flag = 6;
+#pragma omp target update to(flag)
+#pragma omp taskwait
+  heap[3] = element (heap, 3) + !mended;
+  return answer + element (heap, 3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -154,6 +183,8 @@ main (int argc, char **argv)
   RUN (stale_variable);
   RUN (dropped);
   RUN (dropped_local);
+  RUN (dropped_flag);
   RUN (early);
   RUN (early_in_team);
+  RUN (handshake);
 }
