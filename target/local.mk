@@ -58,6 +58,8 @@ target_sources = \
   target/map/structures.cc \
   target/map/table.cc \
   target/map/table.h \
+  target/observers/helper-threads.cc \
+  target/observers/helper-threads.h \
   target/observers/observer.cc \
   target/observers/observer.h \
   target/observers/ompt-tracing.cc \
@@ -83,6 +85,8 @@ target_sources = \
   target/openacc/profiling.h \
   target/openacc/queues.cc \
   target/openacc/queues.h \
+  target/openmp/construct-jobs.cc \
+  target/openmp/construct-jobs.h \
   target/openmp/constructs.cc \
   target/openmp/constructs.h \
   target/openmp/entry-points.h \

@@ -126,16 +126,16 @@ GOMP_OFFLOAD_memset (int ord, void *block, int value, size_t size)
          });
 }
 
+/* This goes straight to the stream, so it is not traced as the program's.  */
 bool
 GOMP_OFFLOAD_check_copy (int ord, bool is_upload, void *dst, const void *src,
                          size_t size)
 {
   const direction way = is_upload ? direction::to_device : direction::to_host;
   return size == 0 || try_on (ord, [&] (device &dev) {
-           dev.queues.staging.prepare ();
            const queue_set::lease queue = GOMP_TRY (dev.queues.lend ());
-           GOMP_CHECK (queue->copy ({ way, dst, src, size }, true));
-           return queue->synchronize ();
+           GOMP_CHECK (queue->native->copy ({ way, dst, src, size }));
+           return queue->native->drain ();
          });
 }
 

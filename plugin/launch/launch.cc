@@ -136,18 +136,18 @@ region_launch::launch ()
                      m_size.threads);
   if (m_timing)
     m_watch = GOMP_TRY (m_queue.native->start_stopwatch ());
-  if (home.calls_host)
-    {
-      m_service = GOMP_TRY (m_device.queues.lend ());
-      m_device.queues.staging.prepare ();
-      request.service = m_service.get ();
-      /* If the wait fails, the kernel may never end, so it stays counted.  */
-      m_device.callers.enter ();
-    }
+  if (!home.calls_host)
+    return m_queue.launch (request);
+
+  m_service = GOMP_TRY (m_device.queues.lend ());
+  m_device.queues.staging.prepare ();
+  request.service = m_service.get ();
+  /* If the wait fails, the kernel may never end, so it stays counted.  */
+  m_device.callers.enter ();
   status launched = m_queue.launch (request);
-  if (!launched.ok () && m_service)
+  if (!launched.ok ())
     m_device.callers.leave ();
-  return launched.ok () && m_watch ? m_watch->stop () : launched;
+  return launched;
 }
 
 /* Queues behind the kernel those downloads that cannot block.  */
@@ -173,11 +173,6 @@ region_launch::finish ()
   GOMP_CHECK (m_queue.synchronize ());
   if (m_reset_teams && !m_pass.forced ())
     m_fn.home.had_teams = false;
-  if (m_watch)
-    {
-      const trace::interval when = GOMP_TRY (m_watch->read ());
-      *m_timing = { when.start, when.end, m_size.teams };
-    }
   return {};
 }
 
@@ -186,9 +181,17 @@ region_launch::run ()
 {
   m_pass.wait ();
   GOMP_CHECK (launch ());
+  if (m_watch)
+    GOMP_CHECK (m_watch->stop ());
   if (m_service)
     GOMP_CHECK (m_queue.fail (m_queue.serve_until_idle ()));
-  return finish ();
+  GOMP_CHECK (finish ());
+  if (m_watch)
+    {
+      const trace::interval when = GOMP_TRY (m_watch->read ());
+      *m_timing = { when.start, when.end, m_size.teams };
+    }
+  return {};
 }
 
 result<progress>

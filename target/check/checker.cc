@@ -352,7 +352,7 @@ checker::end_launch (device &dev, const launch_event &)
 {
   const working guard (*this);
   if (!m_is_behind)
-    ledger_of (dev).collect_findings (program_call::caller ());
+    ledger_of (dev).collect_findings (program_call::caller (), is_thorough ());
   ledger_of (dev).end_launch ();
 }
 

@@ -179,7 +179,7 @@ ledger::catch_up (bool for_openacc)
 /* A kernel that goes far beyond one mapping gets into the margins of those
  * after it, which are not at fault.  */
 void
-ledger::collect_findings (const void *caller)
+ledger::collect_findings (const void *caller, bool compared)
 {
   std::vector<std::pair<uintptr_t, unsigned>> findings;
   for (unsigned slot = 0; m_half.serial && slot < check::finding_slots; slot++)
@@ -190,6 +190,10 @@ ledger::collect_findings (const void *caller)
             word & ((uint64_t{ 1 } << check::finding_shift) - 1),
             word >> check::finding_shift);
       }
+  /* With a device address, the program can overwrite stale data unseen.  */
+  if (!compared && m_env.may_know_addresses)
+    std::erase_if (findings,
+                   [] (auto each) { return each.second == check::stale; });
   std::ranges::sort (findings);
 
   uintptr_t overrun_to = 0;

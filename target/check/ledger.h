@@ -43,8 +43,9 @@ public:
   void catch_up (bool for_openacc);
 
   /* Reports what kernels have found, and blames the construct at CALLER, or if
-   * that is null the last to be launched.  */
-  void collect_findings (const void *caller);
+   * that is null the last to be launched.  COMPARED says that the replicas were
+   * brought up to date before it.  */
+  void collect_findings (const void *caller, bool compared = false);
 
   std::map<range, replica, wholly_below> replicas;
 

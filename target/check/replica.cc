@@ -176,8 +176,36 @@ replica::start_afresh ()
 }
 
 void
+replica::write_marks (const byte_string &marks, byte_string device)
+{
+  m_access.write (shadow_bytes (), marks.data ());
+  const bool any_stale = std::ranges::any_of (
+      marks, [] (unsigned char mark) { return mark & check::stale; });
+  m_marked_device = any_stale && shadow ? std::move (device) : byte_string ();
+}
+
+/* A library, or a copy by address, writes without clearing the shadow.  */
+void
+replica::unmark_overwritten ()
+{
+  if (m_marked_device.empty ())
+    return;
+  byte_string device = fetch (on_device ());
+  if (device == m_marked_device)
+    return;
+  byte_string marks = fetch (shadow_bytes ());
+  for (size_t at = 0; at < host.size (); at++)
+    if (const size_t word = at & -pointer_size;
+        word_at (device.data (), word, host.size ())
+        != word_at (m_marked_device.data (), word, host.size ()))
+      marks[at] &= ~check::stale;
+  write_marks (marks, std::move (device));
+}
+
+void
 replica::find_host_changes ()
 {
+  unmark_overwritten ();
   if (is_orphan ()
       || std::memcmp (m_host_seen.data (), as_pointer (host.start),
                       host.size ())
@@ -200,7 +228,7 @@ replica::find_host_changes ()
         std::copy_n (&device[at], length, &m_device_seen[at]);
       }
   m_host_seen = now;
-  m_access.write (shadow_bytes (), marks.data ());
+  write_marks (marks, device);
 }
 
 /* The elements that only the device has changed, and that differ from the

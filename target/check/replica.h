@@ -66,6 +66,8 @@ public:
 
 private:
   byte_string fetch (range device) const;
+  void write_marks (const byte_string &marks, byte_string device);
+  void unmark_overwritten ();
   bool is_probe () const;
   byte_string find_results ();
   range shadow_bytes ();
@@ -76,6 +78,8 @@ private:
   const bool m_is_checked;
   const uint64_t m_block;
   byte_string m_host_seen, m_device_seen;
+  /* The device's bytes when some were last marked stale, or else empty.  */
+  byte_string m_marked_device;
 };
 
 /* The bytes of the elements that differ between BEFORE and AFTER, as in

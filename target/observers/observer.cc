@@ -12,11 +12,11 @@ namespace gomp::target
 
 constinit std::atomic<bool> known_to_be_unobserved;
 
-/* The checker, an OMPT tool and OpenACC's tools.  */
-static constinit std::array<observer *, 3> all_observers = {};
+/* The checker or an OMPT tool, and OpenACC's tools.  */
+static constinit std::array<observer *, 2> all_observers = {};
 static constinit std::atomic<size_t> observer_count;
 static constinit std::mutex observers_lock;
-static constinit std::atomic<bool> needs_order;
+static constinit std::atomic<bool> has_tool;
 
 void
 add_observer (observer &newcomer)
@@ -43,8 +43,7 @@ find_out_if_observed ()
     return false;
   std::call_once (search, [] {
     searching = true;
-    const bool checks = start_checker (), has_tool = start_ompt ();
-    needs_order = checks || has_tool;
+    has_tool = !start_checker () && start_ompt ();
     openacc::start_linked_tools ();
     searching = false;
     std::lock_guard guard (observers_lock);
@@ -54,9 +53,9 @@ find_out_if_observed ()
 }
 
 bool
-observed_in_order ()
+has_openmp_tool ()
 {
-  return observed () && needs_order;
+  return observed () && has_tool;
 }
 
 device &

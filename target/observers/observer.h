@@ -93,17 +93,6 @@ public:
   {
   }
 
-  /* The thread leaves its construct unfinished, and then another takes it up
-   * under the same TOKEN.  */
-  virtual void
-  put_aside (const void * /* token */)
-  {
-  }
-  virtual void
-  take_up (const void * /* token */)
-  {
-  }
-
   /* A mapping is made before its copies, and erased after them.  */
   virtual void
   map (device &, const map_event &)
@@ -163,9 +152,9 @@ observed ()
 void add_observer (observer &);
 std::span<observer *const> observers ();
 
-/* Whether some observer must know to which OpenMP construct each event belongs.
- */
-bool observed_in_order ();
+/* Whether there is an OMPT tool.  It needs all events of a construct to come on
+ * one thread.  */
+bool has_openmp_tool ();
 
 device &device_of (data_environment &);
 

@@ -107,8 +107,6 @@ public:
   }
   void begin_construct (device &, construct_kind, bool nowait) override;
   void end_construct (device &dev) override;
-  void put_aside (const void *token) override;
-  void take_up (const void *token) override;
   void map (device &, const map_event &) override;
   void allocate (device &, range, bool frees) override;
   void
@@ -151,7 +149,6 @@ private:
   /* Held while a device is introduced, so that no event overtakes that.  */
   std::recursive_mutex m_lock;
   std::map<int, known_device> m_devices;
-  std::map<const void *, thread_state> m_unfinished;
 };
 
 tool_observer &
@@ -225,26 +222,6 @@ tool_observer::end_construct (device &dev)
   raise_construct (dev, end);
   this_thread.kind = 0;
   this_thread.target_data = 0;
-}
-
-/* A target task is untied, so a tool must expect it to change its thread.  */
-void
-tool_observer::put_aside (const void *token)
-{
-  std::lock_guard guard (m_lock);
-  m_unfinished[token] = this_thread;
-  this_thread.kind = 0;
-  this_thread.target_data = 0;
-}
-
-void
-tool_observer::take_up (const void *token)
-{
-  std::lock_guard guard (m_lock);
-  thread_state state = m_unfinished[token];
-  m_unfinished.erase (token);
-  state.thread_data = this_thread.thread_data;
-  this_thread = state;
 }
 
 /* A deletion has the device's memory as its source, and no destination.  */

@@ -1,9 +1,9 @@
 #include "target/openmp/constructs.h"
-#include "target/check/checker.h"
 #include "target/compat/host-runtime.h"
 #include "target/device/fallback.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
+#include "target/openmp/construct-jobs.h"
 #include "target/openmp/map-rules.h"
 #include "target/stock.h"
 #include "target/tasks/capture.h"
@@ -37,170 +37,6 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
     calls.GOMP_target_enter_exit_data (clause, count, addresses, sizes, kinds,
                                        flags, depend);
 }
-
-/* The arena is large for a thread with a small stack, and deferring goes deep
-   into libgomp.  So only this frame has one.  */
-[[gnu::noinline]] void
-run_now (device &dev, const construct &what)
-{
-  const observed_construct seen (&dev, what.kind, what.nowait);
-  arena memory;
-  if (what.kind == construct_kind::update)
-    update_data (dev, what.maps, memory);
-  else if (what.kind == construct_kind::region
-           || !only_counts (dev, what, memory))
-    execution (dev, what, false, memory).finish ();
-}
-
-keeping
-kept_for (const construct &what)
-{
-  return what.kind == construct_kind::region ? keeping::temporaries
-                                             : keeping::no_temporaries;
-}
-
-class construct_job : public job
-{
-public:
-  /* If it is SYNCHRONOUS, the thread that starts it does it all.  */
-  construct_job (device &dev, const construct &what,
-                 std::span<const map_item> items, void **depend,
-                 bool uses_stack, bool synchronous)
-      : job (dev), m_construct (what), m_synchronous (synchronous),
-        m_captured (bytes_per_item * what.maps.count + 1,
-                    std::pmr::new_delete_resource ())
-  {
-    m_urgent = uses_stack || synchronous;
-    m_construct.maps
-        = capture (dev, what.maps, items, kept_for (what), depend, m_captured);
-  }
-
-protected:
-  static constexpr size_t bytes_per_item = 24;
-
-  /* What only a job that has started needs.  */
-  struct running
-  {
-    running (device &dev, const construct &what, bool deferred)
-        : steps (dev, what, deferred, memory)
-    {
-    }
-    std::pmr::monotonic_buffer_resource memory{
-      std::pmr::new_delete_resource ()
-    };
-    execution steps;
-  };
-
-  bool
-  start () override
-  {
-    if (m_synchronous)
-      return run_now (m_device, m_construct), false;
-    m_running = std::make_unique<running> (m_device, m_construct, true);
-    return m_running->steps.offer ();
-  }
-
-  void
-  resume () override
-  {
-    if (m_construct.kind == construct_kind::region)
-      {
-        m_running->steps.before_kernel ();
-        return m_running->steps.launch (after_kernel, this);
-      }
-    if (!exiting ())
-      m_running->steps.finish ();
-    complete ();
-  }
-
-  static void
-  after_kernel (void *data, bool ok)
-  {
-    auto &self = *static_cast<construct_job *> (data);
-    self.in_callers_context ([&] {
-      if (!ok)
-        self.m_device.fail (reported_failure ());
-      self.m_running->steps.after_kernel (self.dead_memory ());
-      self.complete ();
-    });
-  }
-
-  construct m_construct;
-  const bool m_synchronous;
-  std::pmr::monotonic_buffer_resource m_captured;
-  std::unique_ptr<running> m_running;
-};
-
-/* A region that observers follow.  The thread that starts it does all up to the
-   kernel, and under the checker waits a while to do the rest too.  Otherwise
-   the progress thread takes it up.  */
-class observed_region_job final : public construct_job
-{
-public:
-  using construct_job::construct_job;
-
-private:
-  bool
-  start () override
-  {
-    m_seen.emplace (&m_device, m_construct.kind, m_construct.nowait);
-    m_running = std::make_unique<running> (m_device, m_construct, true);
-    m_running->steps.before_kernel ();
-    post (launch_kernel);
-    if (attend ([&] { return m_awaited == 1; }))
-      return finish (), false;
-    notify<&observer::put_aside> (this);
-    return true;
-  }
-
-  void
-  resume () override
-  {
-    arrive ();
-  }
-
-  static void
-  launch_kernel (void *data)
-  {
-    auto &self
-        = *static_cast<observed_region_job *> (static_cast<job *> (data));
-    const trace::call_scope traced ({ "deferred work", self.m_caller });
-    without_exceptions (
-        [&] { self.m_running->steps.launch (kernel_ended, &self); });
-  }
-
-  static void
-  kernel_ended (void *data, bool ok)
-  {
-    auto &self = *static_cast<observed_region_job *> (data);
-    if (!ok)
-      self.in_callers_context (
-          [&] { self.m_device.fail (reported_failure ()); });
-    self.arrive ();
-  }
-
-  void
-  arrive ()
-  {
-    if (--m_awaited == 0)
-      in_callers_context ([&] {
-        notify<&observer::take_up> (this);
-        finish ();
-        complete ();
-      });
-  }
-
-  void
-  finish ()
-  {
-    m_running->steps.after_kernel (dead_memory ());
-    m_seen.reset ();
-  }
-
-  std::optional<observed_construct> m_seen;
-  /* The end of the kernel, and the call of resume.  */
-  std::atomic<int> m_awaited = 2;
-};
 
 /* Defers WHAT without a job.  It becomes a region for the host, which runs it
    on the device and waits.  All its data is firstprivate to that region, so
@@ -317,18 +153,8 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
     }
   if (may_be_dropped_unseen (depend))
     return defer_without_job (dev, what, items, depend, memory);
-
-  /* Observers need the copies of a construct to stay on one thread.  */
-  const bool is_observed = observed_in_order (),
-             uses_stack = use != stack_use::none;
-  if (is_observed && is_region && !at_once)
-    defer (std::make_unique<observed_region_job> (dev, what, items, depend,
-                                                  uses_stack, false),
-           depend);
-  else
-    defer (std::make_unique<construct_job> (dev, what, items, depend,
-                                            uses_stack, at_once || is_observed),
-           depend);
+  defer (make_job (dev, what, items, depend, use != stack_use::none, at_once),
+         depend);
 }
 
 /* The device on which WHAT can run, or null.  Fills in its kernel and launch.

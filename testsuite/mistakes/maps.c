@@ -2,6 +2,7 @@
  * second mends it.  */
 
 #include <fcntl.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,21 @@ PROGRAM (stale)
   heap[3] = heap[4] = -1;
 #pragma omp target update to(heap[3 : mended ? 2 : 1])
   return element (heap, 3) + element (heap, 4);
+}
+
+/* A copy within the device writes as a library does, unseen.  */
+PROGRAM (stale_overwritten)
+{
+  const int gpu = omp_get_default_device ();
+#pragma omp target enter data map(to : heap[ : N])
+  heap[2] = heap[8] = -1;
+  int first;
+#pragma omp target map(from : first)
+  first = 1;
+  int *there = omp_get_mapped_ptr (heap, gpu);
+  omp_target_memcpy (there + 2, there + 100, (mended ? 7 : 1) * sizeof *there,
+                     0, 0, gpu, gpu);
+  return first + element (heap, 2) + element (heap, 8);
 }
 
 PROGRAM (stale_variable)
@@ -180,6 +196,7 @@ main (int argc, char **argv)
   RUN (long_section);
   RUN (outlived);
   RUN (stale);
+  RUN (stale_overwritten);
   RUN (stale_variable);
   RUN (dropped);
   RUN (dropped_local);
