@@ -88,10 +88,9 @@ hsa_device::bad_free () const
 status
 hsa_device::copy (const copy_request &request)
 {
-  GOMP_CHECK (fence_for_host_call ());
-  transfer work (*this, request);
+  const auto work = GOMP_TRY (transfer::make (*this, request));
   for (backoff pace (m_settings.spin);;)
-    switch (GOMP_TRY (work.step ()))
+    switch (GOMP_TRY (work->step ()))
       {
       case headway::none:
         pace.pause ();
@@ -107,7 +106,6 @@ hsa_device::copy (const copy_request &request)
 result<bool>
 hsa_device::copy (const rect_request &box)
 {
-  GOMP_CHECK (fence_for_host_call ());
   return copy_rectangle (*this, box);
 }
 

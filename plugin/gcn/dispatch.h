@@ -36,8 +36,8 @@ struct launcher
   console output;
 };
 
-/* Comes before each copy.  In a kernel's call to the host, the first one makes
-   the kernel's data visible to the copy engines.  */
+/* Comes before each transfer.  In a kernel's call to the host, the first one
+   makes the kernel's data visible to the copy engines.  */
 status fence_for_host_call ();
 
 class dispatch final : public operation

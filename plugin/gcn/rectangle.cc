@@ -4,6 +4,7 @@
 #include "plugin/gcn/device.h"
 #include "plugin/gcn/fault.h"
 #include "plugin/gcn/transfer.h"
+#include "plugin/launch/host-calls.h"
 
 namespace gomp::plugin::gcn
 {
@@ -44,6 +45,9 @@ result<bool>
 copy_rectangle (hsa_device &device, const rect_request &box)
 {
   GOMP_CHECK (check_for_fault ());
+  /* A transfer has the fences and the engine that a waiting kernel needs.  */
+  if (in_host_call ())
+    return false;
   std::optional<placement> dst = place (box, box.dst),
                            src = place (box, box.src);
   if (!dst || !src

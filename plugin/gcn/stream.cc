@@ -77,8 +77,7 @@ hsa_stream::launch (const launch_request &request)
 status
 hsa_stream::copy (const copy_request &request)
 {
-  GOMP_CHECK (fence_for_host_call ());
-  auto work = std::make_unique<transfer> (m_device, request);
+  auto work = GOMP_TRY (transfer::make (m_device, request));
   if (GOMP_TRY (work->defer ()))
     {
       if (m_device.machine ().retries_faults)

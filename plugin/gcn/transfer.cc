@@ -1,6 +1,7 @@
 #include "plugin/gcn/transfer.h"
 
 #include "plugin/gcn/device.h"
+#include "plugin/gcn/dispatch.h"
 #include "plugin/gcn/fault.h"
 #include "plugin/launch/host-calls.h"
 
@@ -21,6 +22,13 @@ static hsa_device &
 device_of (native_device *named, hsa_device &otherwise)
 {
   return named ? static_cast<hsa_device &> (*named) : otherwise;
+}
+
+result<std::unique_ptr<transfer>>
+transfer::make (hsa_device &owner, const copy_request &request)
+{
+  GOMP_CHECK (fence_for_host_call ());
+  return std::unique_ptr<transfer> (new transfer (owner, request));
 }
 
 transfer::transfer (hsa_device &owner, const copy_request &request)

@@ -22,7 +22,8 @@ class transfer final : public operation
 {
 public:
   /* OWNER's stream carries it, and lends the signal and the chunk.  */
-  transfer (hsa_device &owner, const copy_request &);
+  static result<std::unique_ptr<transfer>> make (hsa_device &owner,
+                                                 const copy_request &);
   ~transfer () override;
 
   /* For a copy that may start after its caller has returned.  libgomp queues
@@ -45,6 +46,8 @@ private:
   };
 
   using end = copy_engines::end;
+
+  transfer (hsa_device &owner, const copy_request &);
 
   status classify_host_end ();
   result<bool> mutually_reachable () const;
