@@ -54,6 +54,11 @@ void
 find_pointers (map_table &table, const mapping &holder,
                std::vector<held_pointer> &found)
 {
+  /* A pointer that no OpenACC clause names is among the stray pointers.  */
+  if (holder.structured && holder.host.size () == pointer_size
+      && table.holding (load_pointer (holder.host.start)))
+    return;
+
   constexpr size_t most_bytes = 4096, most_of_one = 3;
   const range start = readable_part (
       holder.host.clipped_to (range::of (holder.host.start, most_bytes)));

@@ -78,6 +78,8 @@ target_sources = \
   target/openacc/data.h \
   target/openacc/devices.cc \
   target/openacc/devices.h \
+  target/openacc/dropped-update.cc \
+  target/openacc/dropped-update.h \
   target/openacc/entry-points.h \
   target/openacc/memory.cc \
   target/openacc/memory.h \

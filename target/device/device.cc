@@ -417,6 +417,7 @@ device::is_bypassed ()
 void *
 device::kernel_for (host_function fn)
 {
+  m_has_had_regions.store (true, std::memory_order_relaxed);
   std::lock_guard guard (m_functions_lock);
   auto found = m_kernels.find (reinterpret_cast<uintptr_t> (fn));
   return found == m_kernels.end () ? nullptr : found->second;

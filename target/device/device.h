@@ -88,6 +88,13 @@ public:
   /* The plugin's handle for the region FN, or null.  */
   void *kernel_for (host_function fn);
 
+  /* Whether a construct has asked for one.  */
+  bool
+  has_had_regions () const
+  {
+    return m_has_had_regions;
+  }
+
   /* The function for which a kernel calls ADDRESS, or null.  */
   host_function called_as (uint64_t address);
 
@@ -147,6 +154,7 @@ private:
   std::atomic<bool> m_has_had_code = false, m_bypassed = false;
   std::atomic<uint64_t> m_bypassed_as_of = 0;
 
+  std::atomic<bool> m_has_had_regions = false;
   std::mutex m_functions_lock;
   std::unordered_map<uintptr_t, void *> m_kernels;
   std::unordered_map<uint64_t, uintptr_t> m_reverse_functions;

@@ -70,6 +70,8 @@ struct mapping
   bool had_attachment : 1 = false;
   /* A pointer in it has been given its value for the device.  */
   bool has_translations : 1 = false;
+  /* It has been uploaded as openacc/dropped-update.h describes.  */
+  bool sent_unasked : 1 = false;
 
   mapping &
   head ()

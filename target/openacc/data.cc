@@ -1,6 +1,7 @@
 #include "target/openacc/data.h"
 #include "target/errors.h"
 #include "target/openacc/devices.h"
+#include "target/openacc/dropped-update.h"
 #include "target/openmp/execution.h"
 #include "target/openmp/memory-routines.h"
 #include "target/program-call.h"
@@ -137,21 +138,6 @@ struct open_region
 
 thread_local open_region *innermost_region;
 
-/* GCC drops from an update each whole variable that is declared for the device.
-   That shows only when nothing is left.  */
-void
-warn_of_empty_update (const device &gpu)
-{
-  static constinit std::atomic<bool> warned;
-  if (gpu.env.settings.warn && !warned.exchange (true))
-    warn (
-        ("the 'update' at " + trace::locate_call (program_call::caller ())
-         + " copies nothing, as GCC has dropped its variables; it does that "
-           "to the global ones of a 'declare' directive\n  name a section, or "
-           "call acc_update_device or acc_update_self")
-            .c_str ());
-}
-
 } // namespace
 
 void
@@ -169,7 +155,7 @@ move_data (directive what, const map_list &maps, const conditions &when)
   if (device *gpu = gpu_for (where, what, items))
     {
       if (what == directive::update && maps.count == 0)
-        warn_of_empty_update (*gpu);
+        make_up_for_dropped_update (*gpu);
       if (what == directive::enter_scope)
         check_present (*gpu, items);
       entry entered (&memory);

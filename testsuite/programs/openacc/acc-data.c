@@ -247,21 +247,39 @@ CASE (present_pointers)
   CHECK (v[0] == 5 && v[1] == 6 && p == v);
 }
 
-static int declared;
-#pragma acc declare create(declared)
+static int declared, preset = 5, sent_before[2];
+#pragma acc declare create(declared, sent_before) copyin(preset)
+
+/* Only what has no value on the device is sent in place of what GCC drops.  */
+CASE (dropped_update_before_any_region)
+{
+  /* { dg-runtimes full } */
+  /* { dg-skip-if "it may be mended there" { gcc_17 } } */
+  /* { dg-output "the 'update' at .* uploads each declared variable" } */
+  int seen[3];
+  acc_update_device (sent_before, sizeof sent_before);
+  declared = 2, preset = 6, sent_before[1] = 7;
+#pragma acc update device(declared)
+  declared = 3;
+#pragma acc update device(declared)
+#pragma acc serial copyout(seen)
+  seen[0] = declared, seen[1] = preset, seen[2] = sent_before[1];
+  CHECK (seen[0] == 3 && seen[1] == 5 && seen[2] == 0);
+}
 
 CASE (dropped_update_is_reported)
 {
   /* { dg-runtimes full } */
-  /* { dg-skip-if "it may be mended there" { gcc_15 } } */
+  /* { dg-skip-if "it may be mended there" { gcc_17 } } */
   /* { dg-output "the 'update' at .* copies nothing" } */
-  int seen = 0;
+  int seen = 1;
   declared = 3;
-#pragma acc update device(declared)
-  acc_update_device (&declared, sizeof declared);
+#pragma acc serial
+  declared = 0;
+#pragma acc update self(declared)
 #pragma acc serial copyout(seen)
-  seen = declared + acc_on_device (acc_device_not_host);
-  CHECK (seen == 4);
+  seen = declared;
+  CHECK (seen == 0);
 }
 
 #pragma acc routine seq
@@ -269,6 +287,18 @@ static __attribute__ ((noipa)) int
 element (const int *values, int index)
 {
   return values[index];
+}
+
+CASE (implicit_pointer_is_reported)
+{
+  /* { dg-runtimes full } */
+  /* { dg-require-effective-target offload_target_amdgcn } */
+  /* { dg-shouldfail "AMD code is not searched for addresses" } */
+  /* { dg-output "address of mapped data: .* add present.p.:1.." } */
+  int *volatile hidden = v, *to = hidden;
+#pragma acc enter data copyin(v)
+#pragma acc serial
+  *to = 1;
 }
 
 /* No clause names these pointers.  The numbers look just like them.  */
