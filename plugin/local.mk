@@ -70,6 +70,8 @@ plugin_common_sources = \
 plugin_ptx_sources = \
   plugin/nvptx/ptx/analysis/addresses.cc \
   plugin/nvptx/ptx/analysis/addresses.h \
+  plugin/nvptx/ptx/analysis/atomic-lock.cc \
+  plugin/nvptx/ptx/analysis/atomic-lock.h \
   plugin/nvptx/ptx/analysis/call-graph.cc \
   plugin/nvptx/ptx/analysis/call-graph.h \
   plugin/nvptx/ptx/analysis/control-flow.cc \
@@ -127,7 +129,6 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/admission.cc \
   plugin/nvptx/ptx/passes/allocations.cc \
   plugin/nvptx/ptx/passes/atomics.cc \
-  plugin/nvptx/ptx/passes/back-off.cc \
   plugin/nvptx/ptx/passes/block-updates.cc \
   plugin/nvptx/ptx/passes/blocks.cc \
   plugin/nvptx/ptx/passes/check-accesses.cc \
@@ -155,11 +156,13 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/shared-data.cc \
   plugin/nvptx/ptx/passes/simd-width.cc \
   plugin/nvptx/ptx/passes/simplify.cc \
+  plugin/nvptx/ptx/passes/spin-locks.cc \
   plugin/nvptx/ptx/passes/ssa.cc \
   plugin/nvptx/ptx/passes/stack-checks.cc \
   plugin/nvptx/ptx/passes/static-frames.cc \
   plugin/nvptx/ptx/passes/swap-loops.cc \
   plugin/nvptx/ptx/passes/team-exit.cc \
+  plugin/nvptx/ptx/passes/team-locks.cc \
   plugin/nvptx/ptx/passes/teams.cc \
   plugin/nvptx/ptx/passes/turns.cc \
   plugin/nvptx/ptx/passes/uniform-simt.cc \

@@ -29,6 +29,33 @@ CASE (reductions)
   CHECK (sum == 1 + N * (N - 1) / 2 && single == sum && most == N - 1);
 }
 
+struct place
+{
+  int value, index;
+};
+#pragma omp declare reduction(least : struct place : omp_out                   \
+                                  = omp_in.value < omp_out.value ? omp_in      \
+                                                                 : omp_out)    \
+    initializer(omp_priv = { N, -1 })
+
+/* These are merged under a lock, which on NVIDIA GPUs is each team's own.  */
+CASE (locked_reductions)
+{
+  struct place found = { N, -1 };
+  _Bool any = 0;
+  long count = 0;
+#pragma omp target teams distribute parallel for reduction(least : found)      \
+    reduction(|| : any) reduction(+ : count) num_teams(3)
+  for (int i = 0; i < N; i++)
+    {
+      if ((i ^ 777) < found.value)
+        found = (struct place){ i ^ 777, i };
+      any = any || i == N - 5;
+      count += on_device ();
+    }
+  CHECK (found.value == 0 && found.index == 777 && any && count == N);
+}
+
 /* Each update sees a value that no other does.  */
 CASE (captures)
 {

@@ -26,7 +26,7 @@ public:
   void optimize ();
   void choose_mapping (launch_limits, kernel_traits &);
   void lower_kernel (const routine &, kernel_traits &);
-  void lower_function (const routine &, bool may_sleep);
+  void lower_function (const routine &, bool by_lanes);
 
   function f;
 
@@ -41,6 +41,7 @@ private:
   void finish_inlining ();
   bool has_idle_teams (const schedule &);
   bool takes_locks ();
+  bool calls_lock (const instruction &) const;
   bool threads_contend ();
   bool may_wait_for_heap (const routine &);
 
@@ -103,6 +104,7 @@ pipeline::optimize ()
   const bool swaps = run (pass::swap_loops, replace_swap_loops);
   if (run (pass::lock_regions, replace_lock_regions, *m_calls) || swaps)
     clean ();
+  run (pass::team_locks, give_teams_locks, m_calls->code);
 }
 
 /* The most threads that CLAUSE can ask for.  With an "if" clause it is a choice
@@ -257,10 +259,15 @@ pipeline::map_to_blocks (launch_limits limits, kernel_traits &traits,
   if (has_real_threads && run (pass::empty_rows, leave_rows_early))
     clean ();
 
-  /* If each thread takes a lock, more threads only take longer.  */
+  /* If each thread takes a lock, more threads only take longer.  The same goes
+     for teams.  */
   if (traits.takes_locks && (has_real_threads || !traits.forks)
       && threads_contend ())
     traits.few_teams = traits.few_threads = true;
+  traits.few_teams |= std::ranges::any_of (
+      f.instructions (),
+      [start = m_calls->code.find_visible ("GOMP_atomic_start")] (
+          const instruction &each) { return each.calls (start); });
   if (traits.few_threads && traits.forks && by_lanes)
     traits.remark
         = std::string ("It ")
@@ -271,6 +278,14 @@ pipeline::map_to_blocks (launch_limits limits, kernel_traits &traits,
 }
 
 bool
+pipeline::calls_lock (const instruction &what) const
+{
+  const routine *callee
+      = what.op == opcode::call ? m_calls->find (what.operands[0].id) : nullptr;
+  return callee && callee->swaps && !callee->is_service;
+}
+
+bool
 pipeline::takes_locks ()
 {
   auto is_atom = [] (const site &each) { return each->op == opcode::atom; };
@@ -278,11 +293,8 @@ pipeline::takes_locks ()
              polling_reads (f, control_flow (f), definitions (f)), is_atom)
          || std::ranges::any_of (
              f.instructions (), [this] (const instruction &each) {
-               const routine *callee = each.op == opcode::call
-                                           ? m_calls->find (each.operands[0].id)
-                                           : nullptr;
                return (each.op == opcode::atom && each.update == opcode::selp)
-                      || (callee && callee->swaps && !callee->is_service);
+                      || calls_lock (each);
              });
 }
 
@@ -293,11 +305,10 @@ pipeline::threads_contend ()
 {
   const addresses pointers (f);
   auto contends = [&] (const instruction &each) {
-    if (each.op != opcode::call)
-      return each.op == opcode::atom && each.run_by != unit::team
-             && pointers.is_global (each);
-    const routine *callee = m_calls->find (each.operands[0].id);
-    return callee && callee->swaps && !callee->is_service;
+    return each.run_by != unit::team
+           && (each.op == opcode::atom
+                   ? each.where != space::shared && pointers.is_global (each)
+                   : calls_lock (each));
   };
   return !f.has (opcode::omp_fork)
          || std::ranges::any_of (f.instructions (), contends);
@@ -375,7 +386,7 @@ pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
   if (!may_wait)
     run (pass::combine, combine_updates, m_wide);
   if (!m_wide)
-    run (pass::back_off, add_back_off);
+    run (pass::spin_locks, test_locks_first);
   run (pass::frames, place_variables, traits);
   if (traits.has_stacks && traits.lane_bytes >= usual_stack_size / 4)
     traits.remark = "Each thread has a stack for recursion or for arrays of "
@@ -394,12 +405,12 @@ pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
 }
 
 void
-pipeline::lower_function (const routine &facts, bool may_sleep)
+pipeline::lower_function (const routine &facts, bool by_lanes)
 {
   finish_inlining ();
   const bool waits_for_heap = f.is_kernel && may_wait_for_heap (facts);
-  if (may_sleep)
-    run (pass::back_off, add_back_off);
+  if (by_lanes)
+    run (pass::spin_locks, test_locks_first);
   expand_private_atomics (f);
   order_memory (f);
   if (facts.uses_stack)
@@ -463,13 +474,13 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
 
 function
 build_function (const call_graph &calls, const options &chosen, symbol which,
-                bool may_sleep)
+                bool by_lanes)
 {
   pipeline work (calls, chosen,
                  inline_calls (calls, which, first_inlining (chosen, false)),
                  false);
   work.optimize ();
-  work.lower_function (*calls.find (which), may_sleep);
+  work.lower_function (*calls.find (which), by_lanes);
   tidy_blocks (work.f);
   return std::move (work.f);
 }

@@ -22,10 +22,10 @@ function build_openmp_kernel (const call_graph &, const options &,
                               symbol kernel, symbol region, launch_limits,
                               kernel_traits &);
 
-/* An OpenACC kernel, or a function that a kernel still calls.  Only code for
-   sm_70 or later MAY_SLEEP.  */
+/* An OpenACC kernel, or a function that a kernel still calls.  It runs BY_LANES
+   if the lanes of a warp are independent.  */
 function build_function (const call_graph &, const options &, symbol,
-                         bool may_sleep);
+                         bool by_lanes);
 
 } // namespace gomp::plugin::nvptx::ptx
 

@@ -370,15 +370,13 @@ TEST_CASE ("a remainder shares a division, unless its divisor is constant")
               divided_by ("%r1"), { divided_by ("7") });
 }
 
-TEST_CASE ("a lane pauses between attempts at a lock, where the GPU can")
+TEST_CASE ("a lane reads a lock before it tries to take it")
 {
   const std::string lock
       = target_region ("$again: atom.exch.b32 %r0,[%R0],1; setp.ne.u32 "
                        "%p0,%r0,0; @%p0 bra $again;");
-  check_pass (
-      pass::back_off, has ("nanosleep"), lock,
-      { with_edit (lock, "atom.exch.b32 %r0,[%R0],1", "ld.u32 %r0,[%R0]") });
-  CHECK (lacks ("nanosleep") (rebuilt ({ lock }, { 61 })));
+  check_pass (pass::spin_locks, has ("ld.volatile"), lock,
+              { with_edit (lock, "atom.exch.b32", "atom.add.u32") });
 }
 
 TEST_CASE ("an access is global, unless it might be of a frame")

@@ -14,6 +14,7 @@
    A "critical" construct has other locks, and is never touched.  */
 
 #include "plugin/nvptx/ptx/analysis/addresses.h"
+#include "plugin/nvptx/ptx/analysis/atomic-lock.h"
 #include "plugin/nvptx/ptx/ir/text.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
@@ -31,24 +32,14 @@ struct update
   instruction *load, *operation, *store;
 };
 
-struct lock_region
-{
-  std::vector<instruction *> calls, code;
-  std::vector<reg> predicates;
-};
-
 class lock_finder
 {
 public:
-  lock_finder (function &f, const call_graph &calls)
-      : m_function (f), m_made (f), m_uses (f), m_pointers (f),
-        m_start (calls.code.find_visible ("GOMP_atomic_start")),
-        m_end (calls.code.find_visible ("GOMP_atomic_end"))
+  explicit lock_finder (function &f)
+      : m_function (f), m_made (f), m_uses (f), m_pointers (f)
   {
   }
 
-  /* Nothing if some code is reached both with the lock and without.  */
-  std::optional<std::vector<lock_region>> regions () const;
   bool is_private (const lock_region &) const;
   bool find_updates (const lock_region &, std::vector<update> &) const;
   bool is_complex (std::span<const update>) const;
@@ -61,38 +52,7 @@ private:
   const definitions m_made;
   const uses m_uses;
   const addresses m_pointers;
-  const symbol m_start, m_end;
 };
-
-std::optional<std::vector<lock_region>>
-lock_finder::regions () const
-{
-  /* The region that each block starts in, from 1.  */
-  std::vector<uint32_t> state (m_function.blocks.size (), none);
-  std::vector<lock_region> found;
-  state[0] = 0;
-  for (block_id id : dominator_tree (successors_of (m_function), 0).order)
-    {
-      uint32_t now = state[id];
-      block &here = m_function.blocks[id];
-      for (instruction &each : here.code)
-        if (each.calls (m_start) && !now)
-          found.push_back ({ { &each }, {}, {} }), now = found.size ();
-        else if (each.calls (m_end) && now)
-          found[std::exchange (now, 0) - 1].calls.push_back (&each);
-        else if (each.calls (m_start) || each.calls (m_end))
-          return std::nullopt;
-        else if (now)
-          found[now - 1].code.push_back (&each);
-      if (now && here.end.predicate)
-        found[now - 1].predicates.push_back (here.end.predicate);
-      for (block_id next : here.end.targets ())
-        if (const uint32_t old = std::exchange (state[next], now);
-            old != none && old != now)
-          return std::nullopt;
-    }
-  return found;
-}
 
 /* Whether nothing else can be touching the memory of ACCESS meanwhile.  */
 bool
@@ -206,8 +166,9 @@ only_updates_under_lock (const call_graph &calls, symbol which)
   enter_ssa (f);
   simplify (f);
 
-  const lock_finder finder (f, calls);
-  const std::optional<std::vector<lock_region>> regions = finder.regions ();
+  const lock_finder finder (f);
+  const std::optional<std::vector<lock_region>> regions
+      = lock_regions_of (f, calls.code);
   std::vector<update> updates;
   return regions
          && std::ranges::all_of (*regions, [&] (const lock_region &each) {
@@ -242,9 +203,9 @@ replace_lock_regions (function &f, const call_graph &calls)
       }))
     return false;
 
-  const lock_finder finder (f, calls);
+  const lock_finder finder (f);
   std::vector<lock_region> regions
-      = finder.regions ().value_or (std::vector<lock_region> ());
+      = lock_regions_of (f, calls.code).value_or (std::vector<lock_region> ());
   std::vector<update> updates;
   bool all_update
       = std::ranges::none_of (f.instructions (), [&] (const instruction &each) {

@@ -80,12 +80,13 @@ bool make_allocations_static (function &, bool wide);
 bool split_shared_data (function &);
 bool replace_swap_loops (function &);
 bool replace_lock_regions (function &, const call_graph &);
+bool give_teams_locks (function &, const module &);
 bool skip_empty_rows (function &);
 bool leave_rows_early (function &);
 bool hoist_loads (function &);
 bool combine_updates (function &, bool wide);
 bool share_divisions (function &);
-bool add_back_off (function &);
+bool test_locks_first (function &);
 void expand_private_atomics (function &);
 bool infer_address_spaces (function &);
 
