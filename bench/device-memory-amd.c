@@ -2,22 +2,12 @@
 #include "probe.h"
 #include <hsa/hsa_ext_amd.h>
 
-#define HSA(name, ...)                                                         \
-  REQUIRE (((__typeof__ (&name))hsa_function (#name)) (__VA_ARGS__)            \
-           <= HSA_STATUS_INFO_BREAK)
-
 /* The plugin has started the library.  */
-static void *
-hsa_function (const char *name)
-{
-  static void *library;
-  if (!library)
-    library = dlopen ("libhsa-runtime64.so.1", RTLD_NOW);
-  REQUIRE (library);
-  void *function = dlsym (library, name);
-  REQUIRE (function);
-  return function;
-}
+static const char hsa[] = "libhsa-runtime64.so.1";
+
+#define HSA(name, ...)                                                         \
+  REQUIRE (((__typeof__ (&name))driver_function (hsa, #name)) (__VA_ARGS__)    \
+           <= HSA_STATUS_INFO_BREAK)
 
 static hsa_status_t
 take_gpu (hsa_agent_t agent, void *found)

@@ -70,7 +70,7 @@ function print_targets(    t, s, column, rows, done) {
   for (t = 1; t <= targets; t++)
     for (s = 1; s <= series; s++) {
       column = column_at[s]
-      if (column == "stock" || done[t, column]++)
+      if (column == "stock" || column == "clang" || done[t, column]++)
         continue
       if (rows = summarize(column, target_programs[t], target_except[t]))
         printf "| %s | %s | %d | %s | %s | %s, `%s` | %s |\n", target_programs[t], column, rows,

@@ -17,7 +17,7 @@ bench_helper = $(bench_out)/device-memory.o
 bench_in_cuda = $(addprefix $(bench_out)/,cuda-floor idioms-cuda bitonic-cuda)
 bench_programs = $(bench_in_c) $(if $(GCN_ARCH),,$(if $(NVCC),$(bench_in_cuda))) \
   $(addprefix $(bench_out)/,stencil euler combustion idioms-omp-c idioms-acc-c \
-  idioms-omp-fortran idioms-acc-fortran)
+  idioms-omp-fortran idioms-acc-fortran) $(if $(CLANG),$(bench_out)/idioms-clang)
 CLEANFILES += $(bench_programs) $(bench_out)/*.mod $(bench_out)/*/*.mod \
   $(bench_helper)
 
@@ -66,6 +66,11 @@ $(bench_out)/idioms-%-c: bench/idioms.c $(idioms_headers)
 $(bench_out)/idioms-%-fortran: bench/idioms.F90
 	@$(MKDIR_P) $(@D)/$*
 	$(AM_V_GEN)$(bench_fc) $(idioms_flags) -J$(@D)/$* $< -o $@
+
+# CLANG may name that compiler, with its flags for the GPU.
+$(bench_out)/idioms-clang: bench/idioms.c $(idioms_headers)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CLANG) -O2 -fopenmp -w $< -lm -o $@
 
 $(bench_out)/cuda-floor: bench/cuda-floor.cu bench/probe.h
 $(bench_out)/idioms-cuda: bench/idioms.cu $(idioms_headers)

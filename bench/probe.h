@@ -17,6 +17,17 @@ static double seconds_per_row = 0.4;
 double device_free_mib (void);
 void allocate_from_driver (size_t size);
 
+/* The function NAME of a driver's LIBRARY.  */
+static inline void *
+driver_function (const char *library, const char *name)
+{
+  void *driver = dlopen (library, RTLD_NOW);
+  REQUIRE (driver);
+  void *function = dlsym (driver, name);
+  REQUIRE (function);
+  return function;
+}
+
 static inline double
 now (void)
 {

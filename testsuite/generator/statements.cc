@@ -150,7 +150,8 @@ const statement openmp_constructs[] = {
   /* These are short enough for one lane to run.  */
   { lanes, { "{\n$(int|long|double|float) a[16] = { 0 }, s = $b;\nint y = $b, n = $(2|3|4|16|$k);\n$omp simd\nfor (int m = 0; m < n; m++) if ((input[m] + y) & 1) a[m] = m - y;\nfor (int r = $k; r > 0; r--) {\n$omp simd reduction(+: s)\nfor (int m = 0; m < n; m++) s += a[m] += r;\nif (s > 0) y++;\n}\nMIX ($v, (int) (s + a[$k]) + y);\n}\n",
              "block\n$(integer|real(8)) :: a(16), s\ninteger :: m, n, r, y\na = 0; s = $b; y = $b; n = $(2|3|4|16|$k)\n$omp simd\ndo m = 1, n\nif (iand (input(m) + y, 1) == 1) a(m) = m - y\nend do\ndo r = 1, $k\n$omp simd reduction(+: s)\ndo m = 1, n\na(m) = a(m) + r\ns = s + a(m)\nend do\nif (s > 0) y = y + 1\nend do\nMIX($v, int (s + a(1 + $k)) + y)\nend block\n" } },
-  { lanes, { "{\nint x, y = $b, most = $b, t[2], a[8] = { 0 };\n$omp simd private(t) lastprivate(x) reduction(max: most)\nfor (int m = $(1|4|7); m >= 0; m--) {\nt[0] = input[m] + y, t[1] = m;\nadd_twice (&t[m & 1], &t[1]);\nx = a[m] = t[0] - t[1];\nmost = x > most ? x : most;\n}\nMIX ($v, x + most + a[$k]);\n}\n",
+  /* GCC loses the lanes' stores to an array that it can keep in registers.  */
+  { lanes, { "{\nint x, y = $b, most = $b, t[2];\nvolatile int a[8] = { 0 };\n$omp simd private(t) lastprivate(x) reduction(max: most)\nfor (int m = $(1|4|7); m >= 0; m--) {\nt[0] = input[m] + y, t[1] = m;\nadd_twice (&t[m & 1], &t[1]);\nx = a[m] = t[0] - t[1];\nmost = x > most ? x : most;\n}\nMIX ($v, x + most + a[$k]);\n}\n",
              "block\ninteger :: x, y, most, m\ny = $b; most = $b\n$omp simd lastprivate(x) reduction(max: most)\ndo m = $(1|4|7), 0, -1\nx = input(m) + y\nmost = max (most, x)\nend do\nMIX($v, x + most)\nend block\n" } },
   { lanes, { "MIX ($v, lane_sum (input, $b + 64));\n", "MIX($v, lane_sum (input, $b + 64))\n" } },
 };
