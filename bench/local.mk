@@ -21,8 +21,10 @@ bench_programs = $(bench_in_c) $(if $(GCN_ARCH),,$(if $(NVCC),$(bench_in_cuda)))
 CLEANFILES += $(bench_programs) $(bench_out)/*.mod $(bench_out)/*/*.mod \
   $(bench_helper)
 
-bench_cc = $(if $(with_gcc),$(with_gcc) gcc$(gcc_suffix),$(OFFLOAD_CC))
-bench_fc = $(if $(with_gcc),$(with_gcc) gfortran$(gcc_suffix),$(OFFLOAD_FC))
+# The commands of GCC 17, a snapshot, have no suffix.
+bench_suffix = $(filter-out -17,$(gcc_suffix))
+bench_cc = $(if $(with_gcc),$(with_gcc) gcc$(bench_suffix),$(OFFLOAD_CC))
+bench_fc = $(if $(with_gcc),$(with_gcc) gfortran$(bench_suffix),$(OFFLOAD_FC))
 # Each version of GCC has warnings of its own.
 bench_flags = -O2 $(if $(gcc_suffix),-w,-Wall -Wextra $(WERROR)) \
   $(if $(GCN_ARCH),$(bench_for_amd),$(bench_for_nvidia))
