@@ -26,6 +26,8 @@ class GompOffload(AutotoolsPackage):
     depends_on("cxx", type="build")
     depends_on("autoconf", type="build")
     depends_on("automake@1.16:", type="build")
+    # Spack runs autoreconf only if it has this too.
+    depends_on("libtool", type="build")
     depends_on("elfutils")
     depends_on("hsa-rocr-dev@6:", when="+rocm")
     depends_on("libdrm", when="+rocm")
