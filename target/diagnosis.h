@@ -7,6 +7,7 @@
 #include "target/map/kinds.h"
 
 #include <atomic>
+#include <sys/auxv.h>
 
 namespace gomp::target
 {
@@ -46,10 +47,13 @@ public:
   /* This one marks a word that points to mapped data all the same.  */
   static constexpr uintptr_t present = uintptr_t{ 1 } << 62;
 
+  /* Only a program that is not position-independent has data below 4 GiB.  */
   static bool
   may_be_pointer (uintptr_t word)
   {
-    return word >> 32 && !(word >> 47);
+    static const uintptr_t lowest
+        = std::min (getauxval (AT_PHDR), uintptr_t{ 1 } << 32);
+    return word >= lowest && !(word >> 47);
   }
 
   /* A region is about to run with the device's array ARGUMENTS.  */

@@ -82,6 +82,12 @@ image_code::link_runtime ()
          { "_gfortran_error_stop_numeric", "__gomp_error_stop_numeric" },
          { "_gfortran_error_stop_string", "__gomp_error_stop_string" } })
     m_module.replace (name, ours);
+  /* GCC 17 has other names for the same lock where it ends a reduction.  */
+  if (m_module.find_visible ("GOMP_atomic_start") != none)
+    {
+      m_module.replace ("GOMP_reduction_start", "GOMP_atomic_start");
+      m_module.replace ("GOMP_reduction_end", "GOMP_atomic_end");
+    }
   /* The C library's own vprintf, if that is linked in, hides the driver's.  */
   if (m_module.find_visible ("vprintf") == none)
     m_module.replace ("vprintf", "__gomp_vprintf");

@@ -92,6 +92,7 @@ pipeline::optimize ()
 {
   enter_ssa (f);
 
+  run (pass::pairs, forward_pairs);
   run (pass::promote, promote_variables);
   run (pass::invariant_loads, mark_invariant_loads);
   clean ();

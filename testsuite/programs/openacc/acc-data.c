@@ -1,4 +1,6 @@
 /* OpenACC's reference counts, attachments and data clauses.  */
+/* Static data then has addresses that could be small integers.  */
+/* { dg-additional-options "-fno-pie -no-pie" } */
 
 #include "../support/cases.h"
 #include "../support/openacc.h"

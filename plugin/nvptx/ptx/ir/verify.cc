@@ -45,6 +45,7 @@ arity (const instruction &what)
     case assume:
     case omp_combine:
     case omp_turn:
+    case omp_pair:
       return 3;
     case omp_teams:
     case omp_allocate:

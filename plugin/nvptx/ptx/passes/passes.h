@@ -71,6 +71,7 @@ void assign_on_all_paths (function &);
 void tidy_blocks (function &);
 
 /* These take and leave a function in SSA form.  */
+bool forward_pairs (function &);
 bool mark_invariant_loads (function &);
 bool simplify (function &);
 bool remove_dead_code (function &);
