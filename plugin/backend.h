@@ -154,6 +154,8 @@ struct launch_request
   goacc_asyncqueue *service;
   /* The size that the program asked for, which only a trace shows.  */
   trace::shape asked = {};
+  /* A download that the kernel does as it ends, if the stream can_carry it.  */
+  const copy_request *result = nullptr;
 };
 
 /* Times the work that a stream is given between its start and its stop.  */
@@ -189,6 +191,13 @@ public:
   virtual ~stream () = default;
 
   virtual status launch (const launch_request &) = 0;
+
+  /* Whether that launch could do DOWNLOAD, were it to a staging chunk.  */
+  virtual bool
+  can_carry (const launch_request &, const copy_request & /* download */) const
+  {
+    return false;
+  }
 
   /* Host memory may be pageable.  What an earlier copy writes there, on this
      stream or one that it follows, a later one reads; the call may block to

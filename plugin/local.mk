@@ -153,6 +153,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/passes.def \
   plugin/nvptx/ptx/passes/passes.h \
   plugin/nvptx/ptx/passes/promote.cc \
+  plugin/nvptx/ptx/passes/results.cc \
   plugin/nvptx/ptx/passes/serial-simd.cc \
   plugin/nvptx/ptx/passes/shared-data.cc \
   plugin/nvptx/ptx/passes/simd-width.cc \

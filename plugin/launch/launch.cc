@@ -43,6 +43,7 @@ public:
 private:
   status reset_number_of_teams ();
   status lease_scratch ();
+  void carry_result (launch_request &);
   status launch ();
   status stage_downloads ();
   status finish ();
@@ -63,6 +64,10 @@ private:
   /* The queue for the copies of the kernel's calls, if it can call the host. */
   queue_set::lease m_service;
   std::unique_ptr<stopwatch> m_watch;
+  /* The download that the kernel does itself, to a staging chunk, and where
+     that data belongs.  */
+  copy_request m_carried = {};
+  void *m_carried_to = nullptr;
   bool m_reset_teams = false;
 };
 
@@ -116,6 +121,24 @@ region_launch::lease_scratch ()
     }
 }
 
+/* A trace shows each copy, with its own time.  */
+void
+region_launch::carry_result (launch_request &request)
+{
+  if (m_downloads.size () != 1 || trace::on ())
+    return;
+  m_carried = download_request (m_downloads[0]);
+  if (!m_queue.native->can_carry (request, m_carried))
+    return;
+  m_device.queues.staging.prepare ();
+  if (void *chunk = m_device.queues.staging.take (m_carried.size))
+    {
+      m_carried_to = std::exchange (m_carried.dst, chunk);
+      request.result = &m_carried;
+      m_downloads = {};
+    }
+}
+
 status
 region_launch::launch ()
 {
@@ -137,7 +160,10 @@ region_launch::launch ()
   if (m_timing)
     m_watch = GOMP_TRY (m_queue.native->start_stopwatch ());
   if (!home.calls_host)
-    return m_queue.launch (request);
+    {
+      carry_result (request);
+      return m_queue.launch (request);
+    }
 
   m_service = GOMP_TRY (m_device.queues.lend ());
   m_device.queues.staging.prepare ();
@@ -171,6 +197,11 @@ region_launch::finish ()
   for (const gomp_offload_copy &each : m_downloads)
     GOMP_CHECK (m_queue.copy (download_request (each, &m_fn.code)));
   GOMP_CHECK (m_queue.synchronize ());
+  if (m_carried_to)
+    {
+      memcpy (m_carried_to, m_carried.dst, m_carried.size);
+      m_device.queues.staging.give_back (m_carried.dst);
+    }
   if (m_reset_teams && !m_pass.forced ())
     m_fn.home.had_teams = false;
   return {};

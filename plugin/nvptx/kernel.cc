@@ -7,6 +7,9 @@
 namespace gomp::plugin::nvptx
 {
 
+/* What each lane copies of a download.  */
+static constexpr unsigned word_size = 4;
+
 result<const kernel_version *>
 cuda_kernel::version_for (ptx::launch_limits limits, unsigned lanes)
 {
@@ -116,8 +119,12 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
            default_threads = size.default_threads;
   if (m_one_lane)
     arguments = static_cast<char *> (scratch) + size.scratch_bytes;
+  copy_request result = request.result ? *request.result : copy_request{};
+  unsigned result_size = result.size;
+  CUdeviceptr counter = result_size ? m_modules->ended_blocks () : 0;
   void *parameters[]
-      = { &arguments, &scratch, &thread_limit, &default_threads };
+      = { &arguments,  &scratch,    &thread_limit, &default_threads,
+          &result.dst, &result.src, &result_size,  &counter };
   if (on_libgomp)
     parameters[2] = &stack_size;
 
@@ -138,22 +145,36 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
           : ""));
 }
 
+/* Each round of blocks would pay for counting them.  */
+bool
+cuda_kernel::can_send (const geometry &size, const copy_request &download) const
+{
+  const auto &chosen = *static_cast<const kernel_version *> (size.version);
+  const device_limits device = m_device.limits ();
+  const size_t lanes = block_shape (size).first;
+  return chosen.limits.traits.sends_result && m_modules->ended_blocks ()
+         && download.size <= lanes * word_size
+         && (device_address (download.src) | download.size) % word_size == 0
+         && size.teams * lanes <= size_t{ device.multiprocessors }
+                                      * device.lanes_per_multiprocessor;
+}
+
 result<bool>
 cuda_kernel::download (const copy_request &request) const
 {
-  constexpr unsigned word = 4, lanes = 256, largest = 16 << 10;
+  constexpr unsigned lanes = 256, largest = 16 << 10;
   CUfunction copier = m_modules ? m_modules->download_kernel () : nullptr;
   CUdeviceptr dst = device_address (request.dst),
               src = device_address (request.src);
   if (!copier || request.size == 0 || request.size > largest
-      || (dst | src | request.size) % word)
+      || (dst | src | request.size) % word_size)
     return false;
 
   unsigned size = request.size;
   void *parameters[] = { &dst, &src, &size };
-  GOMP_CHECK (CUDA (cuLaunchKernel, copier, (size / word - 1) / lanes + 1, 1, 1,
-                    std::min (size / word, lanes), 1, 1, 0, nullptr, parameters,
-                    nullptr));
+  GOMP_CHECK (CUDA (cuLaunchKernel, copier, (size / word_size - 1) / lanes + 1,
+                    1, 1, std::min (size / word_size, lanes), 1, 1, 0, nullptr,
+                    parameters, nullptr));
   return true;
 }
 

@@ -45,6 +45,9 @@ public:
 
   status launch (const launch_request &, CUstream) const;
 
+  /* Whether a launch of that size should do DOWNLOAD itself.  */
+  bool can_send (const geometry &, const copy_request &download) const;
+
   /* Does a small REQUEST by a kernel of the same image, on the standard stream,
      and tells whether it could.  */
   result<bool> download (const copy_request &request) const;

@@ -262,6 +262,7 @@ image_modules::load_base (const ptx::base_module &text, const binary &code)
   GOMP_CHECK (m_base.load (code));
   if (m_device.pass_options ().runs (ptx::pass::download))
     m_download = GOMP_TRY (m_base.find_kernel ("__gomp_download"));
+  m_ended_blocks = GOMP_TRY (m_base.find ("__gomp_ended_blocks")).start;
   for (const auto &[name, variables] : text.tables)
     {
       std::vector<uint64_t> addresses (variables.size ());

@@ -45,7 +45,12 @@ public:
     return m_base;
   }
 
-  /* That of runtime/download.ptx, or null.  */
+  /* These are those of runtime/download.ptx, or null.  */
+  CUdeviceptr
+  ended_blocks () const
+  {
+    return m_ended_blocks;
+  }
   CUfunction
   download_kernel () const
   {
@@ -98,6 +103,7 @@ private:
   loaded_module m_base;
   /* Its variable that describes the heap, if it has one.  */
   CUdeviceptr m_heap = 0;
+  CUdeviceptr m_ended_blocks = 0;
   CUfunction m_download = nullptr;
   std::unordered_map<ptx::symbol, uint64_t> m_addresses;
 

@@ -54,6 +54,15 @@ cuda_stream::launch (const launch_request &request)
   return code.launch (request, m_handle);
 }
 
+bool
+cuda_stream::can_carry (const launch_request &request,
+                        const copy_request &download) const
+{
+  return !m_handle
+         && static_cast<const cuda_kernel &> (request.code)
+                .can_send (request.size, download);
+}
+
 result<bool>
 cuda_stream::serve ()
 {

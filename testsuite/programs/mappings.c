@@ -251,6 +251,26 @@ CASE (many_threads)
     }
 }
 
+/* The kernel sends the small ones itself, the next go by a kernel of ours, and
+   the rest by the copy engine.  */
+CASE (results_of_each_size)
+{
+  /* { dg-runtimes full } */
+  static char bytes[20000];
+  static const int sizes[] = { 4, 7, 128, 1024, 1028, 16384, sizeof bytes };
+  for (int round = 1; round <= 2; round++)
+    for (size_t which = 0; which < sizeof sizes / sizeof *sizes; which++)
+      {
+        const int size = sizes[which], mark = round * 10 + which;
+#pragma omp target teams distribute parallel for map(from : bytes[ : size])
+        for (int i = 0; i < size; i++)
+          bytes[i] = (mark + i) * on_device ();
+        for (int i = 0; i < size; i++)
+          CHECK (bytes[i] == (char)(mark + i));
+        CHECK (size == sizeof bytes || round > 1 || bytes[size] == 0);
+      }
+}
+
 CASE (lock_within_a_warp)
 {
   int count = 0;

@@ -57,6 +57,8 @@ struct kernel_traits
   /* Where the program does not set them, it needs GCC's small counts.  */
   bool few_teams = false, few_threads = false;
   bool takes_locks = false;
+  /* It can copy a word for each lane of a block to the host, as it ends.  */
+  bool sends_result = false;
   /* It is OpenACC's, and has atomic operations, as a reduction ends with.  */
   bool has_atomics = false;
   /* It calls malloc, and its blocks cannot wait their turn for the heap.  */

@@ -349,7 +349,7 @@ inline_calls (const call_graph &calls, symbol root, inlining policy,
     }
 
   made.self = kernel, made.is_kernel = made.has_scratch = true;
-  made.parameters = { u64, u64, u32, u32 };
+  made.parameters = { u64, u64, u32, u32, u64, u64, u32, u64 };
   const operand arguments = read_parameter (made, arguments_parameter);
   out.assign (pass.state ("%gomp_threads", 32), immediate (1));
   if (uses_stack)

@@ -27,7 +27,12 @@ enum kernel_parameter : reg
   scratch_parameter,
   /* The most threads that a team can have, and how many it has by default.  */
   thread_limit_parameter,
-  default_threads_parameter
+  default_threads_parameter,
+  /* For results.cc: the two ends and the size of a copy, and a word of zero. */
+  host_parameter,
+  result_parameter,
+  result_size_parameter,
+  counter_parameter
 };
 
 /* Reads that parameter of the kernel F, in its entry block.  */
@@ -165,6 +170,7 @@ void address_scratch (function &, const kernel_traits &);
 void lower_teams (function &);
 void lower_parallel_regions (function &, mapping, bool with_fences);
 void lower_combining (function &, bool wide);
+void send_result (function &);
 void lower_atomics (function &, bool wide, unsigned architecture);
 
 /* Adds the plain load and store that do what the atom or red ATOMIC does.  */
