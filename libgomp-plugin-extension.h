@@ -10,7 +10,7 @@
 
 #include "libgomp-plugin.h"
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 10;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 11;
 
 struct gomp_offload_copy
 {
@@ -174,8 +174,9 @@ struct gomp_offload_extension
   bool (*expect_post) (int ord);
 
   /* Whether the OpenACC kernel FN is known to use, as an address, the word that
-     entry INDEX of its argument array leads to.  */
-  bool (*follows_argument) (void *fn, size_t index);
+     entry INDEX of its argument array leads to.  If it must be SURE, the kernel
+     may add nothing to that word which could be the address instead.  */
+  bool (*follows_argument) (void *fn, size_t index, bool sure);
 
   /* The plugin's own allocation that holds ADDRESS, or an empty range.  A
      kernel's stacks are all in one.  This does not call the driver.  */

@@ -264,10 +264,10 @@ public:
     return {};
   }
 
-  /* Whether the OpenACC kernel CODE is known to use, as an address, the word
-     that entry INDEX of its argument array leads to.  */
+  /* As in libgomp-plugin-extension.h.  */
   virtual bool
-  follows_argument (const kernel & /* code */, size_t /* index */)
+  follows_argument (const kernel & /* code */, size_t /* index */,
+                    bool /* sure */)
   {
     return false;
   }

@@ -178,9 +178,9 @@ static constexpr gomp_offload_extension extension = {
       },
 
   .follows_argument =
-      [] (void *fn, size_t index) {
+      [] (void *fn, size_t index, bool sure) {
         const function &asked = *static_cast<function *> (fn);
-        return asked.home.native->follows_argument (asked.code, index);
+        return asked.home.native->follows_argument (asked.code, index, sure);
       },
 
   .block_holding =

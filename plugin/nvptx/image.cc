@@ -42,9 +42,9 @@ public:
     return m_modules.base ().find (name);
   }
   bool
-  follows_argument (const kernel &code, size_t index) override
+  follows_argument (const kernel &code, size_t index, bool sure) override
   {
-    return m_pointers.follows (code.name (), index);
+    return m_pointers.follows (code.name (), index, sure);
   }
 
 private:

@@ -1,5 +1,6 @@
 #include "plugin/nvptx/modules.h"
 
+#include "base/range.h"
 #include "base/threads.h"
 #include "plugin/nvptx/device.h"
 
@@ -113,6 +114,8 @@ image_modules::link_text (std::span<const std::string_view> pieces,
 {
   constexpr unsigned register_unit = 8, most_registers = 255;
   std::optional<unsigned> registers;
+  /* Each quarter of the registers serves whole warps.  */
+  lanes = align_up (lanes, 4 * warp_size);
   if (const unsigned all = m_device.limits ().registers_per_multiprocessor;
       lanes * most_registers > all)
     registers = all / lanes & -register_unit;

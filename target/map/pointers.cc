@@ -269,9 +269,10 @@ entering::translate_if_pointer (size_t index)
       || (copied && m_table.is_attached (item.where.start)))
     return;
 
+  /* An index can be as large as an address below 4 GiB.  */
   if (const mapping *target
       = copied && item.from_openacc () ? m_table.pointed_to (word) : nullptr;
-      target && m_env.calls.follows_argument (m_kernel, index))
+      target && m_env.calls.follows_argument (m_kernel, index, word >> 32 == 0))
     {
       m_work.read (*target);
       m_work.uploads.add_word (m_addresses[index], target->to_device (word));

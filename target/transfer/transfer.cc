@@ -164,6 +164,7 @@ transfer::write (mapping &found)
 {
   read (found);
   found.written = m_step;
+  found.sent_unasked = false;
   hold (found.storage);
   publish ();
 }
@@ -294,6 +295,7 @@ status
 transfer::copy_now (mapping &found, range host, bool upload)
 {
   found.written = m_step;
+  found.sent_unasked = false;
   if (upload)
     m_env.table.forget_pointers (host);
   void *near = as_pointer (host.start),

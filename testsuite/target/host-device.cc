@@ -97,7 +97,7 @@ constexpr gomp_offload_extension host_extension = [] {
   };
   calls.mark = [] (goacc_asyncqueue *queue) { return queue->copies.size (); };
   calls.wait = reach;
-  calls.follows_argument = [] (void *, size_t) { return false; };
+  calls.follows_argument = [] (void *, size_t, bool) { return false; };
   calls.block_holding = [] (int, const void *address) {
     std::lock_guard guard (machine_lock);
     auto found = machine.blocks.find (range::of (as_address (address), 1));

@@ -324,4 +324,17 @@ CASE (implicit_pointers)
   }
   CHECK (v[0] == N && v[N - 1] == N + 7 && to == v && from == w);
   CHECK (seen[0] == number && seen[1] == 7);
+
+  /* This index is also an address within W.  */
+  struct
+  {
+    unsigned long start;
+  } below[1];
+#pragma acc data copyin(w)
+  {
+    below[0].start = (unsigned long)acc_deviceptr (w) - number;
+#pragma acc serial copyin(below) copyout(seen)
+    seen[0] = ((char *)below[0].start)[later - 4];
+  }
+  CHECK (number >> 32 || seen[0] == 7);
 }

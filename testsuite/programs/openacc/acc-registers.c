@@ -46,7 +46,7 @@ static void
 run_kernels (void)
 {
   int rounds = given_rounds, workers = given_workers;
-#pragma acc parallel loop gang worker vector num_gangs(1) num_workers(24)      \
+#pragma acc parallel loop gang worker vector num_gangs(1) num_workers(17)      \
     vector_length(32)
   for (int i = 0; i < N; i++)
     {

@@ -12,6 +12,7 @@ static void
 move_into (lock_region &whole, lock_region &part)
 {
   const lock_region moved = std::exchange (part, {});
+  whole.is_merged = true;
   std::ranges::copy (moved.calls, std::back_inserter (whole.calls));
   std::ranges::copy (moved.code, std::back_inserter (whole.code));
   std::ranges::copy (moved.predicates, std::back_inserter (whole.predicates));

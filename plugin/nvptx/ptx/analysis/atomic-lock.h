@@ -17,6 +17,8 @@ struct lock_region
   /* CALLS take the lock and release it, and the first takes it.  */
   std::vector<instruction *> calls, code;
   std::vector<reg> predicates;
+  /* It has several starts, and so may be of several constructs.  */
+  bool is_merged = false;
 };
 
 /* Nothing if some code is reached both with the lock and without.  */

@@ -5,6 +5,7 @@
 
 #include "plugin/nvptx/ptx/ir/text.h"
 
+#include <set>
 #include <utility>
 
 namespace gomp::plugin::nvptx::ptx
@@ -26,7 +27,9 @@ struct origin
     /* An entry plus something.  */
     device_address,
     /* The word that entry INDEX leads to, plus something.  */
-    word
+    word,
+    /* Any 64 bits from memory, from a call or from a symbol, plus something. */
+    possible_address
   } what;
   size_t index = 0;
   symbol owner = none;
@@ -39,7 +42,7 @@ class tracer
 {
 public:
   explicit tracer (const module &code) : m_module (code) {}
-  std::set<size_t> run (symbol kernel);
+  std::map<size_t, bool> run (symbol kernel);
 
 private:
   struct routine
@@ -61,7 +64,7 @@ private:
   std::map<symbol, routine> m_routines;
   /* What is stored in a frame, by its offset.  */
   std::map<std::pair<origin, int64_t>, origins> m_cells;
-  std::set<size_t> m_followed, m_refused;
+  std::set<size_t> m_followed, m_refused, m_doubtful;
   std::set<std::pair<size_t, size_t>> m_compared;
   bool m_changed = false;
   /* Set once it is known which subtrahends are words.  */
@@ -136,9 +139,16 @@ tracer::visit_arithmetic (routine &in, const instruction &step)
           if (each.what == origin::word)
             m_refused.insert (each.index);
 
+  if (step.op == opcode::add)
+    for (auto [one, other] : { std::pair (&left, &right), { &right, &left } })
+      if (other->contains ({ origin::possible_address }))
+        for (const origin &each : *one)
+          if (each.what == origin::word)
+            m_doubtful.insert (each.index);
+
   auto pass_on = [&] (const origins &from) {
     for (const origin &each : from)
-      if (each.what == origin::word || is_device (each))
+      if (each.what >= origin::word || is_device (each))
         add (in.registers[step.result],
              { is_device (each) ? origin{ origin::device_address } : each });
   };
@@ -171,6 +181,10 @@ tracer::visit_call (routine &in, const instruction &call)
 void
 tracer::visit (routine &in, const instruction &step)
 {
+  if (step.result && in.body.width (step.result) == 64
+      && (step.op == opcode::ld || step.op == opcode::call
+          || step.op == opcode::address))
+    add (in.registers[step.result], { { origin::possible_address } });
   if (step.accesses_memory ())
     return visit_access (in, step);
   switch (step.op)
@@ -206,7 +220,7 @@ tracer::visit (routine &in, const instruction &step)
     }
 }
 
-std::set<size_t>
+std::map<size_t, bool>
 tracer::run (symbol kernel)
 {
   add (routine_for (kernel).parameters[0], { { origin::argument_array } });
@@ -220,20 +234,22 @@ tracer::run (symbol kernel)
     }
 
   /* Words that meet must change together, or not at all.  */
-  for (std::set<size_t> *group : { &m_followed, &m_refused })
+  for (std::set<size_t> *group : { &m_followed, &m_refused, &m_doubtful })
     for (bool grown = true; std::exchange (grown, false);)
       for (auto [first, second] : m_compared)
         if (group->contains (first))
           grown |= group->insert (second).second;
-  std::erase_if (m_followed,
-                 [this] (size_t index) { return m_refused.contains (index); });
-  return m_followed;
+  std::map<size_t, bool> found;
+  for (size_t index : m_followed)
+    if (!m_refused.contains (index))
+      found[index] = !m_doubtful.contains (index);
+  return found;
 }
 
 } // namespace
 
 bool
-pointer_arguments::follows (std::string_view kernel, size_t index)
+pointer_arguments::follows (std::string_view kernel, size_t index, bool sure)
 {
   std::lock_guard guard (m_lock);
   const auto [known, is_new] = m_known.try_emplace (kernel);
@@ -252,7 +268,8 @@ pointer_arguments::follows (std::string_view kernel, size_t index)
     {
       return false;
     }
-  return known->second.contains (index);
+  const auto found = known->second.find (index);
+  return found != known->second.end () && (found->second || !sure);
 }
 
 } // namespace gomp::plugin::nvptx::ptx

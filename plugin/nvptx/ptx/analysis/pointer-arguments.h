@@ -11,7 +11,6 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 
 namespace gomp::plugin::nvptx::ptx
 {
@@ -30,14 +29,15 @@ public:
 
   /* Whether entry INDEX of KERNEL's argument array leads to a word that it
      follows, or compares with one that it follows, and neither changes nor uses
-     as an offset.  */
-  bool follows (std::string_view kernel, size_t index);
+     as an offset.  To be SURE, it adds no other possible address to it.  */
+  bool follows (std::string_view kernel, size_t index, bool sure);
 
 private:
   std::mutex m_lock;
   std::vector<std::string_view> m_unread;
   module m_module;
-  std::map<std::string_view, std::set<size_t>> m_known;
+  /* For each kernel the entries that it follows, and whether surely.  */
+  std::map<std::string_view, std::map<size_t, bool>> m_known;
 };
 
 } // namespace gomp::plugin::nvptx::ptx

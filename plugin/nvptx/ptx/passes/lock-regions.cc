@@ -42,7 +42,7 @@ public:
 
   bool is_private (const lock_region &) const;
   bool find_updates (const lock_region &, std::vector<update> &) const;
-  bool is_complex (std::span<const update>) const;
+  bool is_complex (const lock_region &, std::span<const update>) const;
 
 private:
   std::optional<update> update_by (instruction &store) const;
@@ -139,20 +139,24 @@ lock_finder::find_updates (const lock_region &region,
     return each.operation->op == opcode::mul && each.operation->of.kind == 'f';
   };
   const auto added = std::span (all).subspan (before);
-  return added.size () == 1 || !std::ranges::all_of (added, is_product);
+  const size_t products = std::ranges::count_if (added, is_product);
+  return products < 2 || (products < added.size () && !region.is_merged);
 }
 
-/* Whether UPDATES, those of one region, may be an atomic construct on a complex
+/* Whether UPDATES, those of REGION, may be an atomic construct on a complex
    value that other kernels see.  */
 bool
-lock_finder::is_complex (std::span<const update> updates) const
+lock_finder::is_complex (const lock_region &region,
+                         std::span<const update> updates) const
 {
-  if (updates.size () != 2)
-    return false;
-  const instruction &one = *updates[0].store, &other = *updates[1].store;
-  return m_pointers.target (one).variable == none
-         && one.operands[0].is (other.operands[0].id)
-         && std::abs (one.offset - other.offset) == one.of.bytes ();
+  auto are_halves = [this] (const update &first, const update &second) {
+    const instruction &one = *first.store, &other = *second.store;
+    return m_pointers.target (one).variable == none
+           && one.operands[0].is (other.operands[0].id)
+           && std::abs (one.offset - other.offset) == one.of.bytes ();
+  };
+  return (updates.size () == 2 || region.is_merged)
+         && std::ranges::adjacent_find (updates, are_halves) != updates.end ();
 }
 
 bool
@@ -217,9 +221,10 @@ replace_lock_regions (function &f, const call_graph &calls)
   for (const lock_region &each : regions)
     if (const size_t before = updates.size ();
         all_update && !finder.is_private (each))
-      all_update = finder.find_updates (each, updates)
-                   && (!finder.is_complex (std::span (updates).subspan (before))
-                       || image_only_updates (calls));
+      all_update
+          = finder.find_updates (each, updates)
+            && (!finder.is_complex (each, std::span (updates).subspan (before))
+                || image_only_updates (calls));
 
   std::erase_if (regions, [&] (const lock_region &each) {
     return !all_update && !finder.is_private (each);
