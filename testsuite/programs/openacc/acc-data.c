@@ -259,10 +259,11 @@ CASE (dropped_update_before_any_region)
   /* { dg-skip-if "it may be mended there" { gcc_17 } } */
   /* { dg-output "the 'update' at .* uploads each declared variable" } */
   int seen[3];
-  acc_update_device (sent_before, sizeof sent_before);
-  declared = 2, preset = 6, sent_before[1] = 7;
+  declared = 2, preset = 6, sent_before[1] = 4;
 #pragma acc update device(declared)
-  declared = 3;
+  sent_before[1] = 0;
+  acc_update_device (sent_before, sizeof sent_before);
+  declared = 3, sent_before[1] = 7;
 #pragma acc update device(declared)
 #pragma acc serial copyout(seen)
   seen[0] = declared, seen[1] = preset, seen[2] = sent_before[1];
