@@ -230,6 +230,34 @@ image_code::total_size () const
   return m_calls->total_size ();
 }
 
+/* A function that cannot be read is left as it is.  */
+void
+image_code::reconverge_after_services (function_edits &edits) const
+{
+  for (symbol which = 0; which < m_module.items.size (); which++)
+    try
+      {
+        const item &caller = m_module.items[which];
+        if (!caller.defined || caller.what != item::kind::function
+            || caller.piece >= m_pieces
+            || std::ranges::none_of (
+                std::array{ "malloc", "free", "vprintf" },
+                [&] (const char *name) {
+                  return m_module.pieces[caller.piece].names.contains (name)
+                         && caller.text.find (name) != caller.text.npos;
+                }))
+          continue;
+        function f = edits.contains (which) ? edits[which]
+                                            : parse_function (m_module, which);
+        if (reconverge_after_calls (f, m_module))
+          edits[which] = std::move (f);
+      }
+    catch (const malformed &)
+      {
+        continue;
+      }
+}
+
 base_module
 image_code::base () const
 {
@@ -241,6 +269,7 @@ image_code::base () const
   if (m_module.find_visible ("gomp_nvptx_main") != none)
     wanted.added = { m_module.find_visible ("__gomp_stack_overflow") };
   wanted.edits = m_edits;
+  reconverge_after_services (wanted.edits);
   if (m_options.checks)
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
@@ -372,8 +401,10 @@ image_code::build_unchanged (size_t index, const std::string &reason) const
       && secure_stacks (m_module, kernel, edits, made.traits))
     set_stack_limit (m_module, kernel, edits);
   auto parse = [&] (symbol which) {
-    return edits.contains (which) ? edits[which]
-                                  : parse_function (m_module, which);
+    function f = edits.contains (which) ? edits[which]
+                                        : parse_function (m_module, which);
+    reconverge_after_calls (f, m_module);
+    return f;
   };
   made.text
       = print_module (parse (kernel), oldest_target, made.variables, parse);

@@ -472,6 +472,11 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
   work.choose_mapping (limits, traits);
   work.lower_kernel (facts, traits);
   tidy_blocks (work.f);
+  if (std::ranges::any_of (work.f.instructions (),
+                           [] (const instruction &each) {
+                             return each.op >= opcode::omp_teams;
+                           }))
+    throw malformed ("an OpenMP construct is left in a kernel");
   return std::move (work.f);
 }
 

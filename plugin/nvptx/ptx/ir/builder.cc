@@ -112,6 +112,15 @@ builder::act (opcode op, std::string_view mnemonic,
   add ({ op, {}, 0, std::move (operands), mnemonic });
 }
 
+/* The barriers 0 and 1 are the block's and libgomp's.  */
+instruction &
+builder::reconverge ()
+{
+  return add ({ .op = opcode::barrier,
+                .operands = { immediate (2), immediate (32) },
+                .spelling = "bar.sync" });
+}
+
 void
 builder::leave_if (reg predicate, block_id target)
 {

@@ -41,6 +41,13 @@ public:
   void store (type, space, operand address, operand value, int64_t offset = 0);
   void act (opcode, std::string_view mnemonic, std::vector<operand> = {});
 
+  /* Brings all 32 lanes back into step.  A lane that spins lets the others go
+     on without it, and bar.warp.sync only makes them meet.  They would then
+     repeat each other's updates of memory.  An aligned barrier must have them
+     together.
+   */
+  instruction &reconverge ();
+
   /* Ends AT with END, and goes on in NEXT.  */
   void
   end_with (terminator end, block_id next)

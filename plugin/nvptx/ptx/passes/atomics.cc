@@ -117,7 +117,17 @@ void
 lower_atomics (function &f, bool wide, unsigned architecture)
 {
   leave_ssa (f);
+  const bool lanes_may_spin
+      = wide
+        && std::ranges::any_of (
+            f.instructions (), [] (const instruction &each) {
+              return each.run_by == unit::lane
+                     && (each.is_atomic () || each.is_ordered ()
+                         || each.op == opcode::call);
+            });
   rewrite_each (f, [&] (builder &out, const instruction &each) {
+    if (lanes_may_spin && each.spelling == "bar.warp.sync")
+      return out.reconverge (), false;
     auto act = [&] {
       if (each.is_atomic ())
         update_atomically (out, each, architecture);
@@ -135,7 +145,7 @@ lower_atomics (function &f, bool wide, unsigned architecture)
     out.when (out.compare (condition::eq, u32, out.special ("%laneid"),
                            immediate (0)),
               act);
-    out.act (opcode::collective, "bar.warp.sync", { immediate (-1) });
+    out.reconverge ();
     if (each.result)
       out.assign (each.result, out.shuffle ("shfl.sync.idx.b32", each.result,
                                             immediate (0)));

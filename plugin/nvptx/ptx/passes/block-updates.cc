@@ -132,7 +132,7 @@ lower_combining (function &f, bool wide)
               });
           });
       if (wide)
-        out.act (opcode::collective, "bar.warp.sync", { immediate (-1) });
+        out.reconverge ();
       f.blocks[out.at].end = end;
     }
   f.erase_cleared ();

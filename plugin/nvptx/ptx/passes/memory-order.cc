@@ -67,8 +67,10 @@ order_memory (function &f)
           return each.op == opcode::atom || each.op == opcode::fence
                  || each.is_ordered ();
         });
+  const bool forks = f.has (opcode::omp_fork);
   for (instruction &each : f.instructions ())
-    if (each.op == opcode::omp_barrier && made.constant (each.operands[0]) == 1)
+    if (each.op == opcode::omp_barrier
+        && (!forks || made.constant (each.operands[0]) == 1))
       each = communicates ? instruction{ opcode::fence, {}, 0, {}, "membar.gl" }
                           : instruction ();
   f.erase_cleared ();

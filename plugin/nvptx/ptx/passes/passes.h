@@ -184,6 +184,7 @@ void link_variables (function &f, const module &, symbol table,
 /* These change the device's libgomp, for the kernels that still run on it.  */
 using function_edits = std::unordered_map<symbol, function>;
 
+bool reconverge_after_calls (function &, const module &);
 void unfence_team_exit (const module &, function_edits &);
 void unfence_host_call (const module &, function_edits &);
 

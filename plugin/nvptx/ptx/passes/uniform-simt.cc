@@ -127,6 +127,27 @@ mark_leaf (function &f)
 
 } // namespace
 
+/* Our malloc, free and vprintf may spin, as the driver's do not.  */
+bool
+reconverge_after_calls (function &f, const module &code)
+{
+  const simt_registers known = find_simt_registers (f);
+  bool changed = false;
+  if (known.is_master && known.is_outside)
+    rewrite_each (f, [&] (builder &out, const instruction &each) {
+      out.add (each);
+      if (each.op == opcode::call && each.guard == known.is_master
+          && !each.operands[0].is_reg ()
+          && code.items[each.operands[0].id].defined)
+        {
+          out.reconverge ().guard = known.is_outside;
+          changed = true;
+        }
+      return false;
+    });
+  return changed;
+}
+
 std::string
 strip_uniform_simt (function &f)
 {
