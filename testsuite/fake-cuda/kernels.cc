@@ -36,7 +36,13 @@ mailbox_lock ()
 std::map<std::string, void (*) ()> &
 kernel_bodies ()
 {
-  static auto *bodies = new std::map<std::string, void (*) ()>;
+  /* The plugin adds this one to every image.  */
+  constexpr auto download = +[] (void *dst, const void *src, unsigned size) {
+    memcpy (dst, src, size);
+  };
+  static auto *bodies = new std::map<std::string, void (*) ()>{
+    { "__gomp_download", reinterpret_cast<void (*) ()> (download) }
+  };
   return *bodies;
 }
 

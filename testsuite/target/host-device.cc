@@ -252,8 +252,10 @@ host_device::update (clauses maps)
 std::unique_ptr<execution>
 host_device::start (construct_kind kind, clauses maps, kernel *code)
 {
-  return std::make_unique<execution> (
+  auto started = std::make_unique<execution> (
       dev, construct{ kind, maps.list (), nullptr, code }, true, memory);
+  started->offer ();
+  return started;
 }
 
 void *

@@ -376,7 +376,8 @@ TEST_CASE ("a lane reads a lock before it tries to take it")
       = target_region ("$again: atom.exch.b32 %r0,[%R0],1; setp.ne.u32 "
                        "%p0,%r0,0; @%p0 bra $again;");
   check_pass (pass::spin_locks, has ("ld.volatile"), lock,
-              { with_edit (lock, "atom.exch.b32", "atom.add.u32") });
+              { with_edit (lock, "atom.exch.b32", "atom.add.u32") }, "",
+              { 90, {}, { pass::results } });
 }
 
 TEST_CASE ("an access is global, unless it might be of a frame")
