@@ -1,6 +1,7 @@
 #include "plugin/gcn/geometry.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace gomp::plugin::gcn
 {
@@ -150,6 +151,14 @@ planner::openmp (int teams, int threads, const kernel_needs &needs) const
   if (teams <= 0 && !m_forced_teams)
     shrink (size, &geometry::teams, needs);
   return with_scratch (model::openmp, size, needs);
+}
+
+/* The more teams a launch has, the less room there is for each.  */
+bool
+planner::may_cut_teams (const kernel_needs &needs) const
+{
+  result<geometry> largest = openmp (INT_MAX, most_threads, needs);
+  return !largest.ok () || largest->threads < most_threads;
 }
 
 result<geometry>

@@ -45,6 +45,9 @@ public:
   result<geometry> openmp (int teams, int threads, const kernel_needs &) const;
   result<geometry> openacc (openacc_dims, const kernel_needs &) const;
 
+  /* Whether a team may have fewer waves than its thread_limit asks for.  */
+  bool may_cut_teams (const kernel_needs &) const;
+
   /* One thread, whatever the environment says.  */
   result<geometry> alone (const kernel_needs &) const;
 

@@ -174,3 +174,18 @@ CASE (low_latency_memory)
   }
   CHECK (got);
 }
+
+/* The setting stands for all that cuts a team down, such as its registers.  */
+CASE (fewer_waves_than_the_limit)
+{
+  /* { dg-set-target-env-var GCN_NUM_THREADS "3" } */
+  int by_default = 0, by_clause = 0;
+#pragma omp target teams num_teams(1) thread_limit(8) map(by_default, by_clause)
+  {
+#pragma omp parallel reduction(+ : by_default)
+    by_default += on_device ();
+#pragma omp parallel num_threads(5) reduction(+ : by_clause)
+    by_clause += on_device ();
+  }
+  CHECK (by_default == 3 && by_clause == 3);
+}

@@ -6,6 +6,7 @@
 #include "plugin/gcn/fault.h"
 #include "plugin/gcn/image/descriptor.h"
 #include "plugin/gcn/image/lanes.h"
+#include "plugin/gcn/image/team-size.h"
 #include "plugin/gcn/kernel.h"
 #include "plugin/image/indirect.h"
 
@@ -48,12 +49,11 @@ public:
       runtime.hsa_code_object_reader_destroy (m_reader);
   }
 
-  status load_code ();
+  status load_code (std::span<const kernel_needs>);
   status make_heap ();
-  status add_kernel (const image_header::entry &);
+  status add_kernel (const image_header::entry &, const kernel_needs &);
   status add_variables (unsigned count);
   std::vector<hsa_kernel *> all_kernels ();
-  void find_needs ();
   void note_idle_lanes ();
 
   result<addr_pair> find (const char *name) override;
@@ -81,6 +81,8 @@ private:
 
   hsa_device &m_device;
   const code_object m_code;
+  /* What the reader was given instead, if the code had to be changed.  */
+  std::optional<std::string> m_changed_code;
   hsa_code_object_reader_t m_reader = {};
   hsa_executable_t m_executable = {};
   pool_block m_heap, m_indirect_index;
@@ -88,13 +90,18 @@ private:
 };
 
 status
-hsa_image::load_code ()
+hsa_image::load_code (std::span<const kernel_needs> needs)
 {
   const gpu &target = m_device.hardware ();
   const Elf64_Ehdr header = m_code.header ().value_or (Elf64_Ehdr{});
   GOMP_CHECK (check_compatible (header, *target.model, target.target));
 
-  GOMP_CHECK (HSA (hsa_code_object_reader_create_from_memory, m_code.bytes,
+  if (std::ranges::any_of (needs, [this] (const kernel_needs &each) {
+        return m_device.plan ().may_cut_teams (each);
+      }))
+    m_changed_code = with_bounded_teams (m_code, *target.model);
+  GOMP_CHECK (HSA (hsa_code_object_reader_create_from_memory,
+                   m_changed_code ? m_changed_code->data () : m_code.bytes,
                    m_code.size, &m_reader));
   GOMP_CHECK (HSA (hsa_executable_create_alt, target.profile,
                    HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr,
@@ -115,17 +122,6 @@ hsa_image::all_kernels ()
     for (const auto &each : *list)
       all.push_back (static_cast<hsa_kernel *> (each.get ()));
   return all;
-}
-
-void
-hsa_image::find_needs ()
-{
-  const call_graph calls (m_code);
-  for (hsa_kernel *each : all_kernels ())
-    {
-      each->needs.code = calls.needs_of (each->symbol);
-      each->needs.calls_host = m_has_host_regions;
-    }
 }
 
 /* Its first word is its size.  If the program itself allocates, it grows with
@@ -209,16 +205,45 @@ hsa_image::find (const char *name)
   return addr_pair{ start, start + size };
 }
 
+/* A region that runs on the host is listed for its address alone.  */
+bool
+runs_on_host (const image_header::entry &entry)
+{
+  return strstr (entry.name, "nohost");
+}
+
+std::vector<kernel_needs>
+find_needs (const code_object &code,
+            std::span<const image_header::entry> entries)
+{
+  const call_graph calls (code);
+  const bool calls_host
+      = std::ranges::any_of (entries, [&] (const image_header::entry &each) {
+          return runs_on_host (each)
+                 && !code.find (STT_OBJECT, format ("%s.kd", each.name));
+        });
+  std::vector<kernel_needs> found;
+  for (const image_header::entry &each : entries)
+    found.push_back (
+        { .vector_registers = unsigned (std::max (each.vector_registers, 0)),
+          .lds_bytes = 0,
+          .calls_host = calls_host,
+          .code = calls.needs_of (each.name),
+          .fixed_workers = each.dims[GOMP_DIM_WORKER] > 0 });
+  return found;
+}
+
 status
-hsa_image::add_kernel (const image_header::entry &entry)
+hsa_image::add_kernel (const image_header::entry &entry,
+                       const kernel_needs &needs)
 {
   auto found = GOMP_TRY (symbol (format ("%s.kd", entry.name).c_str ()));
   auto code = std::make_unique<hsa_kernel> (m_device.plan (), entry.name);
   std::string_view name = entry.name;
+  code->needs = needs;
   if (!found.handle)
     {
-      /* A region that runs on the host is listed for its address alone.  */
-      if (name.find ("nohost") == name.npos)
+      if (!runs_on_host (entry))
         return failure ("the offload image is damaged: it lacks the kernel %s",
                         entry.name);
       m_has_host_regions = true;
@@ -232,9 +257,7 @@ hsa_image::add_kernel (const image_header::entry &entry)
       found, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE));
   code->needs.lds_bytes = GOMP_TRY (symbol_info<uint32_t> (
       found, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE));
-  code->needs.vector_registers = std::max (entry.vector_registers, 0);
   code->built_in = entry.dims;
-  code->needs.fixed_workers = entry.dims[GOMP_DIM_WORKER] > 0;
 
   auto &list = name == "_init_array"   ? constructors
                : name == "_fini_array" ? destructors
@@ -325,10 +348,11 @@ load_image (hsa_device &device, unsigned version, const void *data)
   if (gomp_version_lib (version) >= first_lib_format_with_indirect_count)
     image->indirect_count = *count++;
 
-  GOMP_CHECK (image->load_code ());
-  for (const auto &entry : std::span (header.kernels, header.kernel_count))
-    GOMP_CHECK (image->add_kernel (entry));
-  image->find_needs ();
+  const std::span entries (header.kernels, header.kernel_count);
+  const std::vector<kernel_needs> needs = find_needs (*header.code, entries);
+  GOMP_CHECK (image->load_code (needs));
+  for (size_t n = 0; n < entries.size (); n++)
+    GOMP_CHECK (image->add_kernel (entries[n], needs[n]));
   GOMP_CHECK (image->make_heap ());
   GOMP_CHECK (image->add_variables (*count));
   image->nothing_to_destroy = has_nothing_to_destroy (*header.code);
