@@ -27,6 +27,7 @@ public:
   void choose_mapping (launch_limits, kernel_traits &);
   void lower_kernel (const routine &, kernel_traits &);
   void lower_function (const routine &, bool by_lanes);
+  function finish ();
 
   function f;
 
@@ -322,9 +323,7 @@ pipeline::choose_mapping (launch_limits limits, kernel_traits &traits)
   traits.takes_locks = takes_locks ();
   /* Before sm_70, a lock among the lanes of one warp would hang.  */
   if (m_options->architecture < 70 || m_options->forced == mapping::warp)
-    {
-      return map_to_blocks (limits, traits, false);
-    }
+    return map_to_blocks (limits, traits, false);
 
   if (pipeline trial = *this; !limits.teams
                               && m_options->forced != mapping::block
@@ -426,6 +425,17 @@ pipeline::lower_function (const routine &facts, bool by_lanes)
     run (pass::admission, admit_blocks, *m_calls, waits_for_heap);
 }
 
+function
+pipeline::finish ()
+{
+  tidy_blocks (f);
+  if (std::ranges::any_of (f.instructions (), [] (const instruction &each) {
+        return each.op >= opcode::omp_teams;
+      }))
+    throw malformed ("an OpenMP construct is left in the code");
+  return std::move (f);
+}
+
 inlining
 first_inlining (const options &chosen, bool wide)
 {
@@ -471,13 +481,7 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
   work.optimize ();
   work.choose_mapping (limits, traits);
   work.lower_kernel (facts, traits);
-  tidy_blocks (work.f);
-  if (std::ranges::any_of (work.f.instructions (),
-                           [] (const instruction &each) {
-                             return each.op >= opcode::omp_teams;
-                           }))
-    throw malformed ("an OpenMP construct is left in a kernel");
-  return std::move (work.f);
+  return work.finish ();
 }
 
 function
@@ -489,8 +493,7 @@ build_function (const call_graph &calls, const options &chosen, symbol which,
                  false);
   work.optimize ();
   work.lower_function (*calls.find (which), by_lanes);
-  tidy_blocks (work.f);
-  return std::move (work.f);
+  return work.finish ();
 }
 
 } // namespace gomp::plugin::nvptx::ptx

@@ -64,6 +64,7 @@ private:
   void expand_body (builder &, symbol body, const call_site &, bool in_threads);
   void add_call (builder &, instruction);
   operand rounded (builder &, operand);
+  bool takes_address_of_body (const instruction &) const;
 
   function &m_function;
   const call_graph &m_calls;
@@ -248,6 +249,19 @@ inliner::expand_call (builder &out, const function &caller,
   return true;
 }
 
+/* The call graph admits the address of no function but a parallel region's
+   body. That is always expanded, so the module must not name it.  */
+bool
+inliner::takes_address_of_body (const instruction &what) const
+{
+  return what.op != opcode::call
+         && std::ranges::any_of (what.operands, [this] (const operand &each) {
+              return each.what == operand::kind::symbol
+                     && m_calls.code.items[each.id].what
+                            == item::kind::function;
+            });
+}
+
 void
 inliner::expand (builder &out, symbol which, const call_site &site)
 {
@@ -291,6 +305,8 @@ inliner::expand (builder &out, symbol which, const call_site &site)
               if (site.result)
                 out.assign (site.result, rounded (out, copy.operands[0]));
             }
+          else if (takes_address_of_body (copy))
+            out.add ({ opcode::mov, u64, copy.result, { immediate (0) } });
           else if (copy.op != opcode::call)
             out.add (std::move (copy));
           else if (!expand_call (out, callee, original, copy, site))
