@@ -147,3 +147,29 @@ CASE (exhausted)
   CHECK (matches (run.output, "teams x 256 threads") == 1);
   CHECK (matches (run.output, "set GOMP_OFFLOAD_HEAP_SIZE") == 1);
 }
+
+static void
+update_between_calls (void)
+{
+  int sums[BLOCKS] = { 0 };
+#pragma omp target teams distribute parallel for map(sums)
+  for (int i = 0; i < BLOCKS; i++)
+    {
+      int *volatile own = malloc (sizeof *own);
+      sums[i] += on_device ();
+      free (own);
+      sums[i] += printf ("%s", "") >= 0;
+    }
+  for (int i = 0; i < BLOCKS; i++)
+    CHECK (sums[i] == 2);
+}
+
+/* All lanes of a thread make each update, which is right only in step.  */
+CASE (warps_stay_in_step)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  setenv ("GOMP_NVPTX_MAPPING", "warp", 1);
+  CHECK (capture (update_between_calls).status == 0);
+  setenv ("GOMP_NVPTX_MAPPING", "general", 1);
+  CHECK (capture (update_between_calls).status == 0);
+}

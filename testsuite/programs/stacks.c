@@ -240,31 +240,6 @@ CASE (as_compiled)
   check_all ();
 }
 
-static void
-update_between_calls (void)
-{
-  int sums[N] = { 0 };
-#pragma omp target teams distribute parallel for map(sums)
-  for (int i = 0; i < N; i++)
-    {
-      int *volatile own = malloc (sizeof *own);
-      sums[i] += on_device ();
-      free (own);
-      sums[i] += printf ("%s", "") >= 0;
-    }
-  for (int i = 0; i < N; i++)
-    CHECK (sums[i] == 2);
-}
-
-/* All lanes of a thread make each update, which is right only in step.  */
-CASE (warps_stay_in_step)
-{
-  setenv ("GOMP_NVPTX_MAPPING", "warp", 1);
-  CHECK (capture (update_between_calls).status == 0);
-  setenv ("GOMP_NVPTX_MAPPING", "general", 1);
-  CHECK (capture (update_between_calls).status == 0);
-}
-
 /* These stacks together are more than the device has.  */
 CASE (short_of_memory)
 {

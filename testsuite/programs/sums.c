@@ -3,7 +3,7 @@
 
 /* GCC warns about a temporary of its own in an atomic capture.  */
 /* { dg-additional-options -Wno-maybe-uninitialized } */
-/* { dg-additional-options -foffload-options=-latomic } */
+/* { dg-additional-options -foffload-options=nvptx-none=-latomic } */
 
 #include "support/cases.h"
 #include "support/openmp.h"
