@@ -251,8 +251,8 @@ CASE (many_threads)
     }
 }
 
-/* The kernel sends the small ones itself, the next go by a kernel of ours, and
-   the rest by the copy engine.  */
+/* A serial kernel sends the small ones itself, the next go by a kernel of ours,
+   and the rest by the copy engine.  */
 CASE (results_of_each_size)
 {
   /* { dg-runtimes full } */
@@ -262,7 +262,7 @@ CASE (results_of_each_size)
     for (size_t which = 0; which < sizeof sizes / sizeof *sizes; which++)
       {
         const int size = sizes[which], mark = round * 10 + which;
-#pragma omp target teams distribute parallel for map(from : bytes[ : size])
+#pragma omp target map(from : bytes[ : size])
         for (int i = 0; i < size; i++)
           bytes[i] = (mark + i) * on_device ();
         for (int i = 0; i < size; i++)

@@ -398,10 +398,10 @@ pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
   address_scratch (f, traits);
   run (pass::teams, lower_teams);
   run (pass::fork_join, lower_parallel_regions, traits.how, with_fences);
+  const bool may_send = may_send_result (f, traits);
   lower_combining (f, m_wide);
   run (pass::atomics, lower_atomics, m_wide, m_options->architecture);
-  traits.sends_result
-      = traits.how >= mapping::block && run (pass::results, send_result);
+  traits.sends_result = may_send && run (pass::results, send_result);
   if (facts.uses_heap && admits_blocks (*m_options))
     run (pass::admission, admit_blocks, *m_calls, waits_for_heap);
 }

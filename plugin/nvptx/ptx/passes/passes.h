@@ -170,6 +170,7 @@ void address_scratch (function &, const kernel_traits &);
 void lower_teams (function &);
 void lower_parallel_regions (function &, mapping, bool with_fences);
 void lower_combining (function &, bool wide);
+bool may_send_result (const function &, const kernel_traits &);
 void send_result (function &);
 void lower_atomics (function &, bool wide, unsigned architecture);
 

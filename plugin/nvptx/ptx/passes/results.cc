@@ -47,6 +47,18 @@ count_block (builder &out, reg counter, reg lane)
   return is_last;
 }
 
+/* A barrier at the end makes ptxas give a plain loop up to 16 more registers,
+   so that fewer lanes run at once.  A reduction ends with one anyway, and a
+   serial region has a single lane.  */
+bool
+may_send_result (const function &f, const kernel_traits &traits)
+{
+  const bool is_serial
+      = traits.how == mapping::block && !traits.has_teams && !traits.forks;
+  return traits.how >= mapping::block
+         && (is_serial || f.has (opcode::omp_combine));
+}
+
 void
 send_result (function &f)
 {
