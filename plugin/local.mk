@@ -149,6 +149,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/invariant-loads.cc \
   plugin/nvptx/ptx/passes/lock-regions.cc \
   plugin/nvptx/ptx/passes/memory-order.cc \
+  plugin/nvptx/ptx/passes/narrow-atomics.cc \
   plugin/nvptx/ptx/passes/pairs.cc \
   plugin/nvptx/ptx/passes/passes.def \
   plugin/nvptx/ptx/passes/passes.h \

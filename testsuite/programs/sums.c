@@ -111,3 +111,34 @@ CASE (single_swap)
   }
   CHECK (!swapped && value == 5 && guess == 5);
 }
+
+/* Under stock on NVIDIA, a negative value overwrites its neighbours.  */
+static void
+update_narrow_values (void)
+{
+  _Alignas (8) short halves[4] = { 1, 2, 3, 4 };
+  _Alignas (8) signed char bytes[4] = { 1, 2, 3, 4 };
+#pragma omp target teams distribute parallel for map(halves, bytes)
+  for (int i = 0; i < 5; i++)
+    {
+#pragma omp atomic
+      halves[0] -= on_device ();
+#pragma omp atomic
+      bytes[1] -= on_device ();
+    }
+  CHECK (halves[0] == -4 && halves[1] == 2 && halves[2] == 3);
+  CHECK (bytes[0] == 1 && bytes[1] == -3 && bytes[2] == 3 && bytes[3] == 4);
+}
+
+CASE (narrow_values)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  update_narrow_values ();
+}
+
+CASE (narrow_values_as_compiled)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-set-target-env-var GOMP_NVPTX_MAPPING general } */
+  update_narrow_values ();
+}

@@ -230,26 +230,40 @@ image_code::total_size () const
   return m_calls->total_size ();
 }
 
+/* The changes that a function needs even if no kernel is rebuilt.  */
+static bool
+mend (function &f, const module &code)
+{
+  const bool has_masks = mask_atomic_arguments (f, code);
+  return reconverge_after_calls (f, code) || has_masks;
+}
+
+static bool
+may_need_mending (const item &defined, const piece &home)
+{
+  return is_narrow_atomic (defined.name)
+         || std::ranges::any_of (
+             std::array{ "malloc", "free", "vprintf" }, [&] (const char *name) {
+               return home.names.contains (name)
+                      && defined.text.find (name) != defined.text.npos;
+             });
+}
+
 /* A function that cannot be read is left as it is.  */
 void
-image_code::reconverge_after_services (function_edits &edits) const
+image_code::mend_functions (function_edits &edits) const
 {
   for (symbol which = 0; which < m_module.items.size (); which++)
     try
       {
-        const item &caller = m_module.items[which];
-        if (!caller.defined || caller.what != item::kind::function
-            || caller.piece >= m_pieces
-            || std::ranges::none_of (
-                std::array{ "malloc", "free", "vprintf" },
-                [&] (const char *name) {
-                  return m_module.pieces[caller.piece].names.contains (name)
-                         && caller.text.find (name) != caller.text.npos;
-                }))
+        const item &each = m_module.items[which];
+        if (!each.defined || each.what != item::kind::function
+            || each.piece >= m_pieces
+            || !may_need_mending (each, m_module.pieces[each.piece]))
           continue;
         function f = edits.contains (which) ? edits[which]
                                             : parse_function (m_module, which);
-        if (reconverge_after_calls (f, m_module))
+        if (mend (f, m_module))
           edits[which] = std::move (f);
       }
     catch (const malformed &)
@@ -269,7 +283,7 @@ image_code::base () const
   if (m_module.find_visible ("gomp_nvptx_main") != none)
     wanted.added = { m_module.find_visible ("__gomp_stack_overflow") };
   wanted.edits = m_edits;
-  reconverge_after_services (wanted.edits);
+  mend_functions (wanted.edits);
   if (m_options.checks)
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
@@ -403,7 +417,7 @@ image_code::build_unchanged (size_t index, const std::string &reason) const
   auto parse = [&] (symbol which) {
     function f = edits.contains (which) ? edits[which]
                                         : parse_function (m_module, which);
-    reconverge_after_calls (f, m_module);
+    mend (f, m_module);
     return f;
   };
   made.text

@@ -90,7 +90,7 @@ private:
   void link_runtime ();
   kernel_entry examine (symbol kernel);
   void secure_general_kernels ();
-  void reconverge_after_services (std::unordered_map<symbol, function> &) const;
+  void mend_functions (std::unordered_map<symbol, function> &) const;
   std::string
   print_module (function kernel, unsigned least_target,
                 std::vector<symbol> &variables,

@@ -457,6 +457,7 @@ std::string
 prepare (function &f, const module &code)
 {
   define_elementary (f, code.items[f.self].name);
+  mask_atomic_arguments (f, code);
   std::string obstacle = strip_uniform_simt (f);
   make_frames_static (f, code);
   remove_guards (f);

@@ -44,6 +44,10 @@ void make_frames_static (function &, const module &);
 void remove_guards (function &);
 void merge_fork_sites (function &);
 void find_allocations (function &, const module &);
+bool mask_atomic_arguments (function &, const module &);
+
+/* Whether NAME is that of an atomic operation on one or two bytes.  */
+bool is_narrow_atomic (std::string_view name);
 
 struct inlining
 {
