@@ -340,6 +340,8 @@ device::load (const image_record &image)
   if (!loaded.duplicates->empty ())
     {
       env.has_duplicates = true;
+      env.has_writable_duplicates |= std::ranges::any_of (
+          *loaded.duplicates, &data_environment::duplicate::writable);
       for (uintptr_t function : functions)
         env.duplicates[m_kernels[function]] = loaded.duplicates;
     }

@@ -62,6 +62,10 @@ struct data_environment
   std::vector<transfer *> in_flight;
   std::condition_variable progress;
 
+  /* The regions that have mapped their data and not yet unmapped it.  */
+  size_t running_regions = 0;
+  std::condition_variable region_ended;
+
   /* Host memory that is no longer mapped, but has yet to receive its data.  */
   struct copy_back
   {
@@ -96,6 +100,7 @@ struct data_environment
       duplicates;
   /* Whether there have ever been duplicates.  This needs no lock.  */
   std::atomic<bool> has_duplicates = false;
+  bool has_writable_duplicates = false;
 
   /* What the program has allocated itself, and whether each is managed.  */
   std::map<range, bool, wholly_below> programs_blocks;

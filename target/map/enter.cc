@@ -1,6 +1,8 @@
 #include "target/map/enter.h"
+#include "base/stack.h"
 #include "target/check/checker.h"
 #include "target/diagnosis.h"
+#include "target/map/collisions.h"
 #include "target/map/in-place.h"
 #include "target/program-call.h"
 
@@ -13,6 +15,7 @@ entering::entering (data_environment &env, std::span<map_item> items,
     : m_env (env), m_table (env.table), m_items (items), m_plan (plan),
       m_purpose (why), m_kernel (kernel), m_work (work),
       m_addresses (result.addresses), m_strays (result.strays),
+      m_partly_present (result.partly_present),
       m_states (items.size (), result.addresses.get_allocator ())
 {
   m_addresses.reserve (items.size ());
@@ -34,6 +37,7 @@ entering::refer (size_t index, mapping &found)
       head.references++;
       head.structured += item.has (map_structured);
       head.dynamic += item.has (map_dynamic);
+      head.in_regions += m_purpose == purpose::region;
     }
   m_states[index].held = &found;
 
@@ -89,14 +93,15 @@ entering::join (size_t index, mapping &found, bool is_new)
                  as_pointer (item.where.start), item.where.size (),
                  as_pointer (found.host.start), found.host.size ()),
         item.where, found);
-  if (!found.host.contains (item.where)
-      && !(item.has (map_implicit) && item.where.contains (found.host)))
+  if (!found.host.contains (item.where) && !item.has (map_implicit))
     return conflict (
         failure ("Trying to map into device [%p..%p) object when "
                  "[%p..%p) is already mapped",
                  as_pointer (item.where.start), as_pointer (item.where.end),
                  as_pointer (found.host.start), as_pointer (found.host.end)),
         item.where, found);
+  if (!found.host.contains (item.where))
+    m_partly_present.push_back ({ item.where, found.host });
   refer (index, found);
   m_states[index].is_new = is_new;
   if (item.has (map_to) && (is_new ? !found.filled : item.has (map_always)))
@@ -240,12 +245,25 @@ pass_device_data (data_environment &env, std::span<map_item> items)
       item = { .where = range::of (item.where.start, 0) };
 }
 
+/* GCC maps the slot that holds a dummy argument's address, or a reference's.
+   After "enter data" that mapping would outlive its frame, and be taken for
+   another variable's.  Each region maps the slot anew if it is absent.  */
+static void
+leave_out_stack_slots (std::span<map_item> items)
+{
+  for (map_item &item : items)
+    if (item.what == role::pointer && callers_frames ().contains (item.where))
+      item.flags |= map_optional;
+}
+
 status
 map_enter (data_environment &env, std::span<map_item> items, purpose why,
            transfer &work, entry &result, plan_options options)
 {
   if (why == purpose::region)
     widen_to_descriptors (items);
+  else if (why == purpose::enter_data)
+    leave_out_stack_slots (items);
   map_plan plan (env, items, why, options, work.async (),
                  result.addresses.get_allocator ().resource ());
   entering apply (env, items, plan, why, options.kernel, work, result);
@@ -257,7 +275,10 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   await_data_in_place (env, items, guard);
   if (why != purpose::enter_data)
     pass_device_data (env, items);
-  GOMP_CHECK (plan.make (guard));
+  do
+    GOMP_CHECK (plan.make (guard));
+  while (await_colliding_regions (env, items, options.kernel, guard));
+  env.running_regions += why == purpose::region;
   work.open ();
   result.step = work.step ();
   plan.for_each_block ([&] (block *storage) { work.keep (storage); });

@@ -56,6 +56,8 @@ private:
   status place_members (size_t index);
   void gather (size_t index);
 
+  void note_empty (const map_item &);
+  status look_up (size_t index);
   mapping *target_of (const map_item &pointer);
   uintptr_t device_value (const map_item &pointer);
   range descriptor_around (const map_item &pointer, const mapping &holder);
@@ -76,6 +78,7 @@ private:
   void *const m_kernel;
   transfer &m_work;
   std::pmr::vector<uintptr_t> &m_addresses, &m_strays;
+  std::pmr::vector<entry::part> &m_partly_present;
   std::pmr::vector<item_state> m_states;
 };
 

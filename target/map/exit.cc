@@ -3,6 +3,7 @@
 #include "base/host-pages.h"
 #include "base/trace.h"
 #include "target/diagnosis.h"
+#include "target/map/collisions.h"
 #include "target/map/steps.h"
 
 namespace gomp::target
@@ -29,7 +30,7 @@ is_dead (mapping &found)
    dropped only at its end.  All others are shared between the models, and each
    model drops its own first.  */
 bool
-release (const map_item &item, mapping &found, serial step)
+release (const map_item &item, mapping &found, serial step, bool by_region)
 {
   mapping &head = found.head ();
   const bool first = std::exchange (head.counted, step) != step;
@@ -44,6 +45,8 @@ release (const map_item &item, mapping &found, serial step)
             ? available
             : std::min<uint32_t> (available, first || item.from_openacc ());
   head.references -= dropped;
+  head.in_regions -= by_region ? std::min (head.in_regions, dropped) : 0;
+  head.in_regions = std::min (head.in_regions, head.references);
   if (structured)
     head.structured -= dropped;
   else if (item.has (map_dynamic))
@@ -108,6 +111,15 @@ redirect (map_table &table, const map_item &pointer, transfer &work)
                          target->to_device (value));
 }
 
+/* Asking costs a system call, so a mapping remembers that the answer was yes.
+ */
+bool
+can_write (mapping &found, range host)
+{
+  found.is_writable = found.is_writable || !is_read_only (host);
+  return found.is_writable;
+}
+
 } // namespace
 
 status
@@ -134,6 +146,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
     {
       work.take_back (*entering);
       entering->close ();
+      env.running_regions--;
+      env.region_ended.notify_all ();
     }
 
   for (const map_item &item : items)
@@ -160,7 +174,7 @@ map_exit (data_environment &env, std::span<const map_item> items,
       }
 
   for (const leaving_item &next : leaving)
-    if (release (*next.item, *next.found, work.step ()))
+    if (release (*next.item, *next.found, work.step (), entered))
       {
         work.read (*next.found);
         dead.push_back (&next.found->head ());
@@ -204,7 +218,8 @@ status
 map_update (data_environment &env, std::span<const map_item> items,
             transfer &work)
 {
-  std::lock_guard guard (env.lock);
+  std::unique_lock guard (env.lock);
+  await_colliding_regions (env, items, nullptr, guard);
   work.open ();
   for (const map_item &item : items)
     {
@@ -232,8 +247,7 @@ map_update (data_environment &env, std::span<const map_item> items,
             item.where, *found);
       if (found->device == found->host.start)
         continue;
-      if (item.has (map_from) && found->kind == lifetime::declared
-          && is_read_only (item.where))
+      if (item.has (map_from) && !can_write (*found, item.where))
         continue;
       if (items.size () == 1 && item.has (map_to) != item.has (map_from)
           && !item.from_openacc () && work.can_copy_now (*found, item.where))

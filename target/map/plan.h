@@ -55,10 +55,7 @@ public:
   bool
   skips (size_t index) const
   {
-    const map_item &item = m_items[index];
-    return !found (index)
-           && (item.has (map_optional)
-               || (item.has (map_dependent) && found (item.parent)));
+    return !found (index) && m_items[index].has (map_optional);
   }
 
   /* The host's bytes for which item INDEX has been given device memory, if any.

@@ -19,6 +19,9 @@ entering::target_of (const map_item &pointer)
   const uintptr_t value = load_pointer (pointer.where.start);
   if (!value)
     return nullptr;
+  for (const auto &[whole, mapped] : m_partly_present)
+    if (whole.start == value + pointer.bias)
+      return m_table.find (mapped);
   return pointer.what == role::attach && pointer.from_openacc ()
              ? m_table.holding (value + pointer.bias)
              : m_table.pointed_to (value + pointer.bias);
@@ -41,7 +44,8 @@ void
 entering::note_base (size_t index)
 {
   const map_item &item = m_items[index];
-  if (item.what != role::attach)
+  if (item.what != role::attach && item.what != role::pointer
+      && item.what != role::descriptor_pointer)
     return;
   const uintptr_t base = load_pointer (item.where.start);
   if (mapping *section = m_table.holding (base + item.bias);
@@ -71,8 +75,7 @@ entering::set_descriptor (mapping &holder, range descriptor, uintptr_t host,
   m_table.note_pointer ({ host, descriptor.end }, value);
 }
 
-/* gfortran maps the slot that holds a dummy argument's address.  After "enter
-   data", the next call of the procedure finds it present, for another array. */
+/* A pointer that is present already may lead to other data by now.  */
 void
 entering::translate_pointer (size_t index)
 {
@@ -141,7 +144,9 @@ entering::attach (size_t index)
     return;
 
   m_addresses[index] = holder->to_device (host);
-  const bool stray = load_pointer (host) && !target_of (item);
+  const bool stray
+      = load_pointer (host) && !target_of (item)
+        && !m_table.empty_data.contains (load_pointer (host) + item.bias);
   if (stray && item.from_openacc () && !m_table.is_attached (host))
     return;
   m_states[index].attached = true;
@@ -157,6 +162,35 @@ entering::attach (size_t index)
     if (m_states[i].attached && m_items[i].where == item.where)
       return;
   set_descriptor (*holder, descriptor_around (item, *holder), host, value);
+}
+
+/* A region has an empty section for each pointer that it uses, so those do not
+   show that the program means an empty array.  */
+void
+entering::note_empty (const map_item &item)
+{
+  if (item.from_openacc ()
+      && (item.what == role::position || m_purpose != purpose::region)
+      && !m_table.holding (item.where.start))
+    m_table.empty_data.insert (item.where.start);
+}
+
+/* With "if_present", an address that only ends a mapping is other data's.  */
+status
+entering::look_up (size_t index)
+{
+  const map_item &item = m_items[index];
+  const uintptr_t address = item.where.start;
+  const bool if_present = item.has (map_lenient);
+  m_env.has_revealed_addresses = true;
+  if (mapping *found = m_table.pointed_to (address);
+      found && !(if_present && address == found->host.end))
+    m_addresses[index] = m_work.reveal (*found, address);
+  else if (item.from_openacc () && !if_present
+           && !m_table.empty_data.contains (address))
+    return failure ("use_device_ptr pointer wasn't mapped")
+        .adding (asked_for (range::of (address, 0)));
+  return {};
 }
 
 status
@@ -175,6 +209,7 @@ entering::translate (size_t index)
         }
       [[fallthrough]];
     case role::position:
+      note_empty (item);
       if (const mapping *found = m_table.pointed_to (address))
         {
           m_work.read (*found);
@@ -214,13 +249,7 @@ entering::translate (size_t index)
       return {};
 
     case role::lookup:
-      m_env.has_revealed_addresses = true;
-      if (mapping *found = m_table.pointed_to (address))
-        m_addresses[index] = m_work.reveal (*found, address);
-      else if (item.from_openacc () && !item.has (map_lenient))
-        return failure ("use_device_ptr pointer wasn't mapped")
-            .adding (asked_for (range::of (address, 0)));
-      return {};
+      return look_up (index);
 
     default:
       return {};

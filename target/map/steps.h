@@ -15,7 +15,8 @@ namespace gomp::target
 struct entry
 {
   explicit entry (std::pmr::memory_resource *arena)
-      : addresses (arena), strays (arena), prefetch (arena)
+      : addresses (arena), strays (arena), partly_present (arena),
+        prefetch (arena)
   {
   }
 
@@ -24,6 +25,13 @@ struct entry
 
   /* The arguments that may point to unmapped memory; see diagnosis.h.  */
   std::pmr::vector<uintptr_t> strays;
+
+  /* The implicit items of which only a part is mapped.  */
+  struct part
+  {
+    range whole, mapped;
+  };
+  std::pmr::vector<part> partly_present;
 
   /* For a region, the device's copy of ADDRESSES.  If the region needs no other
      memory, that is KEPT, and must be given back after the launch.  */

@@ -50,7 +50,8 @@ entering::place_parent (size_t index)
   for (size_t i = 0; i < m_items.size (); i += 1 + m_items[i].members)
     if (const map_item &later = m_items[i];
         i > index && later.what == role::data && later.where != part
-        && later.where.contains (part) && !later.has (map_implicit))
+        && later.where.contains (part)
+        && (later.from_openacc () || !later.has (map_implicit)))
       return give_storage (i);
   return {};
 }

@@ -59,8 +59,9 @@ struct mapping
   /* The return address of the program's call that made it, if any did.  */
   const void *caller = nullptr;
   /* REFERENCES counts for both models.  Of these, OpenACC's constructs hold
-     STRUCTURED and its "enter data" holds DYNAMIC.  */
-  uint32_t references = 0, structured = 0, dynamic = 0;
+     STRUCTURED and its "enter data" holds DYNAMIC.  The running regions of
+     either model hold IN_REGIONS.  */
+  uint32_t references = 0, structured = 0, dynamic = 0, in_regions = 0;
   /* In a leader: how many members share its count.  */
   uint32_t followers : 24 = 0;
   lifetime kind : 2 = lifetime::counted;
@@ -72,6 +73,8 @@ struct mapping
   bool has_translations : 1 = false;
   /* It has been uploaded as openacc/dropped-update.h describes.  */
   bool sent_unasked : 1 = false;
+  /* An update has found that the host's pages can be written.  */
+  bool is_writable : 1 = false;
 
   mapping &
   head ()
@@ -185,6 +188,12 @@ public:
      in Fortran goes on to the end of its array descriptor.  */
   void note_pointer (range pointer, uintptr_t value);
 
+  bool
+  has_noted_pointer (uintptr_t host) const
+  {
+    return m_pointers.contains (host);
+  }
+
   /* Whether the pointer at HOST was set to VALUE, and the rest of its
      descriptor to what the host has now.  */
   bool pointer_is_current (uintptr_t host, uintptr_t value) const;
@@ -195,6 +204,10 @@ public:
   /* The "declare target link" variables, each with the device address of the
      pointer through which the kernels of one image reach it.  */
   std::multimap<range, uintptr_t, wholly_below> links;
+
+  /* Where OpenACC has mapped data of no length.  Pointers to there may be
+     attached, or named in "use_device".  */
+  std::set<uintptr_t> empty_data;
 
 private:
   struct sent_pointer

@@ -30,22 +30,6 @@ read_deviceptr (const clause &c, directive where)
     c.data.what = role::value;
 }
 
-/* A pointer on the stack, once mapped, would outlive its frame and be taken for
-   another's.  So none is mapped for data that is present already.  */
-void
-tie_pointers (std::span<map_item> items)
-{
-  size_t owner = 0;
-  for (size_t i = 0; i < items.size (); i++)
-    if (items[i].what != role::pointer)
-      owner = items[i].what == role::descriptor_pointer ? owner : i;
-    else if (owner < i)
-      {
-        items[i].flags |= map_dependent;
-        items[i].parent = owner;
-      }
-}
-
 /* GCC marks only the data for "finalize".  A descriptor that is followed by its
    pointers is mapped by itself, and came in as often as the data did.  */
 void
@@ -72,6 +56,17 @@ read_clause (const clause &c, directive where)
     c.data.flags &= ~map_from;
   if (where == directive::exit_data)
     read_finalize (c);
+
+  /* An empty section changes no count that outlasts its directive.  */
+  if (c.data.what == role::empty_section && c.data.where.empty ()
+      && (where == directive::enter_data || where == directive::exit_data))
+    c.data.what = role::position;
+
+  /* GCC maps all of a variable that no clause names, even if a data construct
+     has mapped a section or a member, and gives no sign that it did so.  */
+  if (where == directive::compute && c.data.what == role::data
+      && (c.data.has (map_to | map_from) || c.data.has (map_present)))
+    c.data.flags |= map_implicit;
 }
 
 /* Descriptors stay as they are, and a pointer is set only if its data goes to
@@ -104,9 +99,7 @@ read_clauses (const map_list &list, directive where, item_list &items)
       last = std::find_if_not (first + 1, items.end (), leads_to_data);
       read_clause ({ *first, { first + 1, last } }, where);
     }
-  if (where == directive::enter_data)
-    tie_pointers (items);
-  else if (where == directive::update)
+  if (where == directive::update)
     read_update (items);
   else if (where == directive::enter_scope || where == directive::exit_scope)
     std::erase_if (items, leads_to_data);

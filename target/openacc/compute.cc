@@ -38,6 +38,21 @@ private:
   transfer m_first{ m_env, m_queue, &m_arena };
 };
 
+/* That is right if GCC has made the clause, but may be a mistake in one that
+   the program has.  */
+void
+warn_of_part (const entry::part &found)
+{
+  static constinit std::atomic<bool> warned;
+  if (!warned.exchange (true))
+    warn (with_sources (
+              format ("a region maps data of which only %zu bytes are present, "
+                      "and must use no others%s\n  name the part that it uses "
+                      "in a clause of the region",
+                      found.mapped.size (), asked_for (found.whole).c_str ()))
+              .c_str ());
+}
+
 void
 launch::map (const map_list &maps, void *kernel, bool observed)
 {
@@ -49,6 +64,8 @@ launch::map (const map_list &maps, void *kernel, bool observed)
     keep_in_place (m_env, m_items);
   m_gpu.require (map_enter (m_env, m_items, purpose::region, m_first, m_entry,
                             { .kernel = kernel, .observed = observed }));
+  if (!m_entry.partly_present.empty () && m_env.settings.warn)
+    warn_of_part (m_entry.partly_present.front ());
   m_first.precede_launch ();
   m_gpu.require (m_first.send ());
 }

@@ -99,7 +99,14 @@ move_item (directive what, map_item item, int async)
   if (!gpu || !item.where.start)
     return as_pointer (item.where.start);
   if (item.what == role::position)
-    return look_up (*gpu, as_pointer (item.where.start), true);
+    {
+      if (void *within = look_up (*gpu, as_pointer (item.where.start), true);
+          within || what != directive::enter_data)
+        return within;
+      std::lock_guard guard (gpu->env.lock);
+      gpu->env.table.empty_data.insert (item.where.start);
+      return nullptr;
+    }
 
   const profile watch = where.start_profile (async);
   arena memory;

@@ -24,13 +24,28 @@ scale (int x)
   return x;
 }
 
+static void
+count_later ()
+{
+#pragma omp target nowait
+#pragma omp atomic
+  calls++;
+}
+
 int in_library (int);
+void count_in_library ();
 
 #ifdef LIBRARY
 int
 in_library (int x)
 {
   return scale (x);
+}
+
+void
+count_in_library ()
+{
+  count_later ();
 }
 #else
 int
@@ -40,7 +55,13 @@ main ()
   factor = 5;
 #pragma omp target update to(factor)
   CHECK (scale (2) == 1114 && in_library (3) == 1121 && scale (0) == 1108);
+  for (int i = 0; i < 10; i++)
+    {
+      count_later ();
+      count_in_library ();
+    }
+#pragma omp taskwait
 #pragma omp target update from(calls)
-  CHECK (calls == 10);
+  CHECK (calls == 30);
 }
 #endif

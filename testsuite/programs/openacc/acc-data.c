@@ -237,6 +237,38 @@ CASE (zero_bytes_do_nothing)
   check_all (v, 1);
 }
 
+/* So does a rank that has no neighbour with its halo.  */
+CASE (empty_sections)
+{
+  /* { dg-runtimes full } */
+  static volatile int none;
+  int *halo = w, *other = v + N / 2, *seen = NULL;
+#pragma acc data create(halo[ : none])
+#pragma acc host_data use_device(halo)
+  seen = halo;
+  CHECK (seen == w);
+
+#pragma acc enter data copyin(v[ : N / 2])
+#pragma acc exit data delete (v[ : none])
+  CHECK (acc_is_present (v, sizeof v / 2));
+#pragma acc host_data use_device(other) if_present
+  seen = other;
+  CHECK (seen == v + N / 2);
+#pragma acc serial present(v[ : 1]) copyout(seen)
+  seen = acc_on_device (acc_device_not_host) ? v : NULL;
+  CHECK (seen == acc_deviceptr (v));
+}
+
+CASE (section_of_an_unnamed_array)
+{
+  /* { dg-runtimes full } */
+  /* { dg-output "only 32 bytes are present.*name the part that it uses" } */
+#pragma acc data copy(v[8 : 8])
+#pragma acc serial
+  v[9] = acc_on_device (acc_device_not_host);
+  CHECK (v[9] == 1);
+}
+
 CASE (present_pointers)
 {
   /* { dg-runtimes full } */
@@ -325,6 +357,13 @@ CASE (implicit_pointers)
   }
   CHECK (v[0] == N && v[N - 1] == N + 7 && to == v && from == w);
   CHECK (seen[0] == number && seen[1] == 7);
+
+  /* The end is only compared, with a pointer that a clause names.  */
+#pragma acc data copy(to[ : N])
+#pragma acc serial
+  for (int *next = to; next < end; next++)
+    *next += 2;
+  CHECK (v[0] == N + 2 && v[N - 1] == N + 9);
 
   /* This index is also an address within W.  */
   struct

@@ -52,12 +52,12 @@ contains
     integer :: n
     !$acc enter data create(h)
     !$omp target enter data map(alloc: h)
-    do n = 7, 27, 10
+    do n = 27, 2, -5
       allocate (h%v(3:n))
       h%v = 2
       !$acc enter data copyin(h%v)
       !$omp target enter data map(to: h%v)
-      if (any (summary (h) /= [3, n, 2 * (n - 2)])) stop 1
+      if (any (summary (h) /= [lbound (h%v), ubound (h%v), sum (h%v)])) stop 1
       !$acc exit data delete(h%v)
       !$omp target exit data map(delete: h%v)
       deallocate (h%v)
@@ -239,6 +239,76 @@ contains
     !$acc end data
     if (any (v /= 2 * u)) stop 20
   end subroutine
+
+  ! No clause of the region names X, or H.
+  subroutine only_a_part_is_mapped
+    integer, allocatable :: x(:, :)
+    type(patch) :: h
+    integer :: j
+    allocate (x(4, 3), h%u(2))
+    x = 1
+    do j = 1, 3
+      !$acc data copy(x(:, j))
+      !$omp target data map(x(:, j))
+      !$acc serial
+      !$omp target
+      x(2, j) = 10 * j
+      !$omp end target
+      !$acc end serial
+      if (x(2, j) /= 1) stop 21
+      !$omp end target data
+      !$acc end data
+    end do
+    if (sum (x) /= 69) stop 22
+
+    !$acc data copy(x)
+    !$omp target data map(x)
+    call clear (x(4, :))
+    !$omp end target data
+    !$acc end data
+    if (sum (x) /= 66) stop 23
+
+    !$acc data copyout(h%u)
+    !$omp target data map(from: h%u)
+    !$acc serial
+    !$omp target
+    h%u(1:2) = 8
+    !$omp end target
+    !$acc end serial
+    !$omp end target data
+    !$acc end data
+    if (any (h%u /= 8)) stop 24
+  end subroutine
+
+  ! gfortran gives a row a size that reaches beyond its array.
+  subroutine clear (row)
+    integer :: row(:), i
+    !$acc serial present(row)
+    !$omp target
+    do i = 1, size (row)
+      row(i) = 0
+    end do
+    !$omp end target
+    !$acc end serial
+  end subroutine
+
+  ! All the columns are reached through one descriptor.
+  subroutine each_thread_maps_a_column
+    integer, allocatable :: x(:, :)
+    integer :: i, j
+    allocate (x(4, 24))
+    !$omp parallel do num_threads(3)
+    do j = 1, 24
+      !$acc serial copyout(x(:, j))
+      !$omp target map(from: x(:, j))
+      do i = 1, 4
+        x(i, j) = j
+      end do
+      !$omp end target
+      !$acc end serial
+    end do
+    if (any (x /= spread ([(j, j = 1, 24)], 1, 4))) stop 25
+  end subroutine
 end module
 
 program main
@@ -252,4 +322,6 @@ program main
   call empty_and_constant (5, 2, table)
   call dummy_arguments_differ
   call device_addresses_are_mapped_again
+  call only_a_part_is_mapped
+  call each_thread_maps_a_column
 end program

@@ -139,6 +139,18 @@ tracer::visit_arithmetic (routine &in, const instruction &step)
           if (each.what == origin::word)
             m_refused.insert (each.index);
 
+  /* Only an address is compared with one, or has one taken from it.  */
+  auto meets_device = [&] (const origins &words, const origins &others) {
+    if (std::ranges::any_of (others, is_device))
+      for (const origin &each : words)
+        if (each.what == origin::word)
+          m_followed.insert (each.index);
+  };
+  if (step.op != opcode::add)
+    meets_device (left, right);
+  if (step.op == opcode::setp)
+    meets_device (right, left);
+
   if (step.op == opcode::add)
     for (auto [one, other] : { std::pair (&left, &right), { &right, &left } })
       if (other->contains ({ origin::possible_address }))
