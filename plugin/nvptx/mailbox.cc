@@ -1,5 +1,7 @@
 #include "plugin/nvptx/mailbox.h"
 
+#include "plugin/nvptx/console.h"
+
 #include <new>
 
 namespace gomp::plugin::nvptx
@@ -26,7 +28,7 @@ mailbox::open (void *pointer)
 }
 
 result<bool>
-mailbox::serve (goacc_asyncqueue &service)
+mailbox::serve (goacc_asyncqueue &service, console &output)
 {
   std::atomic_ref fn (m_record->fn);
   if (fn.load (std::memory_order_relaxed) == 0
@@ -37,6 +39,7 @@ mailbox::serve (goacc_asyncqueue &service)
   bool waiting = fn.load (std::memory_order_acquire) != 0;
   if (waiting)
     {
+      output.poll ();
       /* After a failure the mailbox stays claimed, so the call is not repeated.
        */
       GOMP_CHECK (serve_host_call (*m_record, service));

@@ -10,6 +10,8 @@
 namespace gomp::plugin::nvptx
 {
 
+class console;
+
 /* One record in pinned memory.  A kernel fills it in under a lock that belongs
    to its image, so each image needs its own.  It sets FN last, and spins until
    the host has cleared that again.
@@ -26,8 +28,9 @@ public:
   /* Makes the record, and stores its address in the device's POINTER.  */
   status open (void *pointer);
 
-  /* Answers the waiting call, if any, and tells whether it did.  */
-  result<bool> serve (goacc_asyncqueue &service);
+  /* Answers the waiting call, if any, and tells whether it did.  What the
+     kernel has written to OUTPUT is printed first.  */
+  result<bool> serve (goacc_asyncqueue &service, console &output);
 
 private:
   native_device &m_device;

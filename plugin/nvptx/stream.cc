@@ -66,7 +66,7 @@ cuda_stream::can_carry (const launch_request &request,
 result<bool>
 cuda_stream::serve ()
 {
-  return m_mailbox->serve (*m_service);
+  return m_mailbox->serve (*m_service, m_console);
 }
 
 /* The driver reads pageable memory during the call, but it also returns from

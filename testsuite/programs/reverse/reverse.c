@@ -135,3 +135,15 @@ CASE (twelve_kernels)
   for (int slot = 0; slot < 12; slot++)
     CHECK (host_calls[slot] == 5 + slot);
 }
+
+CASE (order_of_output)
+{
+  /* { dg-output "device\nhost\ndevice\n" } */
+#pragma omp target
+  {
+    puts (on_device () ? "device" : "fallback");
+#pragma omp target device(ancestor : 1)
+    puts ("host");
+    puts ("device");
+  }
+}
