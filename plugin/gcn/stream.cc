@@ -73,7 +73,9 @@ hsa_stream::launch (const launch_request &request)
   return outcome.is (cause::device_lost) ? status () : outcome;
 }
 
-/* With XNACK an earlier kernel may write any host memory.  */
+/* With XNACK an earlier kernel may write any host memory.  Only the program
+   waits for a user's stream, so a copy there that cannot be left for later
+   keeps its caller waiting, as any copy to pageable memory does under CUDA.  */
 status
 hsa_stream::copy (const copy_request &request)
 {
@@ -83,6 +85,11 @@ hsa_stream::copy (const copy_request &request)
       if (m_device.machine ().retries_faults)
         GOMP_CHECK (await (m_last_writer));
       work->take_snapshot ();
+    }
+  else if (m_kind == stream_kind::user && GOMP_TRY (work->is_fleeting ()))
+    {
+      GOMP_CHECK (submit (std::move (work)));
+      return drain ();
     }
   return submit (std::move (work));
 }

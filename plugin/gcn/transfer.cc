@@ -1,5 +1,6 @@
 #include "plugin/gcn/transfer.h"
 
+#include "base/stack.h"
 #include "plugin/gcn/device.h"
 #include "plugin/gcn/dispatch.h"
 #include "plugin/gcn/fault.h"
@@ -86,6 +87,21 @@ transfer::take_snapshot ()
 {
   m_snapshot.assign (m_src.address, m_src.address + m_size);
   m_src.address = m_snapshot.data ();
+}
+
+result<bool>
+transfer::is_fleeting ()
+{
+  constexpr size_t largest_scalar = 16;
+  if (m_src.owner && m_dst.owner)
+    return false;
+  const char *host = m_src.owner ? m_dst.address : m_src.address;
+  if (callers_frames ().contains (range::of (as_address (host), m_size)))
+    return true;
+  if (m_dst.owner || m_size > largest_scalar)
+    return false;
+  GOMP_CHECK (classify_host_end ());
+  return m_host_end_open == false;
 }
 
 /* The runtime may choose either GPU's engine, and asks that both can reach both

@@ -33,6 +33,11 @@ public:
   result<bool> defer ();
   void take_snapshot ();
 
+  /* Whether the host's end may be gone or reused once the caller has returned.
+     GCC copies scalars and local arrays both ways though no clause names them,
+     so a program cannot know that it should wait.  */
+  result<bool> is_fleeting ();
+
   result<headway> step () override;
   result<bool> start_after (const chain_link &) override;
   std::optional<chain_link> link () const override;

@@ -41,6 +41,31 @@ CASE (firstprivate_is_captured)
     CHECK (seen[k] == k + 1);
 }
 
+static int step;
+
+/* GCC copies these both ways, though no clause names them.  */
+static __attribute__ ((noipa)) void
+add_unnamed (int *v, int amount)
+{
+  int table[8] = { [7] = amount };
+#pragma acc kernels present(v[ : N]) async(1)
+  v[0] += (amount + table[7] + step) * acc_on_device (acc_device_not_host);
+}
+
+/* Their downloads must not land on a later value, or in a dead frame.  */
+CASE (unnamed_variables)
+{
+  static int v[N];
+#pragma acc data copy(v)
+  {
+    add_one_slowly (v, 1);
+    for (step = 1; step <= 4; step++)
+      add_unnamed (v, 10 * step);
+    acc_wait (1);
+  }
+  CHECK (v[0] == 1 + 210 && step == 5);
+}
+
 static void
 twice (int *v, int queue)
 {
