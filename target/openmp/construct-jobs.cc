@@ -37,13 +37,13 @@ class construct_job : public job
 public:
   /* If it is SYNCHRONOUS, the thread that starts it does it all.  */
   construct_job (device &dev, const construct &what,
-                 std::span<const map_item> items, void **depend,
-                 bool uses_stack, bool synchronous)
+                 std::span<const map_item> items, void **depend, bool urgent,
+                 bool synchronous)
       : job (dev), m_construct (what), m_synchronous (synchronous),
         m_captured (bytes_per_item * what.maps.count + 1,
                     std::pmr::new_delete_resource ())
   {
-    m_urgent = uses_stack || synchronous;
+    m_urgent = urgent || synchronous;
     m_construct.maps
         = capture (dev, what.maps, items, kept_for (what), depend, m_captured);
   }
@@ -228,7 +228,7 @@ private:
 /* Observers need the copies of a construct to stay on one thread.  */
 std::unique_ptr<job>
 make_job (device &dev, const construct &what, std::span<const map_item> items,
-          void **depend, bool uses_stack, bool at_once)
+          void **depend, bool urgent, bool at_once)
 {
   if (dev.env.settings.check || has_openmp_tool ())
     {
@@ -236,12 +236,12 @@ make_job (device &dev, const construct &what, std::span<const map_item> items,
         at_once = true;
       else if (dev.env.settings.check)
         return std::make_unique<checked_region_job> (dev, what, items, depend,
-                                                     uses_stack, false);
+                                                     urgent, false);
       else
         return std::make_unique<profiled_region_job> (dev, what, items, depend,
-                                                      uses_stack, false);
+                                                      urgent, false);
     }
-  return std::make_unique<construct_job> (dev, what, items, depend, uses_stack,
+  return std::make_unique<construct_job> (dev, what, items, depend, urgent,
                                           at_once);
 }
 

@@ -15,11 +15,11 @@ void run_now (device &, const construct &);
 /* What a deferred construct must keep copies of.  */
 keeping kept_for (const construct &);
 
-/* If the construct USES_STACK, its inputs are read when the job is launched.
+/* If the construct is URGENT, its inputs are read when the job is launched.
    If it runs AT_ONCE, the thread that launches it does it all.  */
 std::unique_ptr<job> make_job (device &, const construct &,
                                std::span<const map_item> items, void **depend,
-                               bool uses_stack, bool at_once);
+                               bool urgent, bool at_once);
 
 } // namespace gomp::target
 

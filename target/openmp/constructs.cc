@@ -100,6 +100,31 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
                             flag_nowait, depend, no_args);
 }
 
+/* A Fortran region is deferred on the strength of what is mapped at its call.
+   So whatever may change that must first call this.  */
+void
+await_fortran_regions ()
+{
+  if (fortran::found () && !in_team ())
+    teamless::await (depend_on_all_memory ());
+}
+
+/* For a construct in a program with Fortran regions.  Only a region is ever
+   deferred there, and not in a team: a later region may have lost its
+   dependence on this one, and there it cannot always make up for that.  */
+host_use
+fortran_use (device &dev, construct_kind kind, std::span<const map_item> items,
+             bool deferrable, void **depend)
+{
+  if (kind != construct_kind::region || in_team ())
+    return host_use::until_end;
+  if (deferrable && use_of_memory (dev, items, depend) == host_use::none)
+    return host_use::none;
+  /* What an earlier region is still sending does not count as present yet.  */
+  await_fortran_regions ();
+  return deferrable ? use_of_memory (dev, items, depend) : host_use::until_end;
+}
+
 /* Runs a construct that has "nowait" or dependences, or may be cancelled.
 
    libgomp runs most of these at once.  So programs get away with returning from
@@ -116,24 +141,25 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
     fortran::note_nowait (
         std::span (items).first (is_region ? items.size () : 0));
   const bool cancellable = !is_region || nowait || depend;
-  if (is_region && !depend && fortran::found () && may_wait_for_tasks ())
+  const bool is_fortran = fortran::found ();
+  if (is_region && !depend && is_fortran && may_wait_for_tasks ())
     depend = depend_on_all_memory ();
 
   const bool deferrable = nowait && can_defer (dev);
-  const stack_use use = deferrable
-                            ? use_of_stack (dev, what.kind, items, depend)
-                            : stack_use::until_end;
-  /* A later Fortran region may have lost its dependence on this construct, and
-     in a team it cannot always make up for that by waiting.  */
-  const bool at_once
-      = use == stack_use::until_end || (in_team () && fortran::found ());
+  host_use use = host_use::until_end;
+  if (is_fortran)
+    use = fortran_use (dev, what.kind, items, deferrable, depend);
+  else if (deferrable)
+    use = use_of_stack (dev, what.kind, items);
+  const bool at_once = use == host_use::until_end;
 
-  /* In a team, dependences may lead to the program's own tasks, so the caller
-     waits for them only where it would under libgomp's plugin for NVIDIA.  */
-  bool waits = use != stack_use::none || at_once;
+  /* In a team, dependences may lead to the program's own tasks.  So a caller in
+     C waits for them only where it would under libgomp's plugin for NVIDIA.  */
+  bool waits = use != host_use::none;
   if (deferrable && in_team ())
-    waits = (at_once || use == stack_use::until_capture)
-            && (!depend || (is_region && may_wait_for_tasks ()));
+    waits
+        = at_once
+          && (!depend || ((is_region || is_fortran) && may_wait_for_tasks ()));
   if (waits)
     {
       /* The tasks that run during the wait may change firstprivate data.  */
@@ -153,7 +179,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
     }
   if (may_be_dropped_unseen (depend))
     return defer_without_job (dev, what, items, depend, memory);
-  defer (make_job (dev, what, items, depend, use != stack_use::none, at_once),
+  defer (make_job (dev, what, items, depend, use != host_use::none, at_once),
          depend);
 }
 
@@ -202,8 +228,8 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
   if (!dev && is_region)
     {
       warn_of_fallback (clause);
-      if (!depend && fortran::found ())
-        teamless::await (depend_on_all_memory ());
+      if (!depend)
+        await_fortran_regions ();
     }
   if (!dev)
     {
@@ -212,6 +238,8 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
       return;
     }
 
+  if (!is_region && what.kind != construct_kind::update)
+    await_fortran_regions ();
   what.nowait = flags & flag_nowait;
   std::pmr::monotonic_buffer_resource memory (std::pmr::new_delete_resource ());
   what.maps = expand_iterators (dev->env, what.maps, memory);
@@ -233,6 +261,7 @@ open_data_region (int clause, const map_list &maps)
       innermost, device_for_construct (clause, { nullptr, maps }));
   if (region->dev && region->dev->is_bypassed ())
     region->dev = nullptr;
+  await_fortran_regions ();
   if (const observed_construct seen (region->dev, construct_kind::enter_data);
       region->dev)
     region->items = begin_data_region (*region->dev, maps);

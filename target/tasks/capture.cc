@@ -5,6 +5,7 @@
 
 #include "target/tasks/capture.h"
 #include "base/stack.h"
+#include "target/tasks/job.h"
 
 #include <algorithm>
 
@@ -75,6 +76,24 @@ is_temporary (device &dev, std::span<const map_item> items,
          && !is_mapped (dev.env, item.where);
 }
 
+/* Whether ITEM is the pointer of a descriptor that is on the device already, as
+   it is now.  A region can do without it, and so need not read it later.  In a
+   team, a task that the region awaits could still unmap the descriptor.  */
+static bool
+is_up_to_date (data_environment &env, const map_item &item)
+{
+  if (item.what != role::descriptor_pointer || item.has (map_always)
+      || in_team ())
+    return false;
+  const uintptr_t value = load_pointer (item.where.start);
+  std::lock_guard guard (env.lock);
+  const mapping *holder = env.table.find (item.where),
+                *target = env.table.pointed_to (value + item.bias);
+  return holder && holder->kind == lifetime::counted && target
+         && env.table.pointer_is_current (item.where.start,
+                                          target->to_device (value));
+}
+
 map_list
 capture (device &dev, const map_list &maps, std::span<const map_item> items,
          keeping kept, void **depend, std::pmr::memory_resource &memory)
@@ -87,6 +106,8 @@ capture (device &dev, const map_list &maps, std::span<const map_item> items,
   for (size_t i = 0; i < maps.count; i++)
     if (const map_item &item = items[i]; item.what == role::private_pointer)
       copy.addresses[i] = &copy.addresses[item.parent];
+    else if (kept == keeping::temporaries && is_up_to_date (dev.env, item))
+      copy.addresses[i] = nullptr;
     else if (item.what == role::private_copy
              || (kept != keeping::private_data
                  && is_temporary (dev, items, item, depend)))
@@ -109,43 +130,53 @@ is_resident (data_environment &env, range host)
                                          &transfer::step);
 }
 
-/* For an ITEM on the stack that is no temporary.  */
-static stack_use
-use_of_variable (device &dev, construct_kind kind, const map_item &item)
+static host_use
+use_of_local (device &dev, construct_kind kind, const map_item &item)
 {
-  const bool is_region = kind == construct_kind::region;
-  if (!is_region && item.has (map_from))
-    return stack_use::until_end;
+  if (!item.needs_storage ())
+    return holds_bias (item.what) && is_mapped (dev.env, item.where)
+               ? host_use::until_start
+               : host_use::none;
+  if (kind != construct_kind::region && item.has (map_from))
+    return host_use::until_end;
   if (kind != construct_kind::update && !item.has (map_always)
       && is_resident (dev.env, item.where))
-    return stack_use::none;
+    return host_use::none;
   if (item.has (map_from | map_implicit)
-      || (item.has (map_to) && item.where.size () > small_copy)
-      || (is_region && item.what == role::descriptor))
-    return stack_use::until_end;
-  return item.has (map_to) || item.what == role::pointer
-             ? stack_use::until_start
-             : stack_use::none;
+      || (item.has (map_to) && item.where.size () > small_copy))
+    return host_use::until_end;
+  return item.has (map_to) || item.what == role::pointer ? host_use::until_start
+                                                         : host_use::none;
 }
 
-stack_use
-use_of_stack (device &dev, construct_kind kind, std::span<const map_item> items,
-              void **depend)
+host_use
+use_of_stack (device &dev, construct_kind kind, std::span<const map_item> items)
 {
   const range frames = callers_frames ();
-  stack_use longest = stack_use::none;
+  host_use longest = host_use::none;
+  for (const map_item &item : items)
+    if (!item.where.empty () && frames.contains (item.where)
+        && !is_temporary (dev, items, item, nullptr))
+      longest = std::max (longest, use_of_local (dev, kind, item));
+  return longest;
+}
+
+/* Even a small input must be present.  It could be read at once, but its
+   mapping would outlive it, and be taken for that of the next array there.  */
+host_use
+use_of_memory (device &dev, std::span<const map_item> items, void **depend)
+{
+  host_use longest = host_use::none;
   for (const map_item &item : items)
     {
-      stack_use use = stack_use::none;
-      if (item.where.empty () || !frames.contains (item.where))
+      if (is_temporary (dev, items, item, depend)
+          || is_up_to_date (dev.env, item))
         continue;
-      if (is_temporary (dev, items, item, depend))
-        use = item.what == role::data ? stack_use::until_capture : use;
-      else if (item.needs_storage ())
-        use = use_of_variable (dev, kind, item);
-      else if (holds_bias (item.what) && is_mapped (dev.env, item.where))
-        use = stack_use::until_start;
-      longest = std::max (longest, use);
+      if (item.needs_storage ()
+          && (item.has (map_always) || !is_resident (dev.env, item.where)))
+        return host_use::until_end;
+      if (holds_bias (item.what) || item.what == role::structure)
+        longest = host_use::until_start;
     }
   return longest;
 }

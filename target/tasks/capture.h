@@ -26,22 +26,26 @@ map_list capture (device &, const map_list &maps,
                   std::span<const map_item> items, keeping, void **depend,
                   std::pmr::memory_resource &memory);
 
-/* How long a construct needs the frames of its callers, despite capture.  */
-enum class stack_use
+/* How long a construct needs host memory that its caller may change or free,
+   despite capture.  */
+enum class host_use
 {
   none,
-  /* It reads small variables when it starts.  */
+  /* It reads pointers or small variables when it starts.  */
   until_start,
-  /* Likewise, and capture may take one of them for a temporary, and so read it
-     before the construct's dependences are met.  */
-  until_capture,
-  /* It reads a large array; or it writes what no clause of a region names, such
-     as the indices of a simd loop; or it is a directive, and writes at all.  */
   until_end
 };
 
-stack_use use_of_stack (device &, construct_kind, std::span<const map_item>,
-                        void **depend);
+/* In C and C++ only the callers' frames vanish unasked.  They are needed until
+   the end by a construct that reads a large array; by a region that writes what
+   no clause names, such as the indices of a simd loop; and by a directive that
+   writes at all.  */
+host_use use_of_stack (device &, construct_kind, std::span<const map_item>);
+
+/* gfortran also frees automatic arrays and temporaries on the heap, and maps
+   descriptors that a mere pointer assignment changes.  So for a Fortran region
+   all memory counts, and it is needed until the end unless it is present.  */
+host_use use_of_memory (device &, std::span<const map_item>, void **depend);
 
 } // namespace gomp::target
 

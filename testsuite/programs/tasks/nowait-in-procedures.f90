@@ -143,16 +143,188 @@ contains
   end subroutine
 end module
 
+! Memory off the stack that changes or vanishes with no statement to say so.
+module behind_the_back
+  use omp_lib
+  implicit none
+  integer, parameter :: n = 8
+  integer, pointer :: old(:), new(:)
+  integer, allocatable :: sums(:), spare(:)
+  integer :: factors(3), tokens(n)
+contains
+  subroutine swapped_pointers ()
+    integer, pointer :: other(:)
+    integer :: i, k
+    allocate (old(n), new(n), source=0)
+    !$omp target data map(old, new)
+    do k = 1, 5
+      !$omp target nowait depend(inout: old, new)
+      do i = 1, n
+        new(i) = old(i) + merge(0, 1, omp_is_initial_device())
+      end do
+      !$omp end target
+      other => old; old => new; new => other
+    end do
+    !$omp taskwait
+    !$omp end target data
+    if (any(old /= 5) .or. any(new /= 4)) stop 11
+  end subroutine
+
+  ! These regions are independent, but share a descriptor.
+  subroutine retargeted_pointer ()
+    integer, allocatable, target :: columns(:, :)
+    integer :: k
+    allocate (columns(n, 4), source=0)
+    !$omp target data map(columns)
+    do k = 1, 4
+      new => columns(:, k)
+      !$omp target nowait depend(out: tokens(k))
+      new = merge(0, k, omp_is_initial_device())
+      !$omp end target
+    end do
+    !$omp taskwait
+    !$omp end target data
+    if (any(columns /= spread([1, 2, 3, 4], 1, n))) stop 12
+  end subroutine
+
+  subroutine add_to_sums (amount)
+    integer :: amount, i
+    !$omp target nowait depend(inout: tokens)
+    do i = 1, n
+      sums(i) = sums(i) + merge(0, amount, omp_is_initial_device())
+    end do
+    !$omp end target
+  end subroutine
+
+  ! The regions are still pending when their descriptor changes.
+  subroutine moved_allocation ()
+    integer :: k
+    allocate (sums(n), source=0)
+    !$omp target data map(sums)
+    do k = 1, 4
+      call add_to_sums (k)
+    end do
+    call move_alloc (sums, spare)
+    !$omp taskwait
+    call move_alloc (spare, sums)
+    !$omp end target data
+    if (any(sums /= 10)) stop 13
+    deallocate (sums)
+  end subroutine
+
+  subroutine with_automatic_array (length)
+    integer :: length, scratch(length)
+    !$omp target nowait depend(inout: tokens)
+    scratch = merge(0, 100, omp_is_initial_device())
+    sums(:) = sums + scratch
+    !$omp end target
+  end subroutine
+
+  subroutine changing_inputs ()
+    integer :: k
+    allocate (sums(n), source=0)
+    !$omp target data map(sums)
+    do k = 1, 4
+      factors = k
+      !$omp target nowait map(to: factors) depend(inout: tokens)
+      sums(:) = sums + factors(2)
+      !$omp end target
+    end do
+    call with_automatic_array (n)
+    allocate (spare(n), source=-7)
+    !$omp taskwait
+    !$omp end target data
+    if (any(sums /= 110) .or. any(spare /= -7)) stop 14
+    deallocate (sums, spare)
+  end subroutine
+
+  subroutine increment (x, length, in_steps)
+    integer :: length, x(length)
+    logical :: in_steps
+    !$omp target enter data map(to: x) nowait depend(inout: tokens) if(in_steps)
+    !$omp target nowait depend(inout: tokens)
+    x = x + merge(0, 1, omp_is_initial_device())
+    !$omp end target
+    !$omp target exit data map(from: x) nowait depend(inout: tokens) if(in_steps)
+  end subroutine
+
+  ! A row is passed in a temporary, which is copied back and freed on return.
+  subroutine temporary_arguments ()
+    integer, allocatable :: table(:, :)
+    integer :: k
+    allocate (table(4, n), source=1)
+    do k = 1, 4
+      call increment (table(k, :), size(table, 2), k > 2)
+    end do
+    !$omp taskwait
+    if (any(table /= 2)) stop 15
+  end subroutine
+
+  subroutine all_changes ()
+    call swapped_pointers ()
+    call retargeted_pointer ()
+    call moved_allocation ()
+    call changing_inputs ()
+    call temporary_arguments ()
+  end subroutine
+
+  subroutine add_one (x)
+    integer :: x(:), i
+    !$omp target nowait
+    do i = 1, n
+      x(i) = x(i) + merge(0, 1, omp_is_initial_device())
+    end do
+    !$omp end target
+  end subroutine
+
+  ! Gives how long the calls take, behind a region that runs for SECONDS.
+  real(8) function time_behind (seconds)
+    real(8) :: seconds, start, begun
+    integer :: k
+    start = omp_get_wtime()
+    !$omp target nowait private(begun)
+    begun = omp_get_wtime()
+    do while (omp_get_wtime() - begun < seconds)
+    end do
+    !$omp end target
+    do k = 1, 4
+      call add_to_sums (1)
+      call add_one (sums)
+    end do
+    time_behind = omp_get_wtime() - start
+    !$omp taskwait
+  end function
+
+  subroutine ahead_of_the_device ()
+    real(8) :: taken
+    allocate (sums(n), source=0)
+    !$omp target data map(sums)
+    taken = time_behind (0d0) ! This loads the kernels.
+    taken = time_behind (0.5d0)
+    !$omp end target data
+    if (taken > 0.4 .or. any(sums /= 16)) stop 16
+  end subroutine
+end module
+
 program nowait_in_procedures
   use steps
-  character(16) :: name
+  use behind_the_back
+  character(32) :: name
   integer :: x(8)
   call get_command_argument (1, name)
+
+  ! { dg-case present_data_is_deferred }
+  ! { dg-runtimes full }
+  if (name == 'present_data_is_deferred') call ahead_of_the_device ()
+
+  ! { dg-case changing_memory }
+  if (name == 'changing_memory') call all_changes ()
 
   ! { dg-case ordered }
   if (name == 'ordered') call all_of_them ()
   !$omp parallel num_threads(2)
   !$omp single
+  if (name == 'changing_memory') call all_changes ()
   if (name == 'ordered') call all_of_them ()
 
   ! { dg-case detached }
