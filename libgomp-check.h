@@ -75,9 +75,11 @@ struct table_entry
   uint64_t to_shadow;
 };
 
-/* The first two are also bits of a shadow.  A store clears both.  */
 enum finding : uint8_t
 {
+  /* Unwritten bytes were copied, as padding may be.  */
+  copied = 0,
+  /* These two are also bits of a shadow.  A store clears both.  */
   unwritten = 1,
   stale = 2,
   beyond = 3

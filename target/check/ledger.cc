@@ -198,15 +198,17 @@ ledger::collect_findings (const void *caller, bool compared)
 
   uintptr_t overrun_to = 0;
   for (const auto &[address, finding] : findings)
-    for_each_on (range::of (address, 1), [&] (const replica &data) {
+    for_each_on (range::of (address, 1), [&] (replica &data) {
+      if (finding == check::copied && !data.is_blank ())
+        return;
       const check::table_entry place = data.entry ();
       const bool is_innocent = place.low <= overrun_to;
       if (finding == check::beyond && (is_innocent || address >= place.start))
         overrun_to = place.high + smallest_page;
       const mistake found
-          = { finding == check::unwritten ? mistake_kind::unwritten
-              : finding == check::stale   ? mistake_kind::stale
-                                          : mistake_kind::beyond_section,
+          = { finding == check::beyond  ? mistake_kind::beyond_section
+              : finding == check::stale ? mistake_kind::stale
+                                        : mistake_kind::unwritten,
               &data.source, caller ? caller : data.last_launch };
       if (!is_innocent || finding != check::beyond)
         found.report (

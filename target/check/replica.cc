@@ -129,6 +129,17 @@ replica::fill ()
   m_access.fill (shadow_bytes (), check::unwritten);
 }
 
+bool
+replica::is_blank ()
+{
+  m_may_be_blank
+      = m_may_be_blank
+        && fetch (on_device ()) == byte_string (host.size (), check::filler)
+        && fetch (shadow_bytes ())
+               == byte_string (host.size (), check::unwritten);
+  return m_may_be_blank;
+}
+
 /* Each side has initialized its own, so their pointers differ from the start.
  * Any other difference is a change of the host's.  */
 void

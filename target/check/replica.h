@@ -42,6 +42,9 @@ public:
   void fill ();
   void adopt ();
 
+  /* Whether nothing has written any of it on the device.  */
+  bool is_blank ();
+
   void note_copy (const copy_event &);
 
   /* Takes both sides as they are, after events have been missed.  */
@@ -77,6 +80,7 @@ private:
   const size_t m_margin;
   const bool m_is_checked;
   const uint64_t m_block;
+  bool m_may_be_blank = true;
   byte_string m_host_seen, m_device_seen;
   /* The device's bytes when some were last marked stale, or else empty.  */
   byte_string m_marked_device;

@@ -1,38 +1,209 @@
 /* This is the last pass, so it sees only the accesses that the kernel really
- * makes.  The calls change nothing that the program can read.  */
+   makes.  The calls change nothing that the program can read.
+
+   Not every load is a read in the source.  GCC loads a whole word to store a
+   bit-field, copies a structure with its padding, and moves a load ahead of the
+   test that guards it.  What becomes of the value tells those from the rest. */
 
 #include "plugin/nvptx/ptx/passes/check-accesses.h"
 
+#include "plugin/nvptx/ptx/analysis/definitions.h"
 #include "plugin/nvptx/ptx/ir/text.h"
+
+#include <map>
 
 namespace gomp::plugin::nvptx::ptx
 {
 
-void
-check_accesses (function &f, const module &code)
+namespace
 {
-  constexpr unsigned loads = 16, stores = 32;
-  const symbol checker = code.find_visible (access_checker);
-  rewrite_each (f, [&] (builder &out, const instruction &each) {
-    if (!each.accesses_memory ()
-        || (each.where != space::generic && each.where != space::global)
-        || !each.operands[0].is_reg () || f.width (each.operands[0].id) != 64)
-      return true;
-    operand address = out.apply (opcode::add, u64,
-                                 { each.operands[0], immediate (each.offset) });
-    /* An exchange is how GCC stores atomically.  */
-    const bool reads = each.op == opcode::ld
-                       || (each.is_atomic () && each.update != opcode::mov);
-    operand how = immediate (each.of.bytes () | (reads ? loads : 0)
-                             | (each.op == opcode::ld ? 0 : stores));
+
+/* As in runtime/check.ptx.  */
+constexpr unsigned reads = 16, writes = 32;
+
+bool
+is_checked (const function &f, const instruction &access)
+{
+  return access.accesses_memory ()
+         && (access.where == space::generic || access.where == space::global)
+         && access.operands[0].is_reg ()
+         && f.width (access.operands[0].id) == 64;
+}
+
+/* Whether USER only moves or masks the bits of VALUE.  */
+bool
+passes_on (const instruction &user, reg value)
+{
+  if (user.op == opcode::shl || user.op == opcode::shr)
+    return !user.operands[1].is (value);
+  if (user.op == opcode::cvt)
+    return user.of.kind != 'f' && user.from.kind != 'f';
+  return user.op == opcode::mov || user.op == opcode::bit_and;
+}
+
+/* Whether USER puts the bits of several values into one.  */
+bool
+merges (const instruction &user)
+{
+  return user.op == opcode::bit_or || user.op == opcode::pack
+         || (user.op == opcode::compute && user.spelling.starts_with ("bfi."));
+}
+
+/* What becomes of the value that LOAD gives.  */
+struct fate
+{
+  fate (const instruction &load, const uses &);
+
+  /* LOAD, and the instructions that pass the value on.  */
+  std::vector<const instruction *> carriers;
+  /* The others that take it, apart from those that may choose it.  */
+  std::vector<site> takers;
+  /* It may be padding, or the neighbour of a bit-field.  */
+  bool may_be_unused = false;
+};
+
+/* Whether LOAD may fetch a part of a larger object.  The other parts of a
+   structure have the same base, and memcpy moves bytes and 64-bit words.  */
+bool
+may_be_part (const instruction &load, const uses &users)
+{
+  return (load.of.kind != 'f' && load.of.width != 32)
+         || std::ranges::any_of (
+             users[load.operands[0].id], [&] (const site &other) {
+               return other.what && other->accesses_memory ()
+                      && other->offset != load.offset;
+             });
+}
+
+fate::fate (const instruction &load, const uses &users) : carriers{ &load }
+{
+  bool is_only_stored = load.op == opcode::ld, is_put_back = false;
+  users.closure ({ load.result }, [&] (const site &user, reg value) {
+    if (!user.what
+        || (user->op == opcode::selp && !user->operands[2].is (value)))
+      return false;
+    if (passes_on (*user.what, value))
+      return carriers.push_back (user.what), true;
+    takers.push_back (user);
+    may_be_unused |= merges (*user.what);
+    if (user->op != opcode::st || user->operands[0].is (value))
+      is_only_stored = false;
+    else if (user->operands[0].is (load.operands[0].id))
+      is_put_back = true;
+    return false;
+  });
+  may_be_unused |= is_only_stored && (is_put_back || may_be_part (load, users));
+}
+
+/* What to do before one instruction.  */
+struct step
+{
+  enum
+  {
+    /* Check its own access.  */
+    check,
+    /* Put the address of its load in PENDING.  */
+    remember,
+    /* Check the load at PENDING unless that is zero, and make it so.  */
+    check_pending,
+    forget
+  } what;
+  unsigned how = 0;
+  reg pending = 0;
+};
+using step_map = std::multimap<const instruction *, step>;
+
+/* A load whose value is taken only in other blocks is checked there, provided
+   that nothing has replaced the value by then.  */
+step_map
+plan_steps (function &f)
+{
+  const uses users (f);
+  std::vector<std::vector<const instruction *>> setters (f.registers.size ());
+  for (const instruction &each : f.instructions ())
+    setters[each.result].push_back (&each);
+
+  step_map steps;
+  for (block_id id : f.block_ids ())
+    for (const instruction &each : f.blocks[id].code)
+      {
+        if (!is_checked (f, each))
+          continue;
+        /* An exchange is how GCC stores atomically.  */
+        const bool is_load = each.op == opcode::ld;
+        const fate value (each, users);
+        const bool is_read
+            = is_load || each.update == opcode::selp
+                  ? !value.may_be_unused
+                  : each.is_atomic () && each.update != opcode::mov;
+        const unsigned how
+            = each.of.bytes () | (is_read ? reads : 0) | (is_load ? 0 : writes);
+        if (!is_load || std::ranges::count (value.takers, id, &site::block))
+          {
+            steps.insert ({ &each, { step::check, how } });
+            continue;
+          }
+        const reg pending = f.add_register (64);
+        steps.insert ({ &each, { step::remember, how, pending } });
+        for (const site &taker : value.takers)
+          steps.insert ({ taker.what, { step::check_pending, how, pending } });
+        for (const instruction *carrier : value.carriers)
+          for (const instruction *setter : setters[carrier->result])
+            if (std::ranges::count (value.carriers, setter) == 0)
+              steps.insert ({ setter, { step::forget, how, pending } });
+      }
+  return steps;
+}
+
+void
+take_step (builder &out, const step &next, const instruction &before,
+           symbol checker)
+{
+  auto call = [&] (operand address, reg guard, bool negated) {
+    operand how = immediate (next.how);
     address.of = u64;
     how.of = u32;
     out.add ({ .op = opcode::call,
                .operands = { { operand::kind::symbol, checker }, address, how },
-               .negated = each.negated,
-               .guard = each.guard });
+               .negated = negated,
+               .guard = guard });
+  };
+  auto address = [&] {
+    return out.apply (opcode::add, u64,
+                      { before.operands[0], immediate (before.offset) });
+  };
+  if (next.what == step::check)
+    return call (address (), before.guard, before.negated);
+  if (next.what == step::check_pending)
+    call (next.pending,
+          out.compare (condition::ne, u64, next.pending, immediate (0)), false);
+  out.add ({ .op = opcode::mov,
+             .of = b64,
+             .result = next.pending,
+             .operands
+             = { next.what == step::remember ? address () : immediate (0) },
+             .negated = before.negated,
+             .guard = before.guard });
+}
+
+} // namespace
+
+void
+check_accesses (function &f, const module &code)
+{
+  const symbol checker = code.find_visible (access_checker);
+  const step_map steps = plan_steps (f);
+  rewrite_each (f, [&] (builder &out, const instruction &each) {
+    for (auto [next, end] = steps.equal_range (&each); next != end; ++next)
+      take_step (out, next->second, each, checker);
     return true;
   });
+
+  std::vector<instruction> &entry = f.blocks[0].code;
+  for (const step &each : steps | std::views::values)
+    if (each.what == step::remember)
+      entry.insert (entry.begin (),
+                    { opcode::mov, b64, each.pending, { immediate (0) } });
 }
 
 void
