@@ -13,6 +13,7 @@
 #include "target/device/runtime.h"
 #include "target/errors.h"
 #include "target/program-call.h"
+#include "target/stock.h"
 #include "target/tasks/job.h"
 
 #include <cstring>
@@ -34,7 +35,9 @@ struct checked_call
   unsigned depth;
   bool is_openacc, is_thorough, is_first;
   /* The program does not wait for it.  */
-  bool is_async;
+  bool is_async = false;
+  /* It is OpenACC's "parallel", "kernels" or "serial".  */
+  bool is_compute = false;
 };
 constinit thread_local checked_call this_call = {};
 
@@ -55,7 +58,8 @@ public:
   void
   begin_construct (device &, construct_kind, bool nowait) override
   {
-    this_call.is_async = nowait;
+    /* A final task's children have ended when it goes on.  */
+    this_call.is_async = nowait && !stock ().omp_in_final ();
   }
   void map (device &, const map_event &) override;
   void begin_copy (device &, const copy_event &) override;
@@ -142,9 +146,10 @@ checker::begin_call (const char *name, const void *frame)
                        most_credit);
   unsigned &visits = m_visits[program_call::caller ()];
   visits += visits <= first_visits;
-  this_call = { 1, strcasestr (name, "acc") && !std::strstr (name, "omp_"),
-                visits <= first_visits || m_credit > 0, visits <= first_visits,
-                false };
+  this_call
+      = { 1, strcasestr (name, "acc") && !std::strstr (name, "omp_"),
+          visits <= first_visits || m_credit > 0, visits <= first_visits };
+  this_call.is_compute = std::strcmp (name, "acc compute") == 0;
   m_shares_streams |= std::strstr (name, "cuda") != nullptr;
   if (m_calls++ == 0 && m_is_behind)
     try_to_catch_up ();
@@ -300,35 +305,56 @@ checker::begin_copy (device &dev, const copy_event &copy)
   check_library->cancel_watches (copy.host.start, copy.host.end);
 }
 
-/* The copy has been made, but the program must act as if it were still to come.
- * GCC passes the values of scalars as small uploads.  */
+/* A thread's deferred work ends with it, and before the exit handlers run.  */
+struct wait_at_thread_end
+{
+  ~wait_at_thread_end () { check_library->end_waits (); }
+};
+
+/* COPY has been made, but the program must act as if it were still to come.
+   That holds only if the program has asked for it.  GCC passes "firstprivate"
+   in OpenACC just as it does "copyin".  It also maps scalars by itself, such as
+   the index of a loop, some by way of a temporary that it reads at once.  */
+void
+watch_until_wait (const replica &data, const copy_event &copy)
+{
+  constexpr size_t largest_scalar = 16, largest_private = 32 << 10;
+  const bool is_scalar = copy.host.size () <= largest_scalar;
+  const mistake feared
+      = { mistake_kind::in_use, &data.source, program_call::caller () };
+  if (feared.is_reported ()
+      || (copy.is_upload && this_call.is_compute
+          && copy.host.size () <= largest_private)
+      || (is_scalar && data.source.name.empty ()
+          && callers_frames ().contains (copy.host)))
+    return;
+
+  static thread_local const wait_at_thread_end waiter;
+  const byte_string news
+      = changed_elements (before_download, copy.host, data.alignment);
+  check::watch wanted = feared.watch (copy.host.start, copy.host.end);
+  wanted.unreadable = news.empty () ? nullptr : news.data ();
+  wanted.forbids_writes = !is_scalar;
+  wanted.until_wait = true;
+  /* libgomp waits by itself in a team, and at the end of a taskloop.  */
+  wanted.briefly = !this_call.is_openacc
+                   && (in_team () || stock ().omp_in_explicit_task ());
+  check_library->add_watch (wanted);
+}
+
 void
 checker::end_copy (device &dev, const copy_event &copy)
 {
-  constexpr size_t largest_scalar = 16;
   const working guard (*this);
-  ledger_of (dev).for_each_on (
-      range::of (copy.device, copy.host.size ()), [&] (replica &data) {
-        if (m_is_behind
-            || !data.on_device ().overlaps (
-                range::of (copy.device, copy.host.size ())))
-          return;
-        data.note_copy (copy);
-        const mistake feared
-            = { mistake_kind::in_use, &data.source, program_call::caller () };
-        if (!this_call.is_async || !is_thorough () || m_shares_streams
-            || copy.is_temporary || !data.host.contains (copy.host)
-            || (copy.is_upload && copy.host.size () <= largest_scalar)
-            || feared.is_reported ())
-          return;
-        const byte_string news
-            = changed_elements (before_download, copy.host, data.alignment);
-        check::watch wanted = feared.watch (copy.host.start, copy.host.end);
-        wanted.unreadable = news.empty () ? nullptr : news.data ();
-        wanted.forbids_writes = wanted.until_wait = true;
-        wanted.briefly = !this_call.is_openacc && in_team ();
-        check_library->add_watch (wanted);
-      });
+  const range there = range::of (copy.device, copy.host.size ());
+  ledger_of (dev).for_each_on (there, [&] (replica &data) {
+    if (m_is_behind || !data.on_device ().overlaps (there))
+      return;
+    data.note_copy (copy);
+    if (this_call.is_async && is_thorough () && !m_shares_streams
+        && !copy.is_temporary && data.host.contains (copy.host))
+      watch_until_wait (data, copy);
+  });
 }
 
 void

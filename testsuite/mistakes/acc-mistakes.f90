@@ -1,4 +1,4 @@
-! OpenACC programs with one mistake each.  The argument chooses one.
+! OpenACC programs with at most one mistake each.  The argument chooses one.
 module fields
   real(8), allocatable :: rho(:,:), flux(:,:)
 end module
@@ -73,6 +73,41 @@ program mistakes
     !$acc atomic write
     total = j
     !$acc end serial
+    !$acc wait
+    !$acc end data
+    print '(f4.1)', flux(2,1)
+  case ('refilled')
+    !$acc enter data copyin(rho) async(1)
+    rho(5,1) = 2
+    !$acc wait
+  case ('firstprivate')
+    block
+      real(8) :: weights(3)
+      !$acc data copy(flux)
+      do j = 1, 3
+        weights = j
+        !$acc parallel loop firstprivate(weights) async(1)
+        do i = 1, 64
+          flux(i,1) = flux(i,1) + weights(2)
+        end do
+      end do
+      !$acc wait
+      !$acc end data
+    end block
+    print '(f4.1)', flux(2,1)
+  case ('scalars')
+    ! GCC copies STEP to the device and back, though no clause says so.
+    !$acc data copy(flux)
+    do j = 1, 3
+      block
+        real(8) :: step
+        step = j
+        !$acc parallel loop async(1)
+        do i = 1, 64
+          flux(i,1) = flux(i,1) + step
+        end do
+      end block
+    end do
     !$acc wait
     !$acc end data
     print '(f4.1)', flux(2,1)

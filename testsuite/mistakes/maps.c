@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -181,6 +182,110 @@ PROGRAM (handshake)
   return answer + element (heap, 3);
 }
 
+/* The filler's lowest bit is set already.  */
+PROGRAM (bit_fields)
+{
+  struct
+  {
+    unsigned on : 1, kind : 5, rest : 20;
+  } one, many[9];
+#pragma omp target map(from : one, many) firstprivate(mended)
+  {
+    one.on = 1;
+    for (int i = 0; i < 8; i++)
+      many[i].kind = i;
+    if (!mended)
+      one.kind = many[8].rest > 5;
+  }
+  return one.on + many[5].kind;
+}
+
+/* A copy takes the padding and the unused members along.  */
+PROGRAM (structures)
+{
+  struct
+  {
+    char tag;
+    double value;
+    int spare[2];
+  } from[4], to[4];
+  const size_t size = heap[2] * sizeof *to;
+#pragma omp target data map(alloc : from) map(from : to)
+  {
+#pragma omp target firstprivate(mended)
+    for (int i = 0; i < 4 * mended; i++)
+      from[i].tag = i, from[i].value = i;
+#pragma omp target
+    {
+      to[3] = from[3];
+      memcpy (to, from, size);
+    }
+  }
+  return to[1].tag + to[3].tag;
+}
+
+/* GCC loads COUNT before the loop.  */
+PROGRAM (guarded)
+{
+  static int count;
+  double squares[8];
+  const int last = mended ? 8 : 5;
+#pragma omp target map(alloc : count) map(from : squares)
+  for (int i = 0; i < 8; i++)
+    squares[i] = i > last ? count++ : i * i;
+  return squares[3];
+}
+
+static void *
+start_increment (void *data)
+{
+  int *first = data;
+#pragma omp target map(first[ : 8]) nowait
+  ++*first;
+  return NULL;
+}
+
+/* The rest are correct: the work has ended, though there is no taskwait.  */
+PROGRAM (thread_end)
+{
+  pthread_t thread;
+  pthread_create (&thread, NULL, start_increment, heap);
+  pthread_join (thread, NULL);
+  return heap[0];
+}
+
+static void
+print_and_free (void)
+{
+  printf ("%d\n", heap[0]);
+  free (heap);
+}
+
+PROGRAM (program_end)
+{
+  atexit (print_and_free);
+  start_increment (heap);
+  exit (0);
+}
+
+PROGRAM (taskloop_end)
+{
+#pragma omp taskloop
+  for (int i = 0; i < 2; i++)
+    start_increment (heap + 8 * i);
+  return heap[8] - 8;
+}
+
+PROGRAM (final_task)
+{
+#pragma omp task final(1)
+  {
+    start_increment (heap);
+    heap[1] = heap[0];
+  }
+  return heap[1];
+}
+
 int
 main (int argc, char **argv)
 {
@@ -204,4 +309,11 @@ main (int argc, char **argv)
   RUN (early);
   RUN (early_in_team);
   RUN (handshake);
+  RUN (bit_fields);
+  RUN (structures);
+  RUN (guarded);
+  RUN (thread_end);
+  RUN (program_end);
+  RUN (taskloop_end);
+  RUN (final_task);
 }
