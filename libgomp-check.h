@@ -36,6 +36,8 @@ struct watch
   /* Called once, on the thread that has made the mistake.  */
   void (*caught) (const void *about, bool is_write);
   const void *about;
+  /* That of the data, which bounds the size of its elements.  */
+  size_t alignment = 1;
 };
 
 struct host_half

@@ -78,6 +78,14 @@ struct piece
     return (bytes.start - whole.start) % 8;
   }
 
+  /* A structure of ints may be aligned as a double is.  */
+  range
+  element_at (uintptr_t address) const
+  {
+    const size_t size = std::min (whole.alignment, sizeof (int));
+    return range::of (address & -size, size);
+  }
+
   /* The page must be readable.  */
   bool
   forbids (range access, bool is_write) const
@@ -239,10 +247,13 @@ judge_fault (uintptr_t address, interrupted thread,
            != guards.openings;
 
   const bool is_write = thread.was_writing ();
+  const range access
+      = is_write ? byte : range::of (address, thread.access_size ());
   guards.protect (byte, false);
   for (const piece &each : guards.in (byte))
     if (guards.is_up (each) && (!each.owner || each.owner == &this_stepper)
-        && each.forbids (byte, is_write))
+        && each.forbids (access.clipped_to (each.element_at (address)),
+                         is_write))
       broken = each.whole;
 
   const bool gives_up = (thread.blocked_signals () & signal_bit (SIGTRAP))

@@ -51,6 +51,27 @@ struct interrupted
     return bytes[0] == 0x0f && bytes[1] == 0x05;
   }
 
+  /* How many bytes its instruction reads, but at most 4.  */
+  size_t
+  access_size () const
+  {
+    constexpr unsigned char half_word = 0x66, escape = 0x0f, vex = 0xc4,
+                            evex = 0x62;
+    const auto *next
+        = static_cast<const unsigned char *> (as_pointer (code ()));
+    const bool is_half = *next == half_word;
+    next += is_half;
+    /* A REX prefix.  */
+    next += *next >> 4 == 4;
+    /* movzx and movsx.  */
+    if (*next == escape)
+      return (next[1] & 0xf6) == 0xb6 ? 1 + next[1] % 2 : 4;
+    /* Prefixes apart, an even opcode works on a byte.  */
+    if (*next % 2 == 0 && *next != vex && *next != evex && *next != 0xf2)
+      return 1;
+    return is_half ? 2 : 4;
+  }
+
   /* While this is ON, each instruction is followed by SIGTRAP.  */
   void
   set_stepping (bool on) const
@@ -87,6 +108,11 @@ struct interrupted
   is_at_system_call () const
   {
     return true;
+  }
+  size_t
+  access_size () const
+  {
+    return 1;
   }
   void
   set_stepping (bool) const

@@ -331,9 +331,10 @@ watch_until_wait (const replica &data, const copy_event &copy)
 
   static thread_local const wait_at_thread_end waiter;
   const byte_string news
-      = changed_elements (before_download, copy.host, data.alignment);
+      = changes_since (before_download, copy.host, data.alignment);
   check::watch wanted = feared.watch (copy.host.start, copy.host.end);
   wanted.unreadable = news.empty () ? nullptr : news.data ();
+  wanted.alignment = data.alignment;
   wanted.forbids_writes = !is_scalar;
   wanted.until_wait = true;
   /* libgomp waits by itself in a team, and at the end of a taskloop.  */

@@ -28,34 +28,25 @@ word_at (const void *bytes, size_t at, size_t size)
   return word;
 }
 
-/* A bit for each byte of a word, which is set if its element has changed.
+/* A bit for each byte of a word, which is set if that byte has changed.
 
-   Only the alignment tells the size of an element.  A structure of ints may be
-   aligned as a double is, so eight bytes count as one element only if they look
-   like a round double, whose low half never changes.  */
+   The host's reads are judged by their first four bytes, and the low half of a
+   round double never changes.  So that half goes with the other.  */
 static inline unsigned
 changed_bytes (uint64_t before, uint64_t after, size_t alignment)
 {
-  const uint64_t changes = before ^ after;
-  if (alignment >= 4)
-    {
-      const unsigned exponent = after >> 52 & 0x7ff;
-      const bool is_round = alignment >= 8 && uint32_t (after) == 0
-                            && exponent > 0x3c0 && exponent < 0x440;
-      return (uint32_t (changes) ? 0x0f : 0)
-             | (changes >> 32 == 0 ? 0
-                : is_round         ? 0xff
-                                   : 0xf0);
-    }
-  unsigned changed = 0;
-  for (size_t at = 0; changes && at < 8; at += alignment)
-    if (changes >> 8 * at & (alignment == 1 ? 0xff : 0xffff))
-      changed |= (alignment == 1 ? 1 : 3) << at;
-  return changed;
+  constexpr uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, gather = 0x0002040810204081;
+  const uint64_t changes = before ^ after,
+                 tops
+                 = (((changes & low_bits) + low_bits) | changes) & ~low_bits;
+  const unsigned exponent = after >> 52 & 0x7ff;
+  const bool is_round = alignment >= 8 && uint32_t (after) == 0
+                        && exponent > 0x3c0 && exponent < 0x440;
+  return tops * gather >> 56 | (is_round && changes >> 32 ? 0x0f : 0);
 }
 
 byte_string
-changed_elements (const byte_string &before, range after, size_t alignment)
+changes_since (const byte_string &before, range after, size_t alignment)
 {
   const size_t size = before.size ();
   const void *const now = as_pointer (after.start);
@@ -242,8 +233,8 @@ replica::find_host_changes ()
   write_marks (marks, device);
 }
 
-/* The elements that only the device has changed, and that differ from the
-   host's, in the form of changed_elements.  Fresh memory costs more than the
+/* The bytes that only the device has changed, and that differ from the
+   host's, in the form of changes_since.  Fresh memory costs more than the
    comparison, so the data comes through the window, a part at a time.
 
    A watch on the heap lasts, so the results there are found only once.  */
@@ -267,10 +258,10 @@ replica::find_results ()
         {
           const uint64_t there = word_at (device, at, size),
                          here = word_at (now, at, size);
-          bits[at / 8]
-              = changed_bytes (word_at (device_seen, at, size), there, element)
-                & changed_bytes (here, there, element)
-                & ~changed_bytes (word_at (host_seen, at, size), here, element);
+          if (here == word_at (host_seen, at, size))
+            bits[at / 8] = changed_bytes (word_at (device_seen, at, size),
+                                          there, element)
+                           & changed_bytes (here, there, element);
         }
       if (m_block)
         std::memcpy (device_seen, device, size);
@@ -304,6 +295,7 @@ replica::watch_results (mistake_kind kind)
     return;
   check::watch wanted = feared.watch (host.start, host.end);
   wanted.unreadable = results.data ();
+  wanted.alignment = alignment;
   check_library->add_watch (wanted);
 }
 

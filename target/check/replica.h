@@ -86,10 +86,10 @@ private:
   byte_string m_marked_device;
 };
 
-/* The bytes of the elements that differ between BEFORE and AFTER, as in
+/* The bytes that differ between BEFORE and AFTER, as in
  * check::watch::unreadable.  Empty if there are none.  */
-byte_string changed_elements (const byte_string &before, range after,
-                              size_t alignment);
+byte_string changes_since (const byte_string &before, range after,
+                           size_t alignment);
 
 } // namespace gomp::target
 

@@ -124,6 +124,19 @@ PROGRAM (dropped_local)
   return sum;
 }
 
+/* The host may read a member that shares a word with a changed one.  */
+PROGRAM (dropped_member)
+{
+  volatile struct
+  {
+    char before, changed, after;
+    int count;
+  } item = { 1, 2, 3, 4 };
+#pragma omp target map(to : item)
+  item.changed = 0;
+  return item.before + item.after + (mended ? item.count : item.changed);
+}
+
 /* To flip a flag is the usual way to ask whether memory is shared.  */
 PROGRAM (dropped_flag)
 {
@@ -305,6 +318,7 @@ main (int argc, char **argv)
   RUN (stale_variable);
   RUN (dropped);
   RUN (dropped_local);
+  RUN (dropped_member);
   RUN (dropped_flag);
   RUN (early);
   RUN (early_in_team);
