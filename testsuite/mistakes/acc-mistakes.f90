@@ -111,5 +111,22 @@ program mistakes
     !$acc wait
     !$acc end data
     print '(f4.1)', flux(2,1)
+  case ('unused', 'used')
+    ! GCC loads FACTOR at the start, and hands it to all lanes.
+    block
+      real(8) :: factor
+      logical :: scales
+      scales = which == 'used'
+      factor = 1
+      !$acc enter data copyin(factor)
+      factor = 2
+      !$acc parallel loop gang worker vector copyout(flux)
+      do i = 1, 64
+        flux(i,1) = 6
+        if (scales) flux(i,1) = i * factor
+      end do
+      !$acc exit data delete(factor)
+    end block
+    print '(f4.1)', flux(2,1)
   end select
 end program

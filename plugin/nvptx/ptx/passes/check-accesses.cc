@@ -38,15 +38,52 @@ passes_on (const instruction &user, reg value)
     return !user.operands[1].is (value);
   if (user.op == opcode::cvt)
     return user.of.kind != 'f' && user.from.kind != 'f';
-  return user.op == opcode::mov || user.op == opcode::bit_and;
+  if (user.op == opcode::collective)
+    return user.spelling.starts_with ("shfl.") && user.operands[0].is (value);
+  return user.op == opcode::mov || user.op == opcode::pack
+         || user.op == opcode::bit_and;
 }
 
 /* Whether USER puts the bits of several values into one.  */
 bool
 merges (const instruction &user)
 {
-  return user.op == opcode::bit_or || user.op == opcode::pack
+  return user.op == opcode::bit_or
          || (user.op == opcode::compute && user.spelling.starts_with ("bfi."));
+}
+
+/* The accesses that have the same base as ACCESS, and itself.  */
+auto
+siblings (const instruction &access, const uses &users)
+{
+  const reg base = access.operands[0].is_reg () ? access.operands[0].id : 0;
+  return users[base] | std::views::transform (&site::what)
+         | std::views::filter ([base] (const instruction *other) {
+             return other && other->accesses_memory ()
+                    && other->operands[0].is (base);
+           });
+}
+
+/* Whether ACCESS may be to one member of several.  */
+bool
+has_neighbors (const instruction &access, const uses &users)
+{
+  return std::ranges::any_of (siblings (access, users),
+                              [&] (const instruction *other) {
+                                return other->offset != access.offset;
+                              });
+}
+
+/* Whether STORE may only be keeping the value of LOAD: where it was, in a
+   frame, or in the record through which OpenACC's workers get all live values.
+ */
+bool
+only_keeps (const instruction &store, const instruction &load,
+            const uses &users)
+{
+  return store.operands[0].is (load.operands[0].id)
+         || store.where == space::local || store.where == space::shared
+         || has_neighbors (store, users);
 }
 
 /* What becomes of the value that LOAD gives.  */
@@ -54,45 +91,55 @@ struct fate
 {
   fate (const instruction &load, const uses &);
 
-  /* LOAD, and the instructions that pass the value on.  */
+  /* LOAD, and the instructions that pass the value on, also through memory.  */
   std::vector<const instruction *> carriers;
-  /* The others that take it, apart from those that may choose it.  */
+  /* Those that make use of it, or failing any, those that keep it.  */
   std::vector<site> takers;
   /* It may be padding, or the neighbour of a bit-field.  */
   bool may_be_unused = false;
 };
 
-/* Whether LOAD may fetch a part of a larger object.  The other parts of a
-   structure have the same base, and memcpy moves bytes and 64-bit words.  */
-bool
-may_be_part (const instruction &load, const uses &users)
+fate::fate (const instruction &load, const uses &users)
 {
-  return (load.of.kind != 'f' && load.of.width != 32)
-         || std::ranges::any_of (
-             users[load.operands[0].id], [&] (const site &other) {
-               return other.what && other->accesses_memory ()
-                      && other->offset != load.offset;
-             });
-}
+  std::vector<site> keepers;
+  std::vector<reg> values;
+  auto carry = [&] (const instruction *each) {
+    carriers.push_back (each);
+    if (each->result && std::ranges::count (values, each->result) == 0)
+      values.push_back (each->result);
+  };
+  bool is_only_stored = load.op == opcode::ld;
+  carry (&load);
+  for (size_t i = 0; i < values.size (); i++)
+    for (const reg value = values[i]; const site &user : users[value])
+      if (!user.what
+          || (user->op == opcode::selp && !user->operands[2].is (value)))
+        continue;
+      else if (passes_on (*user.what, value))
+        carry (user.what);
+      else if (user->op != opcode::st || user->operands[0].is (value))
+        {
+          takers.push_back (user);
+          is_only_stored = false;
+          may_be_unused |= merges (*user.what);
+        }
+      else if (only_keeps (*user.what, load, users))
+        {
+          keepers.push_back (user);
+          carry (user.what);
+          for (const instruction *other : siblings (*user.what, users))
+            if (other->op == opcode::ld && other->offset == user->offset)
+              carry (other);
+        }
+      else
+        takers.push_back (user);
 
-fate::fate (const instruction &load, const uses &users) : carriers{ &load }
-{
-  bool is_only_stored = load.op == opcode::ld, is_put_back = false;
-  users.closure ({ load.result }, [&] (const site &user, reg value) {
-    if (!user.what
-        || (user->op == opcode::selp && !user->operands[2].is (value)))
-      return false;
-    if (passes_on (*user.what, value))
-      return carriers.push_back (user.what), true;
-    takers.push_back (user);
-    may_be_unused |= merges (*user.what);
-    if (user->op != opcode::st || user->operands[0].is (value))
-      is_only_stored = false;
-    else if (user->operands[0].is (load.operands[0].id))
-      is_put_back = true;
-    return false;
-  });
-  may_be_unused |= is_only_stored && (is_put_back || may_be_part (load, users));
+  /* memcpy moves bytes and 64-bit words.  */
+  may_be_unused |= is_only_stored
+                   && (takers.empty () || has_neighbors (load, users)
+                       || (load.of.kind != 'f' && load.of.width != 32));
+  if (takers.empty ())
+    takers = std::move (keepers);
 }
 
 /* What to do before one instruction.  */
@@ -147,10 +194,17 @@ plan_steps (function &f)
         steps.insert ({ &each, { step::remember, how, pending } });
         for (const site &taker : value.takers)
           steps.insert ({ taker.what, { step::check_pending, how, pending } });
+        auto forget_at = [&] (const instruction *setter) {
+          if (std::ranges::count (value.carriers, setter) == 0)
+            steps.insert ({ setter, { step::forget, how, pending } });
+        };
         for (const instruction *carrier : value.carriers)
-          for (const instruction *setter : setters[carrier->result])
-            if (std::ranges::count (value.carriers, setter) == 0)
-              steps.insert ({ setter, { step::forget, how, pending } });
+          if (carrier->result)
+            std::ranges::for_each (setters[carrier->result], forget_at);
+          else
+            for (const instruction *other : siblings (*carrier, users))
+              if (other->op != opcode::ld && other->offset == carrier->offset)
+                forget_at (other);
       }
   return steps;
 }
