@@ -172,9 +172,9 @@ contains
 
   ! These regions are independent, but share a descriptor.
   subroutine retargeted_pointer ()
-    integer, allocatable, target :: columns(:, :)
+    integer, target, save :: columns(n, 4)
     integer :: k
-    allocate (columns(n, 4), source=0)
+    columns = 0
     !$omp target data map(columns)
     do k = 1, 4
       new => columns(:, k)
