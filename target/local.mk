@@ -56,6 +56,8 @@ target_sources = \
   target/map/plan.cc \
   target/map/plan.h \
   target/map/pointers.cc \
+  target/map/stack-slots.cc \
+  target/map/stack-slots.h \
   target/map/steps.h \
   target/map/structures.cc \
   target/map/table.cc \

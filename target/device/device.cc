@@ -147,6 +147,8 @@ device::drop_openacc_mappings ()
   std::pmr::monotonic_buffer_resource arena;
   transfer work (env, route::direct, &arena);
   std::lock_guard guard (env.lock);
+  env.table.empty_data.clear ();
+  env.table.pointer_readers.clear ();
   std::vector<range> heads;
   for (const mapping &each : env.table.mappings ())
     if (each.structured || each.dynamic)

@@ -16,6 +16,8 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -65,6 +67,12 @@ struct data_environment
   /* The regions that have mapped their data and not yet unmapped it.  */
   size_t running_regions = 0;
   std::condition_variable region_ended;
+  /* The constructs that wait for one of them; see collisions.h.  */
+  size_t colliding_threads = 0;
+  std::deque<std::function<void ()>> put_off;
+
+  /* This covers every stack slot that has been mapped; see stack-slots.h.  */
+  range stack_slots = {};
 
   /* Host memory that is no longer mapped, but has yet to receive its data.  */
   struct copy_back

@@ -4,6 +4,7 @@
 #include "target/diagnosis.h"
 #include "target/map/collisions.h"
 #include "target/map/in-place.h"
+#include "target/map/stack-slots.h"
 #include "target/program-call.h"
 
 namespace gomp::target
@@ -40,6 +41,8 @@ entering::refer (size_t index, mapping &found)
       head.in_regions += m_purpose == purpose::region;
     }
   m_states[index].held = &found;
+  if (found.has_translations)
+    m_work.read_pointers (found);
 
   /* acc_copyin returns the address.  */
   if (item.has (map_dynamic))
@@ -47,6 +50,27 @@ entering::refer (size_t index, mapping &found)
   else
     m_work.read (found);
   m_addresses[index] = found.to_device (item.where.start);
+}
+
+/* Records what later tells MADE from the mapping of another variable at its
+   address.  */
+void
+entering::note_origin (const map_item &item, mapping &made)
+{
+  if (m_purpose == purpose::enter_data && item.what == role::pointer
+      && !made.leader && callers_frames ().contains (made.host))
+    {
+      range &all = m_env.stack_slots;
+      all = all.empty () ? made.host : all.spanning (made.host);
+      made.is_stack_slot = true;
+    }
+  else if (m_plan.is_for_deferred_region () && item.what == role::data
+           && !item.has (map_from))
+    {
+      made.is_deferred_input = true;
+      if (made.filled && made.host.size () <= small_copy)
+        m_table.note_contents (made);
+    }
 }
 
 result<mapping *>
@@ -67,6 +91,7 @@ entering::create (size_t index, block *storage, uintptr_t device,
     leader->followers++;
   else
     storage->users++;
+  note_origin (item, made);
   refer (index, made);
   m_states[index].creator = m_states[index].is_new = true;
 
@@ -215,6 +240,8 @@ entering::invert (size_t index)
              .what = role::data };
   else if (state.held)
     item = { .where = state.held->host, .what = role::data };
+  else if (state.noted_empty)
+    item = { .where = item.where, .what = role::position };
   else if (item.what != role::lookup)
     item = {};
   item.flags |= counter;
@@ -245,25 +272,12 @@ pass_device_data (data_environment &env, std::span<map_item> items)
       item = { .where = range::of (item.where.start, 0) };
 }
 
-/* GCC maps the slot that holds a dummy argument's address, or a reference's.
-   After "enter data" that mapping would outlive its frame, and be taken for
-   another variable's.  Each region maps the slot anew if it is absent.  */
-static void
-leave_out_stack_slots (std::span<map_item> items)
-{
-  for (map_item &item : items)
-    if (item.what == role::pointer && callers_frames ().contains (item.where))
-      item.flags |= map_optional;
-}
-
 status
 map_enter (data_environment &env, std::span<map_item> items, purpose why,
            transfer &work, entry &result, plan_options options)
 {
   if (why == purpose::region)
     widen_to_descriptors (items);
-  else if (why == purpose::enter_data)
-    leave_out_stack_slots (items);
   map_plan plan (env, items, why, options, work.async (),
                  result.addresses.get_allocator ().resource ());
   entering apply (env, items, plan, why, options.kernel, work, result);
@@ -275,9 +289,10 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   await_data_in_place (env, items, guard);
   if (why != purpose::enter_data)
     pass_device_data (env, items);
+  drop_dead_slots (env, items, work);
   do
     GOMP_CHECK (plan.make (guard));
-  while (await_colliding_regions (env, items, options.kernel, guard));
+  while (await_colliding_regions (env, { items, options.kernel }, guard));
   env.running_regions += why == purpose::region;
   work.open ();
   result.step = work.step ();

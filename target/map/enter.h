@@ -43,12 +43,13 @@ private:
     /* Whether this item created it, and whether any item of this construct did.
      */
     bool creator = false, is_new = false;
-    bool attached = false;
+    bool attached = false, noted_empty = false;
   };
 
   void refer (size_t index, mapping &found);
   result<mapping *> create (size_t index, block *, uintptr_t device,
                             mapping *leader);
+  void note_origin (const map_item &, mapping &made);
   status join (size_t index, mapping &found, bool is_new);
 
   status place_structure (size_t index);
@@ -56,7 +57,7 @@ private:
   status place_members (size_t index);
   void gather (size_t index);
 
-  void note_empty (const map_item &);
+  void note_empty (size_t index);
   status look_up (size_t index);
   mapping *target_of (const map_item &pointer);
   uintptr_t device_value (const map_item &pointer);

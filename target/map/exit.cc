@@ -140,7 +140,7 @@ map_exit (data_environment &env, std::span<const map_item> items,
   leaving.reserve (items.size ());
   dead.reserve (items.size ());
 
-  std::lock_guard guard (env.lock);
+  std::unique_lock guard (env.lock);
   work.open ();
   if (entering)
     {
@@ -172,6 +172,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
         else if (item.has (map_present))
           return not_present (env, item.where);
       }
+    else if (item.what == role::position && item.from_openacc ())
+      env.table.drop_empty_data (item.where.start, item.has (map_delete));
 
   for (const leaving_item &next : leaving)
     if (release (*next.item, *next.found, work.step (), entered))
@@ -211,6 +213,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
     }
   if (work.idle ())
     work.close ();
+  if (entering)
+    retry_put_off (env, guard);
   return {};
 }
 
@@ -219,7 +223,7 @@ map_update (data_environment &env, std::span<const map_item> items,
             transfer &work)
 {
   std::unique_lock guard (env.lock);
-  await_colliding_regions (env, items, nullptr, guard);
+  await_colliding_regions (env, { .items = items, .is_update = true }, guard);
   work.open ();
   for (const map_item &item : items)
     {

@@ -100,11 +100,13 @@ enum map_flag : uint16_t
   map_dynamic = 512,
   /* If it is not mapped already, it stays so.  */
   map_optional = 1024,
+  /* Likewise, provided that the item PARENT is mapped already.  */
+  map_dependent = 2048,
   /* A FORCE_ kind.  In "exit data" it means "finalize", and in "update" that
      there is no "if_present".  */
-  map_forced = 2048,
+  map_forced = 4096,
   /* It comes from a "deviceptr" clause.  */
-  map_device_pointer = 4096
+  map_device_pointer = 8192
 };
 
 struct map_item

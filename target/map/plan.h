@@ -31,6 +31,8 @@ struct plan_options
   /* A profiling tool is watching, and expects the allocations that libgomp
      makes: one for each region, and all with slack to align a pointer.  */
   bool observed = false;
+  /* The program goes on while the construct runs.  */
+  bool deferred = false;
 };
 
 class map_plan
@@ -55,7 +57,10 @@ public:
   bool
   skips (size_t index) const
   {
-    return !found (index) && m_items[index].has (map_optional);
+    const map_item &item = m_items[index];
+    return !found (index)
+           && (item.has (map_optional)
+               || (item.has (map_dependent) && found (item.parent)));
   }
 
   /* The host's bytes for which item INDEX has been given device memory, if any.
@@ -69,6 +74,12 @@ public:
   /* Where those bytes lie on the device.  */
   block *storage (size_t index) const;
   uintptr_t address (size_t index) const;
+
+  bool
+  is_for_deferred_region () const
+  {
+    return m_purpose == purpose::region && m_options.deferred;
+  }
 
   /* Whether a kept argument array may serve.  This needs no lock.  */
   bool may_keep_arguments () const;

@@ -58,6 +58,7 @@ entering::set_pointer (mapping &holder, uintptr_t host, uintptr_t value,
                        const void *allocation)
 {
   m_work.write (holder);
+  m_work.read_pointers (holder);
   holder.has_translations = true;
   m_work.uploads.add_word (holder.to_device (host), value, allocation);
 }
@@ -67,6 +68,9 @@ void
 entering::set_descriptor (mapping &holder, range descriptor, uintptr_t host,
                           uintptr_t value)
 {
+  if (m_table.has_noted_pointer (host)
+      && !m_table.pointer_is_current (host, value))
+    m_work.follow_readers (holder);
   if (descriptor.size () > pointer_size)
     m_work.uploads.add_temporary (
         range::of (holder.to_device (descriptor.start), descriptor.size ()),
@@ -151,6 +155,7 @@ entering::attach (size_t index)
     return;
   m_states[index].attached = true;
   m_work.read (*holder);
+  m_work.read_pointers (*holder);
   holder->had_attachment = true;
   const bool again = m_table.attach (host) > 1;
   const uintptr_t value = device_value (item);
@@ -167,12 +172,16 @@ entering::attach (size_t index)
 /* A region has an empty section for each pointer that it uses, so those do not
    show that the program means an empty array.  */
 void
-entering::note_empty (const map_item &item)
+entering::note_empty (size_t index)
 {
+  const map_item &item = m_items[index];
   if (item.from_openacc ()
       && (item.what == role::position || m_purpose != purpose::region)
       && !m_table.holding (item.where.start))
-    m_table.empty_data.insert (item.where.start);
+    {
+      m_table.empty_data[item.where.start]++;
+      m_states[index].noted_empty = true;
+    }
 }
 
 /* With "if_present", an address that only ends a mapping is other data's.  */
@@ -209,7 +218,7 @@ entering::translate (size_t index)
         }
       [[fallthrough]];
     case role::position:
-      note_empty (item);
+      note_empty (index);
       if (const mapping *found = m_table.pointed_to (address))
         {
           m_work.read (*found);

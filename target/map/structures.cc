@@ -85,11 +85,14 @@ entering::place_members (size_t index)
           GOMP_CHECK (join (i, *twin, true));
           continue;
         }
-      /* In OpenACC each member has its own counts.  */
+      /* In OpenACC each member has its own counts.  So has a region's, which
+         must come back even if another region holds a sibling.  */
+      const bool alone
+          = structure.from_openacc () || m_purpose == purpose::region;
       mapping *made = GOMP_TRY (create (
           i, m_plan.storage (index),
           m_plan.address (index) + (where.start - m_plan.planned (index).start),
-          structure.from_openacc () ? nullptr : leader));
+          alone ? nullptr : leader));
       leader = leader ? leader : made;
     }
   return {};

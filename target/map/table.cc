@@ -133,6 +133,8 @@ map_table::erase (mapping &head)
     erase_within (m_attached, host);
     erase_within (m_pointers, host);
     erase_within (m_extended, host);
+    erase_within (m_contents, host);
+    erase_within (pointer_readers, host);
     if (m_indexed && !host.empty ())
       m_by_device.erase (editable (*place));
     if (mapping *&slot = slot_for (host.start); slot == &*place)
@@ -191,6 +193,31 @@ void
 map_table::forget_pointers (range host)
 {
   erase_within (m_pointers, host);
+}
+
+void
+map_table::note_contents (const mapping &entry)
+{
+  m_contents[entry.host.start].assign (
+      static_cast<char *> (as_pointer (entry.host.start)), entry.host.size ());
+}
+
+bool
+map_table::is_as_noted (const mapping &entry, range part) const
+{
+  const auto noted = m_contents.find (entry.host.start);
+  return noted == m_contents.end ()
+         || std::memcmp (&noted->second[part.start - entry.host.start],
+                         as_pointer (part.start), part.size ())
+                == 0;
+}
+
+void
+map_table::drop_empty_data (uintptr_t host, bool all)
+{
+  if (const auto found = empty_data.find (host);
+      found != empty_data.end () && (--found->second == 0 || all))
+    empty_data.erase (found);
 }
 
 } // namespace gomp::target

@@ -63,7 +63,7 @@ struct mapping
      either model hold IN_REGIONS.  */
   uint32_t references = 0, structured = 0, dynamic = 0, in_regions = 0;
   /* In a leader: how many members share its count.  */
-  uint32_t followers : 24 = 0;
+  uint32_t followers : 22 = 0;
   lifetime kind : 2 = lifetime::counted;
   /* The step that created it copies all of it to the device.  */
   bool filled : 1 = false;
@@ -75,6 +75,10 @@ struct mapping
   bool sent_unasked : 1 = false;
   /* An update has found that the host's pages can be written.  */
   bool is_writable : 1 = false;
+  /* A deferred region has made it, and will not copy it back.  */
+  bool is_deferred_input : 1 = false;
+  /* See stack-slots.h.  */
+  bool is_stack_slot : 1 = false;
 
   mapping &
   head ()
@@ -201,13 +205,23 @@ public:
   /* Something else is being written over the pointers in HOST.  */
   void forget_pointers (range host);
 
+  /* Remembers what the host has in ENTRY now.  */
+  void note_contents (const mapping &entry);
+  /* Whether PART of ENTRY still has those contents, if any were noted.  */
+  bool is_as_noted (const mapping &entry, range part) const;
+
+  /* By the starts of the mappings that hold pointers, the OpenACC queues whose
+     work may have yet to use those.  */
+  std::map<uintptr_t, std::set<async_queue *>> pointer_readers;
+
   /* The "declare target link" variables, each with the device address of the
      pointer through which the kernels of one image reach it.  */
   std::multimap<range, uintptr_t, wholly_below> links;
 
-  /* Where OpenACC has mapped data of no length.  Pointers to there may be
-     attached, or named in "use_device".  */
-  std::set<uintptr_t> empty_data;
+  /* Where OpenACC has mapped data of no length, and how often.  Pointers to
+     there may be attached, or named in "use_device".  */
+  std::map<uintptr_t, size_t> empty_data;
+  void drop_empty_data (uintptr_t host, bool all);
 
 private:
   struct sent_pointer
@@ -268,6 +282,7 @@ private:
   std::pmr::set<mapping *, device_order> m_by_device{ &m_nodes };
   std::pmr::map<uintptr_t, size_t> m_attached{ &m_nodes };
   std::pmr::map<uintptr_t, sent_pointer> m_pointers{ &m_nodes };
+  std::pmr::map<uintptr_t, std::string> m_contents{ &m_nodes };
   /* The extended ranges, by the starts of their mappings, and the furthest that
      any of them has reached below and above that start.  */
   std::pmr::map<uintptr_t, range> m_extended{ &m_nodes };

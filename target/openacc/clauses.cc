@@ -30,6 +30,22 @@ read_deviceptr (const clause &c, directive where)
     c.data.what = role::value;
 }
 
+/* A pointer on the stack, once mapped, would outlive its frame.  So none is
+   mapped for data that is present already.  */
+void
+tie_pointers (std::span<map_item> items)
+{
+  size_t owner = 0;
+  for (size_t i = 0; i < items.size (); i++)
+    if (items[i].what != role::pointer)
+      owner = items[i].what == role::descriptor_pointer ? owner : i;
+    else if (owner < i)
+      {
+        items[i].flags |= map_dependent;
+        items[i].parent = owner;
+      }
+}
+
 /* GCC marks only the data for "finalize".  A descriptor that is followed by its
    pointers is mapped by itself, and came in as often as the data did.  */
 void
@@ -99,7 +115,9 @@ read_clauses (const map_list &list, directive where, item_list &items)
       last = std::find_if_not (first + 1, items.end (), leads_to_data);
       read_clause ({ *first, { first + 1, last } }, where);
     }
-  if (where == directive::update)
+  if (where == directive::enter_data)
+    tie_pointers (items);
+  else if (where == directive::update)
     read_update (items);
   else if (where == directive::enter_scope || where == directive::exit_scope)
     std::erase_if (items, leads_to_data);

@@ -101,10 +101,14 @@ move_item (directive what, map_item item, int async)
   if (item.what == role::position)
     {
       if (void *within = look_up (*gpu, as_pointer (item.where.start), true);
-          within || what != directive::enter_data)
+          within || what == directive::update)
         return within;
       std::lock_guard guard (gpu->env.lock);
-      gpu->env.table.empty_data.insert (item.where.start);
+      if (leaves (what))
+        gpu->env.table.drop_empty_data (item.where.start,
+                                        item.has (map_delete));
+      else
+        gpu->env.table.empty_data[item.where.start]++;
       return nullptr;
     }
 

@@ -65,6 +65,12 @@ protected:
   };
 
   bool
+  is_put_off (bool returning, std::function<void ()> retry) override
+  {
+    return put_off (m_device, m_construct, returning, std::move (retry));
+  }
+
+  bool
   start () override
   {
     if (m_synchronous)

@@ -3,6 +3,7 @@
 #include "target/device/fallback.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
+#include "target/map/collisions.h"
 #include "target/openmp/construct-jobs.h"
 #include "target/openmp/map-rules.h"
 #include "target/stock.h"
@@ -160,10 +161,16 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
     waits
         = at_once
           && (!depend || ((is_region || is_fortran) && may_wait_for_tasks ()));
-  if (waits)
+
+  /* The chunks of a pipeline may have halos that overlap.  */
+  const bool follows_all = what.kind != construct_kind::exit_data
+                           && may_wait_for_tasks ()
+                           && outgrows_entered_data (dev.env, items);
+  if (waits || follows_all)
     {
+      void **const awaited = follows_all ? depend_on_all_memory () : depend;
       /* The tasks that run during the wait may change firstprivate data.  */
-      if (depend
+      if (awaited
           && std::ranges::count (items, role::private_copy, &map_item::what))
         {
           what.maps = capture (dev, what.maps, items, keeping::private_data,
@@ -172,7 +179,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
           dev.require (
               classify (what.maps, as_address (what.maps.addresses), items));
         }
-      if (!await_dependences (depend) && cancellable)
+      if (!await_dependences (awaited) && cancellable)
         return;
       if (at_once)
         return run_now (dev, what);

@@ -1,5 +1,6 @@
 #include "target/openmp/execution.h"
 #include "target/diagnosis.h"
+#include "target/map/collisions.h"
 #include "target/map/in-place.h"
 #include "target/openmp/map-rules.h"
 
@@ -30,7 +31,8 @@ execution::execution (device &dev, const construct &what, bool deferred,
       if (!deferred)
         keep_in_place (dev.env, m_items);
       dev.require (map_enter (dev.env, m_items, purpose::region, m_first,
-                              m_entry, { .kernel = what.kernel }));
+                              m_entry,
+                              { .kernel = what.kernel, .deferred = deferred }));
       break;
     case construct_kind::enter_data:
       dev.require (
@@ -134,6 +136,20 @@ only_counts (device &dev, const construct &what, arena &memory)
   dev.require (classify (what.maps, as_address (what.maps.addresses), items));
   return change_counts (dev.env, items,
                         what.kind == construct_kind::enter_data);
+}
+
+bool
+put_off (device &dev, const construct &what, bool returning,
+         std::function<void ()> retry)
+{
+  if (what.kind == construct_kind::exit_data)
+    return false;
+  arena memory;
+  item_list items (&memory);
+  dev.require (classify (what.maps, as_address (what.maps.addresses), items));
+  return put_off_if_colliding (
+      dev.env, { items, what.kernel, what.kind == construct_kind::update },
+      returning, std::move (retry));
 }
 
 std::vector<map_item>

@@ -82,6 +82,10 @@ void update_data (device &, const map_list &maps, arena &memory);
 /* Likewise for "enter data" and "exit data", if this gives true.  */
 bool only_counts (device &, const construct &, arena &memory);
 
+/* As put_off_if_colliding.  */
+bool put_off (device &, const construct &, bool returning,
+              std::function<void ()> retry);
+
 /* The two ends of "target data".  The first translates the use_device_ptr
    entries of MAPS, and gives the items for the second.  */
 std::vector<map_item> begin_data_region (device &, const map_list &maps);

@@ -125,7 +125,7 @@ is_resident (data_environment &env, range host)
 {
   std::lock_guard guard (env.lock);
   const mapping *found = env.table.find (host);
-  return found
+  return found && !found->is_stack_slot
          && !std::ranges::binary_search (env.in_flight, found->written, {},
                                          &transfer::step);
 }

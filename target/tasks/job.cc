@@ -142,11 +142,21 @@ void
 job::launch_later (void *token, callback done)
 {
   adopt (token, done);
-  post ([] (void *data) {
-    job &self = *static_cast<job *> (data);
-    if (self.begin ())
-      self.in_callers_context ([&] { self.resume (); });
-  });
+  post (run_posted);
+}
+
+void
+job::run_posted (void *data)
+{
+  job &self = *static_cast<job *> (data);
+  bool later = false;
+  if (!exiting ())
+    self.in_callers_context ([&] {
+      later = self.is_put_off (std::exchange (self.m_has_asked, true),
+                               [&self] { self.post (run_posted); });
+    });
+  if (!later && self.begin ())
+    self.in_callers_context ([&] { self.resume (); });
 }
 
 void

@@ -53,6 +53,14 @@ public:
   void launch_later (void *token, callback done);
 
 protected:
+  /* Gives true if start would have to wait for other jobs.  RETRY is then
+     called later, and the job asks again as a RETURNING one.  */
+  virtual bool
+  is_put_off (bool /* returning */, std::function<void ()> /* retry */)
+  {
+    return false;
+  }
+
   /* The first part, which should not wait for the device.  Gives false if that
      was all there is.  */
   virtual bool start () = 0;
@@ -79,9 +87,11 @@ protected:
 private:
   void adopt (void *token, callback done);
   bool begin ();
+  static void run_posted (void *job);
 
   void *m_token = nullptr;
   callback m_done = nullptr;
+  bool m_has_asked = false;
   range m_frames;
   const std::atomic<bool> *m_frames_gone = nullptr;
 };

@@ -169,6 +169,22 @@ transfer::write (mapping &found)
   publish ();
 }
 
+void
+transfer::read_pointers (const mapping &holder)
+{
+  if (m_async)
+    m_env.table.pointer_readers[holder.host.start].insert (m_async);
+}
+
+void
+transfer::follow_readers (const mapping &holder)
+{
+  if (auto readers = m_env.table.pointer_readers.extract (holder.host.start))
+    for (async_queue *each : readers.mapped ())
+      if (each != m_async)
+        m_earlier_queues.push_back (each);
+}
+
 uintptr_t
 transfer::reveal (const mapping &found, uintptr_t host)
 {

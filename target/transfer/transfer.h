@@ -78,6 +78,12 @@ public:
   void read (const mapping &found);
   void write (mapping &found);
 
+  /* The table does not show the work on OpenACC's queues.  The first records
+     that this step's queue uses the pointers in HOLDER.  The second makes the
+     step follow every queue that does, so that it can change one.  */
+  void read_pointers (const mapping &holder);
+  void follow_readers (const mapping &holder);
+
   /* Gives the device address of HOST, which the program is going to see.  */
   uintptr_t reveal (const mapping &found, uintptr_t host);
 

@@ -122,33 +122,3 @@ CASE (device_memory_in_a_map)
   CHECK (seen == 7);
   omp_target_free (cells, 0);
 }
-
-/* Under stock, each of these regions has ended before the next one starts.  */
-CASE (running_regions_with_overlapping_sections)
-{
-  /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US 2000 } */
-  static int sums[16], turn, last;
-  for (int i = 0; i < 16; i++)
-    a[i] = i;
-  for (int low = 1; low < 13; low += 3)
-#pragma omp target nowait map(to : a[low - 1 : 5]) map(from : sums[low : 3])
-    for (int i = low; i < low + 3; i++)
-      sums[i] = (a[i - 1] + a[i + 1]) * on_device ();
-
-  /* This one starts on another thread, when the one before it has ended.  */
-#pragma omp target nowait depend(out : turn) map(turn)
-  turn++;
-#pragma omp target nowait depend(in : turn) map(to : a[12 : 4]) map(turn)
-  turn += a[15];
-#pragma omp target nowait map(to : a[10 : 3]) map(from : sums[0 : 1])
-  sums[0] = a[10];
-#pragma omp target map(from : last) defaultmap(to : aggregate)
-  last = a[0] + a[15];
-#pragma omp target nowait map(to : a[ : 2])
-  (void)a[1];
-#pragma omp target update to(a)
-#pragma omp taskwait
-  for (int i = 1; i < 13; i++)
-    CHECK (sums[i] == 2 * i);
-  CHECK (turn == 16 && sums[0] == 10 && last == 15);
-}

@@ -259,6 +259,22 @@ CASE (empty_sections)
   CHECK (seen == acc_deviceptr (v));
 }
 
+CASE (empty_section_that_has_left)
+{
+  /* { dg-runtimes full } */
+  /* { dg-shouldfail "" } */
+  /* { dg-output "use_device_ptr pointer wasn't mapped" } */
+  static volatile int none;
+  int *halo = w, seen = 0;
+#pragma acc enter data create(halo[ : none])
+#pragma acc data create(halo[ : none])
+#pragma acc serial copyout(seen)
+  seen = acc_on_device (acc_device_not_host);
+#pragma acc exit data delete (halo[ : none])
+#pragma acc host_data use_device(halo)
+  CHECK (halo != w && seen);
+}
+
 CASE (section_of_an_unnamed_array)
 {
   /* { dg-runtimes full } */

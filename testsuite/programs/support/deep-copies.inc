@@ -204,6 +204,28 @@ contains
     if (a(1) /= 12 .or. b(1) /= 21) stop 8
   end subroutine
 
+  ! These regions reach their data through the slots that "enter data" mapped.
+  subroutine slots_serve_later_regions
+    integer, allocatable :: total
+    type(patch), allocatable :: all(:)
+    allocate (total, all(2))
+    total = 2
+    !$acc enter data copyin(total)
+    !$acc serial default(present)
+    total = total + 1
+    !$acc end serial
+    !$acc exit data copyout(total)
+    all%tag = 1
+    associate (second => all(2))
+      !$omp target enter data map(to: second)
+      !$omp target
+      second%tag = second%tag + 5
+      !$omp end target
+      !$omp target exit data map(from: second)
+    end associate
+    if (total /= 3 .or. all(2)%tag /= 6) stop 26
+  end subroutine
+
   ! The halo of a rank at the edge, and a parameter as an argument.
   subroutine empty_and_constant (first, last, constant)
     integer :: first, last, constant(3), r
@@ -309,6 +331,30 @@ contains
     end do
     if (any (x /= spread ([(j, j = 1, 24)], 1, 4))) stop 25
   end subroutine
+
+#ifdef _OPENACC
+  ! Likewise, but the descriptor stays on the device.
+  subroutine each_queue_fills_a_column
+    integer, allocatable :: x(:, :)
+    integer :: i, j
+    allocate (x(4, 4))
+    do j = 1, 4
+      !$acc enter data create(x(:, j))
+    end do
+    do j = 1, 4
+      !$acc serial present(x(:, j)) async(j)
+      do i = 1, 4
+        x(i, j) = j
+      end do
+      !$acc end serial
+    end do
+    !$acc wait
+    do j = 1, 4
+      !$acc exit data copyout(x(:, j))
+    end do
+    if (any (x /= spread ([(j, j = 1, 4)], 1, 4))) stop 27
+  end subroutine
+#endif
 end module
 
 program main
@@ -320,8 +366,12 @@ program main
   call pointers_are_swapped
   call empty_and_constant (5, 4, table)
   call empty_and_constant (5, 2, table)
+  call slots_serve_later_regions
   call dummy_arguments_differ
   call device_addresses_are_mapped_again
   call only_a_part_is_mapped
   call each_thread_maps_a_column
+#ifdef _OPENACC
+  call each_queue_fills_a_column
+#endif
 end program
