@@ -51,7 +51,7 @@ enum class role : uint8_t
   /* Likewise, a pointer, which is translated when it is first mapped.  */
   pointer,
   /* The base of a structure, of which only the MEMBERS that follow are mapped.
-     They keep their distances and share one reference count.  */
+     They keep their distances; those of a data directive share their count.  */
   structure,
   /* A section of no length.  It refers to whatever is mapped there.  */
   empty_section,

@@ -1,5 +1,6 @@
 /* Random constructs, against a model of OpenMP's reference-count rules.  */
 
+#include "target/program-call.h"
 #include "testsuite/plugin/dice.h"
 #include "testsuite/target/host-device.h"
 
@@ -38,7 +39,7 @@ public:
   struct item
   {
     size_t first, last;
-    /* Shared by the members of a structure.  */
+    /* Shared by the members of a structure, unless a region has mapped them. */
     std::shared_ptr<int> count;
   };
 
@@ -52,7 +53,7 @@ public:
   }
 
   void
-  enter (const clause_list &list)
+  enter (const clause_list &list, bool by_region = false)
   {
     std::set<int *> counted;
     for (const clause_group &group : list)
@@ -61,7 +62,9 @@ public:
         {
           if (!find (c.first, c.last))
             {
-              m_items.push_back ({ c.first, c.last, shared });
+              m_items.push_back (
+                  { c.first, c.last,
+                    by_region ? std::make_shared<int> (0) : shared });
               std::fill (device + c.first, device + c.last, unknown);
             }
           int &count = *find (c.first, c.last)->count;
@@ -225,8 +228,8 @@ random_program::compare ()
     }
 }
 
-/* Its kernel writes through its arguments.  Meanwhile other threads may run
-   constructs, which here the kernel does for them.  */
+/* Its kernel writes through its arguments.  It may then call the host, which
+   runs more constructs.  */
 void
 random_program::region (int depth)
 {
@@ -245,7 +248,7 @@ random_program::region (int depth)
   else
     {
       kernel code = [&] (void **argument) {
-        m_model.enter (list);
+        m_model.enter (list, true);
         compare ();
         for (const clause_group &group : list)
           {
@@ -254,8 +257,10 @@ random_program::region (int depth)
               *static_cast<long *> (*argument++) = m_model.device[c.first]
                   = m_next_value++;
           }
+        reverse_calls_in_progress++;
         if (m_dice.roll (3) == 0)
           step (depth + 1);
+        reverse_calls_in_progress--;
       };
       perform (construct_kind::region, list, &code);
     }
