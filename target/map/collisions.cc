@@ -135,14 +135,14 @@ retry_put_off (data_environment &env, std::unique_lock<std::mutex> &guard)
    up the progress thread's remaining places.  */
 bool
 put_off_if_colliding (data_environment &env, const claim &wanted,
-                      bool returning, std::function<void ()> retry)
+                      bool returning, const std::function<void ()> &retry)
 {
   std::unique_lock guard (env.lock);
   if (env.running_regions > 0
       && (env.colliding_threads > 0 || collides (env, wanted)))
     {
       env.put_off.insert (returning ? env.put_off.begin () : env.put_off.end (),
-                          std::move (retry));
+                          retry);
       return true;
     }
   if (returning)

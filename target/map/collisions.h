@@ -39,7 +39,7 @@ bool await_colliding_regions (data_environment &, const claim &,
    is called when a region has ended, and must bring the construct back here as
    a RETURNING one, which keeps its place.  */
 bool put_off_if_colliding (data_environment &, const claim &, bool returning,
-                           std::function<void ()> retry);
+                           const std::function<void ()> &retry);
 
 /* Whether a clause in ITEMS goes beyond a mapping that no region's end will
    erase.  That is an error, unless a pending "exit data" comes first.  */

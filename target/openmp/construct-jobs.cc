@@ -65,9 +65,9 @@ protected:
   };
 
   bool
-  is_put_off (bool returning, std::function<void ()> retry) override
+  is_put_off (bool returning, const std::function<void ()> &retry) override
   {
-    return put_off (m_device, m_construct, returning, std::move (retry));
+    return put_off (m_device, m_construct, returning, retry);
   }
 
   bool

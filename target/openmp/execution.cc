@@ -140,7 +140,7 @@ only_counts (device &dev, const construct &what, arena &memory)
 
 bool
 put_off (device &dev, const construct &what, bool returning,
-         std::function<void ()> retry)
+         const std::function<void ()> &retry)
 {
   if (what.kind == construct_kind::exit_data)
     return false;
@@ -149,7 +149,7 @@ put_off (device &dev, const construct &what, bool returning,
   dev.require (classify (what.maps, as_address (what.maps.addresses), items));
   return put_off_if_colliding (
       dev.env, { items, what.kernel, what.kind == construct_kind::update },
-      returning, std::move (retry));
+      returning, retry);
 }
 
 std::vector<map_item>

@@ -84,7 +84,7 @@ bool only_counts (device &, const construct &, arena &memory);
 
 /* As put_off_if_colliding.  */
 bool put_off (device &, const construct &, bool returning,
-              std::function<void ()> retry);
+              const std::function<void ()> &retry);
 
 /* The two ends of "target data".  The first translates the use_device_ptr
    entries of MAPS, and gives the items for the second.  */

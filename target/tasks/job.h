@@ -56,7 +56,7 @@ protected:
   /* Gives true if start would have to wait for other jobs.  RETRY is then
      called later, and the job asks again as a RETURNING one.  */
   virtual bool
-  is_put_off (bool /* returning */, std::function<void ()> /* retry */)
+  is_put_off (bool /* returning */, const std::function<void ()> & /* retry */)
   {
     return false;
   }
