@@ -149,6 +149,7 @@ device::drop_openacc_mappings ()
   std::lock_guard guard (env.lock);
   env.table.empty_data.clear ();
   env.table.pointer_readers.clear ();
+  env.table.pointer_writers.clear ();
   std::vector<range> heads;
   for (const mapping &each : env.table.mappings ())
     if (each.structured || each.dynamic)

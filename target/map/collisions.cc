@@ -5,48 +5,47 @@
 namespace gomp::target
 {
 
-/* Whether FOUND will end with the running regions.  */
+/* Whether DATA may join FOUND, which a deferred region has made and will not
+   copy back.  A local may be another call's by now.  Other data is shared by
+   regions that only read the same bytes.  A directive would outlast the
+   region, or else leave to it the last reference.  */
 static bool
-is_transient (mapping &found)
+may_share_input (const map_table &table, const claim &wanted,
+                 const map_item &data, const mapping &found)
 {
-  const mapping &head = found.head ();
-  return head.in_regions > 0 && head.in_regions == head.references;
-}
-
-/* Whether DATA, and the deferred region that made FOUND, both only read the
-   same bytes.  Nothing else shows that they are the same variable.  */
-static bool
-may_share_input (const map_table &table, const map_item &data,
-                 const mapping &found)
-{
-  return data.has (map_always) || data.has (map_present)
+  if (data.has (map_present))
+    return true;
+  if (found.origin == deferral::local_input || !wanted.kernel)
+    return false;
+  return data.has (map_always)
          || (data.has (map_to) && !data.has (map_from) && found.filled
              && table.is_as_noted (found, data.where));
 }
 
 static bool
-is_in_the_way (map_table &table, const map_item &data, bool is_update)
+is_in_the_way (map_table &table, const claim &wanted, const map_item &data)
 {
   mapping *found = table.find (data.where);
-  if (!found || !is_transient (*found))
+  if (!found || !found->is_transient ())
     return false;
+  const bool is_input = found->origin == deferral::input
+                        || found->origin == deferral::local_input;
   return !found->host.contains (data.where)
-         || (found->is_deferred_input && !is_update
-             && !may_share_input (table, data, *found));
+         || (is_input && !wanted.is_update
+             && !may_share_input (table, wanted, data, *found));
 }
 
 /* A kernel that adds members to those of another region would work on a copy
    of all, and put that back over the other's results.  */
 static bool
-adds_members (map_table &table, std::span<const map_item> items,
-              const map_item &structure)
+adds_members (map_table &table, std::span<const map_item> items, size_t index)
 {
   bool shared = false;
-  table.for_each_in (structure.where,
-                     [&] (mapping &each) { shared |= is_transient (each); });
+  table.for_each_in (usable_members (table, items, index),
+                     [&] (mapping &each) { shared |= each.is_transient (); });
   return shared
          && std::ranges::any_of (
-             items.subspan (&structure - items.data () + 1, structure.members),
+             items.subspan (index + 1, items[index].members),
              [&] (const map_item &member) {
                return member.needs_storage () && !table.find (member.where);
              });
@@ -74,18 +73,46 @@ retargets (map_table &table, std::span<const map_item> items,
 }
 
 static bool
+is_on_loan (const data_environment &env, range host)
+{
+  return std::ranges::any_of (
+      env.on_loan, [&] (range lent) { return lent.overlaps (host); });
+}
+
+/* Whether a region would work on a copy of what another one uses.  */
+static bool
+borrows_used_data (data_environment &env, const claim &wanted)
+{
+  bool used = false;
+  for (size_t i = 0; wanted.kernel && wanted.plan && i < wanted.items.size ();
+       i++)
+    if (const range room = wanted.plan->planned (i);
+        !room.empty ()
+        && (wanted.items[i].what == role::structure || wanted.plan->found (i)))
+      env.table.for_each_in (room, [&] (mapping &each) {
+        used |= each.head ().in_regions > 0 || is_on_loan (env, each.host);
+      });
+  return used;
+}
+
+static bool
 collides (data_environment &env, const claim &wanted)
 {
   /* Putting back a duplicate would undo what another kernel has written.  */
   if (wanted.kernel && env.has_writable_duplicates)
     return true;
-  return std::ranges::any_of (wanted.items, [&] (const map_item &item) {
-    if (item.what == role::data)
-      return is_in_the_way (env.table, item, wanted.is_update);
-    if (item.what == role::structure)
-      return !wanted.is_update && adds_members (env.table, wanted.items, item);
-    return holds_bias (item.what) && retargets (env.table, wanted.items, item);
-  });
+  return borrows_used_data (env, wanted)
+         || std::ranges::any_of (wanted.items, [&] (const map_item &item) {
+              if (item.what == role::data)
+                return is_on_loan (env, item.where)
+                       || is_in_the_way (env.table, wanted, item);
+              if (item.what == role::structure)
+                return !wanted.is_update
+                       && adds_members (env.table, wanted.items,
+                                        &item - wanted.items.data ());
+              return holds_bias (item.what)
+                     && retargets (env.table, wanted.items, item);
+            });
 }
 
 bool
@@ -110,11 +137,11 @@ outgrows_entered_data (data_environment &env, std::span<const map_item> items)
 {
   std::lock_guard guard (env.lock);
   return std::ranges::any_of (items, [&] (const map_item &item) {
-    mapping *found = item.what == role::data && !item.has (map_implicit)
-                         ? env.table.find (item.where)
-                         : nullptr;
+    mapping *found
+        = item.what == role::data ? env.table.find (item.where) : nullptr;
     return found && !found->host.contains (item.where)
-           && !is_transient (*found);
+           && !found->is_transient ()
+           && (!item.has (map_implicit) || found->origin == deferral::entered);
   });
 }
 

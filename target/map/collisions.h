@@ -14,8 +14,7 @@
 #ifndef GOMP_TARGET_MAP_COLLISIONS_H
 #define GOMP_TARGET_MAP_COLLISIONS_H
 
-#include "target/map/data-environment.h"
-#include "target/map/kinds.h"
+#include "target/map/plan.h"
 
 namespace gomp::target
 {
@@ -27,6 +26,8 @@ struct claim
   /* Null for a data directive.  */
   const void *kernel = nullptr;
   bool is_update = false;
+  /* Null before it has been made.  */
+  const map_plan *plan = nullptr;
 };
 
 /* Waits until a construct collides with no region, and tells whether it had to.
@@ -41,8 +42,9 @@ bool await_colliding_regions (data_environment &, const claim &,
 bool put_off_if_colliding (data_environment &, const claim &, bool returning,
                            const std::function<void ()> &retry);
 
-/* Whether a clause in ITEMS goes beyond a mapping that no region's end will
-   erase.  That is an error, unless a pending "exit data" comes first.  */
+/* Whether one of ITEMS goes beyond a mapping that a pending "exit data" may
+   erase.  If a clause names it, that would be an error.  If none does, the
+   region might get the section of another chunk.  */
 bool outgrows_entered_data (data_environment &,
                             std::span<const map_item> items);
 

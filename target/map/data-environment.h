@@ -67,12 +67,11 @@ struct data_environment
   /* The regions that have mapped their data and not yet unmapped it.  */
   size_t running_regions = 0;
   std::condition_variable region_ended;
+  /* The data of which they work on a copy; see transfer::lend.  */
+  std::vector<range> on_loan;
   /* The constructs that wait for one of them; see collisions.h.  */
   size_t colliding_threads = 0;
   std::deque<std::function<void ()>> put_off;
-
-  /* This covers every stack slot that has been mapped; see stack-slots.h.  */
-  range stack_slots = {};
 
   /* Host memory that is no longer mapped, but has yet to receive its data.  */
   struct copy_back

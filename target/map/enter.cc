@@ -57,17 +57,19 @@ entering::refer (size_t index, mapping &found)
 void
 entering::note_origin (const map_item &item, mapping &made)
 {
-  if (m_purpose == purpose::enter_data && item.what == role::pointer
-      && !made.leader && callers_frames ().contains (made.host))
+  if (m_purpose == purpose::enter_data)
+    note_if_stack_slot (m_table, item, made);
+  if (!m_plan.is_deferred () || item.what != role::data)
+    return;
+  if (m_purpose == purpose::enter_data)
+    made.origin = deferral::entered;
+  else if (item.has (map_from))
+    return;
+  else if (callers_frames ().contains (made.host))
+    made.origin = deferral::local_input;
+  else
     {
-      range &all = m_env.stack_slots;
-      all = all.empty () ? made.host : all.spanning (made.host);
-      made.is_stack_slot = true;
-    }
-  else if (m_plan.is_for_deferred_region () && item.what == role::data
-           && !item.has (map_from))
-    {
-      made.is_deferred_input = true;
+      made.origin = deferral::input;
       if (made.filled && made.host.size () <= small_copy)
         m_table.note_contents (made);
     }
@@ -292,7 +294,8 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   drop_dead_slots (env, items, work);
   do
     GOMP_CHECK (plan.make (guard));
-  while (await_colliding_regions (env, { items, options.kernel }, guard));
+  while (await_colliding_regions (env, { items, options.kernel, false, &plan },
+                                  guard));
   env.running_regions += why == purpose::region;
   work.open ();
   result.step = work.step ();

@@ -4,6 +4,7 @@
 #include "base/trace.h"
 #include "target/diagnosis.h"
 #include "target/map/collisions.h"
+#include "target/map/stack-slots.h"
 #include "target/map/steps.h"
 
 namespace gomp::target
@@ -149,6 +150,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
       env.running_regions--;
       env.region_ended.notify_all ();
     }
+  else
+    drop_dead_slots (env, items, work);
 
   for (const map_item &item : items)
     if (item.needs_storage () || item.what == role::empty_section)
@@ -173,7 +176,7 @@ map_exit (data_environment &env, std::span<const map_item> items,
           return not_present (env, item.where);
       }
     else if (item.what == role::position && item.from_openacc ())
-      env.table.drop_empty_data (item.where.start, item.has (map_delete));
+      env.table.drop_empty_data (item);
 
   for (const leaving_item &next : leaving)
     if (release (*next.item, *next.found, work.step (), entered))
@@ -224,6 +227,7 @@ map_update (data_environment &env, std::span<const map_item> items,
 {
   std::unique_lock guard (env.lock);
   await_colliding_regions (env, { .items = items, .is_update = true }, guard);
+  drop_dead_slots (env, items, work);
   work.open ();
   for (const map_item &item : items)
     {

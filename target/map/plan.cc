@@ -76,6 +76,24 @@ map_plan::lies_apart (range host, const mapping &anchor) const
   return apart;
 }
 
+/* A kernel may use members that it does not name, but not those that only
+   another region has mapped.  And the structure of unordered members is a whole
+   array, whose other elements stay out.  */
+range
+usable_members (map_table &table, std::span<const map_item> items, size_t index)
+{
+  range used = { first_member (items, index), items[index].where.end };
+  if (!items[index].has (map_unordered)
+      && items[index].where.start < used.start)
+    table.for_each_in (
+        { items[index].where.start, used.start }, [&] (mapping &each) {
+          if (!each.is_transient ())
+            used.start = std::clamp (each.host.start, items[index].where.start,
+                                     used.start);
+        });
+  return used;
+}
+
 /* A directive needs room only for the members that are not yet mapped.  But a
    kernel finds all members from the structure's address.  So unless they are
    mapped, and at the right distances, a region needs room for all.  */
@@ -103,11 +121,7 @@ map_plan::lay_out_structure (size_t index)
 
   if (m_purpose == purpose::region)
     {
-      /* The kernel may use members that it does not name.  But the structure of
-         unordered members is a whole array, whose other elements stay out.  */
-      range used = structure.where;
-      if (structure.has (map_unordered))
-        used.start = first_member (m_items, index);
+      const range used = usable_members (table, m_items, index);
       mapping *lowest = table.find (used);
       anchor = anchor ? anchor : lowest;
       if (lowest && (!missing.empty () || lies_apart (used, *anchor)))

@@ -35,6 +35,10 @@ struct plan_options
   bool deferred = false;
 };
 
+/* The part of the structure ITEMS[INDEX] that a region may use.  */
+range usable_members (map_table &, std::span<const map_item> items,
+                      size_t index);
+
 class map_plan
 {
 public:
@@ -76,9 +80,9 @@ public:
   uintptr_t address (size_t index) const;
 
   bool
-  is_for_deferred_region () const
+  is_deferred () const
   {
-    return m_purpose == purpose::region && m_options.deferred;
+    return m_options.deferred;
   }
 
   /* Whether a kept argument array may serve.  This needs no lock.  */

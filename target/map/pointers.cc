@@ -68,9 +68,13 @@ void
 entering::set_descriptor (mapping &holder, range descriptor, uintptr_t host,
                           uintptr_t value)
 {
-  if (m_table.has_noted_pointer (host)
-      && !m_table.pointer_is_current (host, value))
-    m_work.follow_readers (holder);
+  if (!m_table.pointer_is_current (host, value))
+    {
+      if (m_table.has_noted_pointer (host))
+        m_work.follow_readers (holder);
+      if (m_purpose == purpose::region)
+        m_work.write_pointer (host);
+    }
   if (descriptor.size () > pointer_size)
     m_work.uploads.add_temporary (
         range::of (holder.to_device (descriptor.start), descriptor.size ()),
@@ -179,7 +183,7 @@ entering::note_empty (size_t index)
       && (item.what == role::position || m_purpose != purpose::region)
       && !m_table.holding (item.where.start))
     {
-      m_table.empty_data[item.where.start]++;
+      m_table.add_empty_data (item);
       m_states[index].noted_empty = true;
     }
 }
@@ -207,6 +211,9 @@ entering::translate (size_t index)
 {
   const map_item &item = m_items[index];
   const uintptr_t address = item.where.start;
+  if (holds_bias (item.what) && m_purpose == purpose::region
+      && m_table.has_noted_pointer (address))
+    m_work.follow_writer (address);
   switch (item.what)
     {
     case role::empty_section:

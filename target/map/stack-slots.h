@@ -13,8 +13,12 @@
 namespace gomp::target
 {
 
-/* Erases the mappings of the slots whose place ITEMS have taken.  The caller
-   holds the lock.  */
+/* The caller of these holds the lock.  */
+
+/* "enter data" has MADE a mapping for ITEM.  */
+void note_if_stack_slot (map_table &, const map_item &item, mapping &made);
+
+/* Erases the mappings of the slots whose place ITEMS have taken.  */
 void drop_dead_slots (data_environment &, std::span<const map_item> items,
                       transfer &);
 

@@ -135,6 +135,8 @@ map_table::erase (mapping &head)
     erase_within (m_extended, host);
     erase_within (m_contents, host);
     erase_within (pointer_readers, host);
+    erase_within (pointer_writers, host);
+    erase_within (slot_owners, host);
     if (m_indexed && !host.empty ())
       m_by_device.erase (editable (*place));
     if (mapping *&slot = slot_for (host.start); slot == &*place)
@@ -213,10 +215,22 @@ map_table::is_as_noted (const mapping &entry, range part) const
 }
 
 void
-map_table::drop_empty_data (uintptr_t host, bool all)
+map_table::add_empty_data (const map_item &item)
 {
-  if (const auto found = empty_data.find (host);
-      found != empty_data.end () && (--found->second == 0 || all))
+  empty_counts &counts = empty_data[item.where.start];
+  ++(item.has (map_structured) ? counts.structured : counts.dynamic);
+}
+
+void
+map_table::drop_empty_data (const map_item &item)
+{
+  const auto found = empty_data.find (item.where.start);
+  if (found == empty_data.end ())
+    return;
+  auto &[structured, dynamic] = found->second;
+  size_t &count = item.has (map_structured) ? structured : dynamic;
+  count = count == 0 || item.has (map_delete) ? 0 : count - 1;
+  if (structured == 0 && dynamic == 0)
     empty_data.erase (found);
 }
 

@@ -5,12 +5,14 @@
 #define GOMP_TARGET_MAP_TABLE_H
 
 #include "base/range.h"
+#include "target/map/kinds.h"
 
 #include <map>
 #include <memory_resource>
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace gomp::target
 {
@@ -42,6 +44,18 @@ enum class lifetime : uint8_t
   associated
 };
 
+/* Which deferred construct has made a mapping; see collisions.h.  */
+enum class deferral : uint8_t
+{
+  none,
+  /* A region that will not copy it back.  */
+  input,
+  /* Likewise, and it is on the stack.  */
+  local_input,
+  /* An "enter data".  */
+  entered
+};
+
 struct mapping
 {
   range host;
@@ -63,7 +77,7 @@ struct mapping
      either model hold IN_REGIONS.  */
   uint32_t references = 0, structured = 0, dynamic = 0, in_regions = 0;
   /* In a leader: how many members share its count.  */
-  uint32_t followers : 22 = 0;
+  uint32_t followers : 21 = 0;
   lifetime kind : 2 = lifetime::counted;
   /* The step that created it copies all of it to the device.  */
   bool filled : 1 = false;
@@ -75,8 +89,7 @@ struct mapping
   bool sent_unasked : 1 = false;
   /* An update has found that the host's pages can be written.  */
   bool is_writable : 1 = false;
-  /* A deferred region has made it, and will not copy it back.  */
-  bool is_deferred_input : 1 = false;
+  deferral origin : 2 = deferral::none;
   /* See stack-slots.h.  */
   bool is_stack_slot : 1 = false;
 
@@ -84,6 +97,12 @@ struct mapping
   head ()
   {
     return leader ? *leader : *this;
+  }
+  /* Whether it will end with the running regions.  */
+  bool
+  is_transient ()
+  {
+    return head ().in_regions > 0 && head ().in_regions == head ().references;
   }
   range
   device_range () const
@@ -214,14 +233,26 @@ public:
      work may have yet to use those.  */
   std::map<uintptr_t, std::set<async_queue *>> pointer_readers;
 
+  /* For a pointer that an asynchronous region has set, its queue, and then
+     those that have since followed it.  Null stands for synchronous work.  */
+  std::map<uintptr_t, std::vector<async_queue *>> pointer_writers;
+
+  /* For each mapped stack slot, the function whose frame had it.  */
+  std::map<uintptr_t, uintptr_t> slot_owners;
+
   /* The "declare target link" variables, each with the device address of the
      pointer through which the kernels of one image reach it.  */
   std::multimap<range, uintptr_t, wholly_below> links;
 
-  /* Where OpenACC has mapped data of no length, and how often.  Pointers to
-     there may be attached, or named in "use_device".  */
-  std::map<uintptr_t, size_t> empty_data;
-  void drop_empty_data (uintptr_t host, bool all);
+  /* Where OpenACC has mapped data of no length, with its two reference counts.
+     Pointers to there may be attached, or named in "use_device".  */
+  struct empty_counts
+  {
+    size_t structured = 0, dynamic = 0;
+  };
+  std::map<uintptr_t, empty_counts> empty_data;
+  void add_empty_data (const map_item &);
+  void drop_empty_data (const map_item &);
 
 private:
   struct sent_pointer

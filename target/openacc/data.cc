@@ -105,10 +105,9 @@ move_item (directive what, map_item item, int async)
         return within;
       std::lock_guard guard (gpu->env.lock);
       if (leaves (what))
-        gpu->env.table.drop_empty_data (item.where.start,
-                                        item.has (map_delete));
+        gpu->env.table.drop_empty_data (item);
       else
-        gpu->env.table.empty_data[item.where.start]++;
+        gpu->env.table.add_empty_data (item);
       return nullptr;
     }
 

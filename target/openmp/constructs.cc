@@ -158,19 +158,19 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
      C waits for them only where it would under libgomp's plugin for NVIDIA.  */
   bool waits = use != host_use::none;
   if (deferrable && in_team ())
-    waits
-        = at_once
-          && (!depend || ((is_region || is_fortran) && may_wait_for_tasks ()));
+    waits = depend ? waits && (is_region || is_fortran) && may_wait_for_tasks ()
+                   : at_once;
 
-  /* The chunks of a pipeline may have halos that overlap.  */
-  const bool follows_all = what.kind != construct_kind::exit_data
-                           && may_wait_for_tasks ()
-                           && outgrows_entered_data (dev.env, items);
-  if (waits || follows_all)
+  /* The chunks of a pipeline may be in each other's way.  */
+  auto outgrows = [&] {
+    return what.kind != construct_kind::exit_data && may_wait_for_tasks ()
+           && outgrows_entered_data (dev.env, items);
+  };
+  const bool is_hindered = outgrows ();
+  if (waits || is_hindered)
     {
-      void **const awaited = follows_all ? depend_on_all_memory () : depend;
       /* The tasks that run during the wait may change firstprivate data.  */
-      if (awaited
+      if ((depend || is_hindered)
           && std::ranges::count (items, role::private_copy, &map_item::what))
         {
           what.maps = capture (dev, what.maps, items, keeping::private_data,
@@ -179,14 +179,17 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
           dev.require (
               classify (what.maps, as_address (what.maps.addresses), items));
         }
-      if (!await_dependences (awaited) && cancellable)
+      if (!await_dependences (depend) && cancellable)
         return;
+      if (is_hindered && outgrows ())
+        await_dependences (depend_on_all_memory ());
       if (at_once)
         return run_now (dev, what);
     }
   if (may_be_dropped_unseen (depend))
     return defer_without_job (dev, what, items, depend, memory);
-  defer (make_job (dev, what, items, depend, use != host_use::none, at_once),
+  defer (make_job (dev, what, items, depend,
+                   use != host_use::none || is_hindered, at_once),
          depend);
 }
 

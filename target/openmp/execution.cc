@@ -35,8 +35,8 @@ execution::execution (device &dev, const construct &what, bool deferred,
                               { .kernel = what.kernel, .deferred = deferred }));
       break;
     case construct_kind::enter_data:
-      dev.require (
-          map_enter (dev.env, m_items, purpose::enter_data, m_first, m_entry));
+      dev.require (map_enter (dev.env, m_items, purpose::enter_data, m_first,
+                              m_entry, { .deferred = deferred }));
       break;
     case construct_kind::exit_data:
       dev.require (map_exit (dev.env, m_items, m_first));

@@ -79,7 +79,7 @@ look_up (device &dev, const void *host, bool reveal, size_t size)
     dev.env.has_revealed_addresses |= reveal;
     work.await_copy_back (range::of (address, size));
     if (const mapping *found = dev.env.table.holding (address);
-        found && size <= found->host.end - address)
+        found && !found->is_stack_slot && size <= found->host.end - address)
       result = reveal ? work.reveal (*found, address) : found->device;
   }
   dev.require (work.send ());

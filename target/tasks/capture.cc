@@ -39,7 +39,8 @@ static bool
 is_mapped (data_environment &env, range host)
 {
   std::lock_guard guard (env.lock);
-  return env.table.find (host);
+  const mapping *found = env.table.find (host);
+  return found && !found->is_stack_slot;
 }
 
 /* The counts in a list of dependences are too small to be taken for addresses,
@@ -137,7 +138,8 @@ use_of_local (device &dev, construct_kind kind, const map_item &item)
     return holds_bias (item.what) && is_mapped (dev.env, item.where)
                ? host_use::until_start
                : host_use::none;
-  if (kind != construct_kind::region && item.has (map_from))
+  if ((kind != construct_kind::region && item.has (map_from))
+      || (kind == construct_kind::exit_data && item.what == role::data))
     return host_use::until_end;
   if (kind != construct_kind::update && !item.has (map_always)
       && is_resident (dev.env, item.where))

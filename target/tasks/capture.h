@@ -39,7 +39,7 @@ enum class host_use
 /* In C and C++ only the callers' frames vanish unasked.  They are needed until
    the end by a construct that reads a large array; by a region that writes what
    no clause names, such as the indices of a simd loop; and by a directive that
-   writes at all.  */
+   writes or unmaps at all.  */
 host_use use_of_stack (device &, construct_kind, std::span<const map_item>);
 
 /* gfortran also frees automatic arrays and temporaries on the heap, and maps

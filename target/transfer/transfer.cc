@@ -182,7 +182,30 @@ transfer::follow_readers (const mapping &holder)
   if (auto readers = m_env.table.pointer_readers.extract (holder.host.start))
     for (async_queue *each : readers.mapped ())
       if (each != m_async)
-        m_earlier_queues.push_back (each);
+        {
+          m_earlier_queues.push_back (each);
+          m_must_follow = true;
+        }
+}
+
+void
+transfer::write_pointer (uintptr_t host)
+{
+  if (m_async)
+    m_env.table.pointer_writers[host] = { m_async };
+  else
+    m_env.table.pointer_writers.erase (host);
+}
+
+void
+transfer::follow_writer (uintptr_t host)
+{
+  const auto found = m_env.table.pointer_writers.find (host);
+  if (found == m_env.table.pointer_writers.end ()
+      || std::ranges::count (found->second, m_async))
+    return;
+  m_earlier_queues.push_back (found->second.front ());
+  found->second.push_back (m_async);
 }
 
 uintptr_t
@@ -264,12 +287,15 @@ transfer::lend (mapping &found, range host, uintptr_t copy)
   read (found);
   hold (found.storage);
   m_loans.push_back ({ host, found.to_device (host.start), copy });
+  m_env.on_loan.push_back (host);
 }
 
 void
 transfer::take_back (const transfer &entering)
 {
   m_taking_back = true;
+  for (const loan &each : entering.m_loans)
+    m_env.on_loan.erase (std::ranges::find (m_env.on_loan, each.host));
   for (const loan &each : entering.m_loans)
     if (mapping *found = m_env.table.find (each.host);
         found && found->host.contains (each.host)

@@ -84,6 +84,11 @@ public:
   void read_pointers (const mapping &holder);
   void follow_readers (const mapping &holder);
 
+  /* Likewise, the first records that a region sets the pointer at HOST.  The
+     second makes a step that relies on that value follow its queue, once.  */
+  void write_pointer (uintptr_t host);
+  void follow_writer (uintptr_t host);
+
   /* Gives the device address of HOST, which the program is going to see.  */
   uintptr_t reveal (const mapping &found, uintptr_t host);
 
@@ -123,7 +128,7 @@ public:
   idle () const
   {
     return uploads.empty () && downloads.empty () && m_earlier.empty ()
-           && m_loans.empty ();
+           && m_loans.empty () && !m_must_follow;
   }
 
   std::pmr::memory_resource *
@@ -210,7 +215,7 @@ private:
   async_queue *m_async = nullptr;
   std::pmr::vector<block *> m_blocks, m_unused;
   std::pmr::vector<loan> m_loans;
-  bool m_taking_back = false;
+  bool m_taking_back = false, m_must_follow = false;
   bool m_precedes_launch = m_route == route::before_launch;
   goacc_asyncqueue *m_queue = nullptr;
   uint64_t m_ticket = 0;

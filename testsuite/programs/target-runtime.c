@@ -93,7 +93,8 @@ CASE (nowait_copies_back_by_itself)
 
 CASE (firstprivate_is_captured_at_once)
 {
-  int values[2] = { 1, 2 }, sum = 0;
+  static int sum;
+  int values[2] = { 1, 2 };
 #pragma omp parallel num_threads(1)
   {
 #pragma omp task depend(out : order) shared(values)

@@ -244,8 +244,11 @@ CASE (empty_sections)
   static volatile int none;
   int *halo = w, *other = v + N / 2, *seen = NULL;
 #pragma acc data create(halo[ : none])
+  {
+#pragma acc exit data delete (halo[ : none])finalize
 #pragma acc host_data use_device(halo)
-  seen = halo;
+    seen = halo;
+  }
   CHECK (seen == w);
 
 #pragma acc enter data copyin(v[ : N / 2])

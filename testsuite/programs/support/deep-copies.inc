@@ -354,6 +354,25 @@ contains
     end do
     if (any (x /= spread ([(j, j = 1, 4)], 1, 4))) stop 27
   end subroutine
+
+  ! Only the first queue sends the descriptors after a swap.
+  subroutine two_queues_follow_a_swap
+    integer, pointer :: old(:), new(:), other(:)
+    integer :: step, half
+    allocate (old(2), new(2), source=0)
+    !$acc enter data copyin(old, new)
+    do step = 1, 6
+      do half = 1, 2
+        !$acc serial present(old, new) async(half)
+        new(half) = old(half) + 1
+        !$acc end serial
+      end do
+      !$acc wait
+      other => old; old => new; new => other
+    end do
+    !$acc exit data copyout(old, new)
+    if (any (old /= 6) .or. any (new /= 5)) stop 28
+  end subroutine
 #endif
 end module
 
@@ -373,5 +392,6 @@ program main
   call each_thread_maps_a_column
 #ifdef _OPENACC
   call each_queue_fills_a_column
+  call two_queues_follow_a_swap
 #endif
 end program

@@ -98,6 +98,48 @@ CASE (pipeline_with_halos)
   check_stencil (pipeline);
 }
 
+/* No clause of the region says which section of OUT it is to use.  */
+static void
+pipeline_of_sections (void)
+{
+  const int n = CHUNKS / 8 * WIDTH;
+  for (int low = CELLS - 1 - n; low > 0; low -= n)
+    {
+#pragma omp target enter data nowait depend(out : out[low])                    \
+    map(alloc : out[low : n])
+#pragma omp target nowait depend(inout : out[low])
+      for (int i = low; i < low + n; i++)
+        out[i] = 2 * i * on_device ();
+#pragma omp target exit data nowait depend(inout : out[low])                   \
+    map(from : out[low : n])
+    }
+}
+
+CASE (pipeline_with_implicit_maps) { check_stencil (pipeline_of_sections); }
+
+/* The larger section needs only its own dependences to be met.  */
+CASE (unrelated_task_is_not_awaited)
+{
+  static int other;
+  omp_lock_t lock;
+  omp_init_lock (&lock);
+#pragma omp parallel num_threads(3)
+#pragma omp single
+  {
+    omp_set_lock (&lock);
+#pragma omp task depend(out : other)
+    omp_set_lock (&lock), other++, omp_unset_lock (&lock);
+#pragma omp target enter data map(to : in[ : 8])
+#pragma omp target nowait depend(out : in) map(alloc : in[ : 8])
+    in[0] = on_device ();
+#pragma omp target exit data nowait depend(inout : in) map(from : in[ : 8])
+#pragma omp target nowait depend(inout : in) map(in)
+    in[9] = in[0] + 1;
+    omp_unset_lock (&lock);
+  }
+  CHECK (in[9] == 2 && other == 1);
+}
+
 __attribute__ ((noipa)) static void
 fill (int *cell, int value)
 {
@@ -105,14 +147,84 @@ fill (int *cell, int value)
   *cell = value * on_device ();
 }
 
-/* Each call has its argument at the same address.  */
-CASE (locals_of_an_earlier_call)
+__attribute__ ((noipa)) static void
+fill_in_turn (int *cell, int value)
+{
+#pragma omp target nowait map(always, to : value) map(from : cell[ : 1])       \
+    depend(inout : out)
+  *cell = value * on_device ();
+}
+
+__attribute__ ((noipa)) static void
+fill_in_steps (int *cell, int value)
+{
+#pragma omp target enter data map(to : value)
+#pragma omp target nowait map(alloc : value) map(from : cell[ : 1])            \
+    depend(out : cell[0])
+  *cell = value * on_device ();
+#pragma omp target exit data nowait map(release : value) depend(in : cell[0])
+}
+
+__attribute__ ((noipa)) static void
+fill_from_scratch (int *cell, int value)
+{
+  int sum[1] = { 0 };
+#pragma omp target nowait map(to : sum) map(from : cell[ : 1])
+  *cell = sum[0] += value * on_device ();
+}
+
+/* Each call has its local variables at the same addresses.  */
+static void
+check_calls (void (*function) (int *, int))
 {
   for (int i = 0; i < 4; i++)
-    fill (&out[i], i + 1);
+    out[i] = 0, function (&out[i], i + 1);
 #pragma omp taskwait
   for (int i = 0; i < 4; i++)
     CHECK (out[i] == i + 1);
+}
+
+CASE (locals_of_an_earlier_call)
+{
+  check_calls (fill);
+  check_calls (fill_in_turn);
+  check_calls (fill_in_steps);
+  check_calls (fill_from_scratch);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  check_calls (fill_in_turn);
+}
+
+CASE (changed_input)
+{
+  for (int i = 0; i < 4; i++)
+    {
+      in[0] = i + 1;
+#pragma omp target nowait map(to : in[ : 1]) map(from : out[i : 1])
+      out[i] = in[0] * on_device ();
+    }
+#pragma omp taskwait
+  for (int i = 0; i < 4; i++)
+    CHECK (out[i] == i + 1);
+}
+
+/* The second region works on a copy of all three members.  */
+CASE (member_between_others)
+{
+  static struct
+  {
+    int a[4], b[4], c[4];
+  } s;
+#pragma omp target enter data map(to : s.b)
+#pragma omp target nowait map(alloc : s.b)
+  s.b[0] += on_device ();
+#pragma omp target nowait map(s.a, s.c)
+  s.a[0] = s.c[0] = 2;
+#pragma omp target nowait map(alloc : s.b[1 : 1])
+  s.b[1] = 3;
+#pragma omp taskwait
+#pragma omp target exit data map(from : s.b)
+  CHECK (s.a[0] == 2 && s.b[0] == 1 && s.b[1] == 3 && s.c[0] == 2);
 }
 
 CASE (members_of_one_structure)
