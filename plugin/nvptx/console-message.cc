@@ -40,7 +40,8 @@ console_message::convert ()
   bool is_long = false, is_valid = true;
   char letter = argument<char> ();
   for (; letter
-         && ((static_cast<unsigned char> (letter) < '@' && letter != '%')
+         && ((static_cast<unsigned char> (letter) < '@'
+              && !is_among (letter, "%$"))
              || is_among (letter, "hjlqtzL"));
        letter = argument<char> ())
     if (letter == '*')

@@ -44,6 +44,20 @@ CASE (formats)
 }
 
 static void
+print_numbered (void)
+{
+#pragma omp target
+  printf ("%d: %3$d %2$s\n", on_device (), "a", 2);
+}
+
+CASE (numbered_conversions)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  struct outcome run = capture (print_numbered);
+  CHECK (run.status == 0 && strcmp (run.output, "1: %3$d %2$s\n") == 0);
+}
+
+static void
 print_from_lanes (void)
 {
   int count = 40;
