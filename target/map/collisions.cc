@@ -115,6 +115,25 @@ collides (data_environment &env, const claim &wanted)
             });
 }
 
+void
+copy_colliding_locals (data_environment &env, std::span<map_item> items)
+{
+  if (env.running_regions == 0)
+    return;
+  for (size_t i = 0; i < items.size (); i += 1 + items[i].members)
+    if (map_item &item = items[i];
+        item.what == role::data && item.where.size () <= small_copy
+        && (item.flags & ~(map_implicit | map_always)) == map_to)
+      if (mapping *found = env.table.find (item.where);
+          found && found->origin == deferral::local_input
+          && found->is_transient () && found->host.contains (item.where)
+          && stands_alone (items, item))
+        {
+          item.what = role::private_copy;
+          item.flags = 0;
+        }
+}
+
 bool
 await_colliding_regions (data_environment &env, const claim &wanted,
                          std::unique_lock<std::mutex> &guard)

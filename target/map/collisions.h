@@ -30,6 +30,10 @@ struct claim
   const map_plan *plan = nullptr;
 };
 
+/* A region need not wait for a local that it only copies in.  This gives each
+   such one of ITEMS a private copy.  The caller holds the lock.  */
+void copy_colliding_locals (data_environment &, std::span<map_item> items);
+
 /* Waits until a construct collides with no region, and tells whether it had to.
    GUARD holds the lock.  */
 bool await_colliding_regions (data_environment &, const claim &,

@@ -292,6 +292,8 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   if (why != purpose::enter_data)
     pass_device_data (env, items);
   drop_dead_slots (env, items, work);
+  if (options.may_copy_locals)
+    copy_colliding_locals (env, items);
   do
     GOMP_CHECK (plan.make (guard));
   while (await_colliding_regions (env, { items, options.kernel, false, &plan },

@@ -33,6 +33,8 @@ struct plan_options
   bool observed = false;
   /* The program goes on while the construct runs.  */
   bool deferred = false;
+  /* No kernel calls the host, which would have to find a copy's original.  */
+  bool may_copy_locals = false;
 };
 
 /* The part of the structure ITEMS[INDEX] that a region may use.  */

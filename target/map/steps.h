@@ -78,6 +78,21 @@ load_pointer (uintptr_t address)
   return value;
 }
 
+/* Whether no other of ITEMS lies in ITEM or points to it.  */
+inline bool
+stands_alone (std::span<const map_item> items, const map_item &item)
+{
+  return std::ranges::none_of (items, [&] (const map_item &other) {
+    if (&other == &item || other.what == role::value)
+      return false;
+    const uintptr_t named = holds_bias (other.what)
+                                ? load_pointer (other.where.start) + other.bias
+                                : other.where.start;
+    return other.where.overlaps (item.where)
+           || item.where.overlaps (range::of (named, 1));
+  });
+}
+
 } // namespace gomp::target
 
 #endif

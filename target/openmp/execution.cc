@@ -30,9 +30,13 @@ execution::execution (device &dev, const construct &what, bool deferred,
     case construct_kind::region:
       if (!deferred)
         keep_in_place (dev.env, m_items);
-      dev.require (map_enter (dev.env, m_items, purpose::region, m_first,
-                              m_entry,
-                              { .kernel = what.kernel, .deferred = deferred }));
+      dev.require (map_enter (
+          dev.env, m_items, purpose::region, m_first, m_entry,
+          { .kernel = what.kernel,
+            .deferred = deferred,
+            .may_copy_locals = deferred
+                               && !(registry::requirements ()
+                                    & GOMP_REQUIRES_REVERSE_OFFLOAD) }));
       break;
     case construct_kind::enter_data:
       dev.require (map_enter (dev.env, m_items, purpose::enter_data, m_first,

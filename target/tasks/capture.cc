@@ -23,18 +23,6 @@ duplicate (std::pmr::memory_resource &memory, const T *array, size_t count,
   return static_cast<T *> (copy);
 }
 
-/* Whether OTHER lies in WORD or points to it.  */
-static bool
-involves (const map_item &other, range word)
-{
-  const uintptr_t named = holds_bias (other.what)
-                              ? load_pointer (other.where.start) + other.bias
-                              : other.where.start;
-  return other.what != role::value
-         && (other.where.overlaps (word)
-             || word.overlaps (range::of (named, 1)));
-}
-
 static bool
 is_mapped (data_environment &env, range host)
 {
@@ -69,12 +57,7 @@ is_temporary (device &dev, std::span<const map_item> items,
         && !is_named (depend, item.where);
   return (is_bound || item.what == role::pointer)
          && callers_frames ().contains (item.where)
-         && std::ranges::none_of (items,
-                                  [&] (const map_item &other) {
-                                    return &other != &item
-                                           && involves (other, item.where);
-                                  })
-         && !is_mapped (dev.env, item.where);
+         && stands_alone (items, item) && !is_mapped (dev.env, item.where);
 }
 
 /* Whether ITEM is the pointer of a descriptor that is on the device already, as

@@ -278,7 +278,9 @@ TEST_CASE ("blocks that are often freed and used again come to share a mark")
 TEST_CASE ("independent nowait regions that share an input all run at once")
 {
   register_image ();
-  long input = 7, results[meeting_size] = {};
+  /* With reverse offload, regions that copy in one local run in turn.  */
+  static long input = 7;
+  long results[meeting_size] = {};
   const size_t sizes[] = { sizeof (long), sizeof (long) };
   const unsigned short from_and_to[] = { 0x302, 0x301 };
   std::array<void *, 3> args
