@@ -15,6 +15,7 @@
 #include "target/program-call.h"
 #include "target/stock.h"
 #include "target/tasks/job.h"
+#include "target/transfer/copy-list.h"
 
 #include <cstring>
 
@@ -318,13 +319,13 @@ struct wait_at_thread_end
 void
 watch_until_wait (const replica &data, const copy_event &copy)
 {
-  constexpr size_t largest_scalar = 16, largest_private = 32 << 10;
+  constexpr size_t largest_scalar = 16;
   const bool is_scalar = copy.host.size () <= largest_scalar;
   const mistake feared
       = { mistake_kind::in_use, &data.source, program_call::caller () };
   if (feared.is_reported ()
       || (copy.is_upload && this_call.is_compute
-          && copy.host.size () <= largest_private)
+          && copy.host.size () <= small_copy)
       || (is_scalar && data.source.name.empty ()
           && callers_frames ().contains (copy.host)))
     return;

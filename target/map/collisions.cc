@@ -40,15 +40,15 @@ is_in_the_way (map_table &table, const claim &wanted, const map_item &data)
 static bool
 adds_members (map_table &table, std::span<const map_item> items, size_t index)
 {
+  auto is_missing = [&] (const map_item &member) {
+    return member.needs_storage () && !table.find (member.where);
+  };
   bool shared = false;
-  table.for_each_in (usable_members (table, items, index),
-                     [&] (mapping &each) { shared |= each.is_transient (); });
-  return shared
-         && std::ranges::any_of (
-             items.subspan (index + 1, items[index].members),
-             [&] (const map_item &member) {
-               return member.needs_storage () && !table.find (member.where);
-             });
+  if (std::ranges::any_of (items.subspan (index + 1, items[index].members),
+                           is_missing))
+    table.for_each_in (usable_members (table, items, index),
+                       [&] (mapping &each) { shared |= each.is_transient (); });
+  return shared;
 }
 
 /* Whether POINTER is to lead elsewhere than a running region has it lead.  */

@@ -82,15 +82,13 @@ map_plan::lies_apart (range host, const mapping &anchor) const
 range
 usable_members (map_table &table, std::span<const map_item> items, size_t index)
 {
-  range used = { first_member (items, index), items[index].where.end };
-  if (!items[index].has (map_unordered)
-      && items[index].where.start < used.start)
-    table.for_each_in (
-        { items[index].where.start, used.start }, [&] (mapping &each) {
-          if (!each.is_transient ())
-            used.start = std::clamp (each.host.start, items[index].where.start,
-                                     used.start);
-        });
+  const range whole = items[index].where;
+  range used = { first_member (items, index), whole.end };
+  if (!items[index].has (map_unordered) && whole.start < used.start)
+    table.for_each_in ({ whole.start, used.start }, [&] (mapping &each) {
+      if (!each.is_transient ())
+        used.start = std::clamp (each.host.start, whole.start, used.start);
+    });
   return used;
 }
 
@@ -125,9 +123,7 @@ map_plan::lay_out_structure (size_t index)
       mapping *lowest = table.find (used);
       anchor = anchor ? anchor : lowest;
       if (lowest && (!missing.empty () || lies_apart (used, *anchor)))
-        missing = { std::min (first_member (m_items, index),
-                              std::max (used.start, lowest->host.start)),
-                    used.end };
+        missing = used;
     }
   if (!missing.empty ())
     reserve (index, missing, ways);

@@ -211,8 +211,7 @@ entering::translate (size_t index)
 {
   const map_item &item = m_items[index];
   const uintptr_t address = item.where.start;
-  if (holds_bias (item.what) && m_purpose == purpose::region
-      && m_table.has_noted_pointer (address))
+  if (holds_bias (item.what) && m_purpose == purpose::region)
     m_work.follow_writer (address);
   switch (item.what)
     {

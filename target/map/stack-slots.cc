@@ -59,14 +59,14 @@ void
 drop_dead_slots (data_environment &env, std::span<const map_item> items,
                  transfer &work)
 {
-  if (env.table.slot_owners.empty ())
-    return;
-  std::pmr::vector<mapping *> dead (work.arena ());
+  const auto &slots = env.table.slot_owners;
   for (const map_item &item : items)
     {
-      if (!item.needs_storage ()
-          || item.where.end <= env.table.slot_owners.begin ()->first)
+      if (slots.empty ())
+        return;
+      if (!item.needs_storage () || item.where.end <= slots.begin ()->first)
         continue;
+      std::pmr::vector<mapping *> dead (work.arena ());
       env.table.for_each_in (item.where, [&] (mapping &slot) {
         if (slot.is_stack_slot && slot.in_regions == 0 && slot.structured == 0
             && !may_be_slot (env.table, item, slot))
@@ -78,9 +78,6 @@ drop_dead_slots (data_environment &env, std::span<const map_item> items,
           work.keep (slot->storage);
           env.table.erase (*slot);
         }
-      if (env.table.slot_owners.empty ())
-        return;
-      dead.clear ();
     }
 }
 

@@ -202,7 +202,8 @@ transfer::follow_writer (uintptr_t host)
 {
   const auto found = m_env.table.pointer_writers.find (host);
   if (found == m_env.table.pointer_writers.end ()
-      || std::ranges::count (found->second, m_async))
+      || std::ranges::count (found->second, m_async)
+      || !m_env.table.has_noted_pointer (host))
     return;
   m_earlier_queues.push_back (found->second.front ());
   found->second.push_back (m_async);

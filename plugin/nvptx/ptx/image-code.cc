@@ -230,6 +230,14 @@ image_code::total_size () const
   return m_calls->total_size ();
 }
 
+/* The function WHICH, as EDITS have left it.  */
+static function
+as_edited (const module &code, const function_edits &edits, symbol which)
+{
+  const auto edited = edits.find (which);
+  return edited != edits.end () ? edited->second : parse_function (code, which);
+}
+
 /* The changes that a function needs even if no kernel is rebuilt.  */
 static bool
 mend (function &f, const module &code)
@@ -261,8 +269,7 @@ image_code::mend_functions (function_edits &edits) const
             || each.piece >= m_pieces
             || !may_need_mending (each, m_module.pieces[each.piece]))
           continue;
-        function f = edits.contains (which) ? edits[which]
-                                            : parse_function (m_module, which);
+        function f = as_edited (m_module, edits, which);
         if (mend (f, m_module))
           edits[which] = std::move (f);
       }
@@ -415,8 +422,7 @@ image_code::build_unchanged (size_t index, const std::string &reason) const
       && secure_stacks (m_module, kernel, edits, made.traits))
     set_stack_limit (m_module, kernel, edits);
   auto parse = [&] (symbol which) {
-    function f = edits.contains (which) ? edits[which]
-                                        : parse_function (m_module, which);
+    function f = as_edited (m_module, edits, which);
     mend (f, m_module);
     return f;
   };
