@@ -49,6 +49,8 @@ target_sources = \
   target/map/enter.cc \
   target/map/enter.h \
   target/map/exit.cc \
+  target/map/forecast.cc \
+  target/map/forecast.h \
   target/map/in-place.cc \
   target/map/in-place.h \
   target/map/kinds.cc \

@@ -151,19 +151,6 @@ await_colliding_regions (data_environment &env, const claim &wanted,
   return true;
 }
 
-bool
-outgrows_entered_data (data_environment &env, std::span<const map_item> items)
-{
-  std::lock_guard guard (env.lock);
-  return std::ranges::any_of (items, [&] (const map_item &item) {
-    mapping *found
-        = item.what == role::data ? env.table.find (item.where) : nullptr;
-    return found && !found->host.contains (item.where)
-           && !found->is_transient ()
-           && (!item.has (map_implicit) || found->origin == deferral::entered);
-  });
-}
-
 /* One construct returns at a time, so that the cost of a backlog is linear.  */
 void
 retry_put_off (data_environment &env, std::unique_lock<std::mutex> &guard)

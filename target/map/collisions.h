@@ -46,12 +46,6 @@ bool await_colliding_regions (data_environment &, const claim &,
 bool put_off_if_colliding (data_environment &, const claim &, bool returning,
                            const std::function<void ()> &retry);
 
-/* Whether one of ITEMS goes beyond a mapping that a pending "exit data" may
-   erase.  If a clause names it, that would be an error.  If none does, the
-   region might get the section of another chunk.  */
-bool outgrows_entered_data (data_environment &,
-                            std::span<const map_item> items);
-
 /* Retries the first construct that was put off.  This may release GUARD.  */
 void retry_put_off (data_environment &, std::unique_lock<std::mutex> &guard);
 

@@ -13,6 +13,7 @@
 #include "base/settings.h"
 #include "target/device/plugin.h"
 #include "target/map/arguments.h"
+#include "target/map/forecast.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -72,6 +73,11 @@ struct data_environment
   /* The constructs that wait for one of them; see collisions.h.  */
   size_t colliding_threads = 0;
   std::deque<std::function<void ()>> put_off;
+
+  /* What pending jobs will map, by "enter data" and by regions.  */
+  range_counts to_be_entered, to_be_mapped;
+  /* How many of them will map or unmap anything.  This needs no lock.  */
+  std::atomic<size_t> pending_changes = 0;
 
   /* Host memory that is no longer mapped, but has yet to receive its data.  */
   struct copy_back

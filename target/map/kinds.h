@@ -15,6 +15,14 @@
 namespace gomp::target
 {
 
+enum class construct_kind
+{
+  region,
+  enter_data,
+  exit_data,
+  update
+};
+
 struct map_list
 {
   size_t count = 0;

@@ -46,6 +46,8 @@ public:
     m_urgent = urgent || synchronous;
     m_construct.maps
         = capture (dev, what.maps, items, kept_for (what), depend, m_captured);
+    if (depend && what.kind != construct_kind::update)
+      m_forecast.emplace (dev.env, items, what.kind);
   }
 
 protected:
@@ -76,6 +78,7 @@ protected:
     if (m_synchronous)
       return run_now (m_device, m_construct), false;
     m_running = std::make_unique<running> (m_device, m_construct, true);
+    m_forecast.reset ();
     return m_running->steps.offer ();
   }
 
@@ -108,6 +111,7 @@ protected:
   const bool m_synchronous;
   std::pmr::monotonic_buffer_resource m_captured;
   std::unique_ptr<running> m_running;
+  std::optional<forecast> m_forecast;
 };
 
 /* A region under the checker.  The thread that starts it does all but the

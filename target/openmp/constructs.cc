@@ -3,7 +3,7 @@
 #include "target/device/fallback.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
-#include "target/map/collisions.h"
+#include "target/map/forecast.h"
 #include "target/openmp/construct-jobs.h"
 #include "target/openmp/map-rules.h"
 #include "target/stock.h"
@@ -162,11 +162,11 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
                    : at_once;
 
   /* The chunks of a pipeline may be in each other's way.  */
-  auto outgrows = [&] {
-    return what.kind != construct_kind::exit_data && may_wait_for_tasks ()
-           && outgrows_entered_data (dev.env, items);
+  auto crosses = [&] {
+    return may_wait_for_tasks ()
+           && crosses_entered_data (dev.env, items, what.kind);
   };
-  const bool is_hindered = outgrows ();
+  const bool is_hindered = crosses ();
   if (waits || is_hindered)
     {
       /* The tasks that run during the wait may change firstprivate data.  */
@@ -181,7 +181,7 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
         }
       if (!await_dependences (depend) && cancellable)
         return;
-      if (is_hindered && outgrows ())
+      if (is_hindered && crosses ())
         await_dependences (depend_on_all_memory ());
       if (at_once)
         return run_now (dev, what);
@@ -191,6 +191,19 @@ perform_task (device &dev, construct what, bool nowait, void **depend,
   defer (make_job (dev, what, items, depend,
                    use != host_use::none || is_hindered, at_once),
          depend);
+}
+
+/* Outside a team, stock has ended all earlier constructs before it starts one
+   that is no task.  This waits for them where the mappings would differ.  */
+void
+await_crossed_jobs (device &dev, const map_list &maps, construct_kind kind)
+{
+  if (dev.env.pending_changes == 0 || in_team ())
+    return;
+  item_list items (std::pmr::new_delete_resource ());
+  dev.require (classify (maps, as_address (maps.addresses), items));
+  if (crosses_entered_data (dev.env, items, kind))
+    teamless::await (depend_on_all_memory ());
 }
 
 /* The device on which WHAT can run, or null.  Fills in its kernel and launch.
@@ -256,9 +269,9 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
   what.maps = make_allocators (dev->env, what.maps, memory);
   if (depend || (flags & flag_nowait)
       || (is_region ? fortran::found () : stock ().omp_get_cancellation ()))
-    perform_task (*dev, what, flags & flag_nowait, depend, memory);
-  else
-    run_now (*dev, what);
+    return perform_task (*dev, what, flags & flag_nowait, depend, memory);
+  await_crossed_jobs (*dev, what.maps, what.kind);
+  run_now (*dev, what);
 }
 
 void
@@ -272,6 +285,8 @@ open_data_region (int clause, const map_list &maps)
   if (region->dev && region->dev->is_bypassed ())
     region->dev = nullptr;
   await_fortran_regions ();
+  if (region->dev)
+    await_crossed_jobs (*region->dev, maps, construct_kind::enter_data);
   if (const observed_construct seen (region->dev, construct_kind::enter_data);
       region->dev)
     region->items = begin_data_region (*region->dev, maps);

@@ -26,14 +26,6 @@ private:
   alignas (std::max_align_t) char m_bytes[1024];
 };
 
-enum class construct_kind
-{
-  region,
-  enter_data,
-  exit_data,
-  update
-};
-
 struct construct
 {
   construct_kind kind;

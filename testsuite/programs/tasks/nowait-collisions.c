@@ -98,6 +98,97 @@ CASE (pipeline_with_halos)
   check_stencil (pipeline);
 }
 
+static int weight;
+
+/* Other constructs can depend on this one, and are then pending for a while. */
+static void
+set_weight_slowly (void)
+{
+  weight = 0;
+#pragma omp target nowait depend(out : weight) map(from : weight)
+  {
+    linger (0.05);
+    weight = on_device ();
+  }
+}
+
+static void
+finish_chunk (int low, int n)
+{
+#pragma omp target nowait depend(inout : out[low]) depend(in : weight)         \
+    map(to : weight) map(alloc : in[low - 1 : n + 2], out[low : n])
+  for (int i = low; i < low + n; i++)
+    out[i] = (in[i - 1] + in[i + 1]) * weight;
+#pragma omp target exit data nowait depend(inout : out[low])                   \
+    map(release : in[low - 1 : n + 2]) map(from : out[low : n])
+}
+
+static void
+defer_chunk (int low, int n)
+{
+#pragma omp target enter data nowait depend(in : weight)                       \
+    depend(out : out[low]) map(to : in[low - 1 : n + 2])                       \
+    map(alloc : out[low : n])
+  finish_chunk (low, n);
+}
+
+/* The first chunk has mapped nothing when the second one is met.  */
+static void
+pending_pipeline (void)
+{
+  set_weight_slowly ();
+  for (int low = 1; low < CELLS - 1; low += CHUNKS)
+    defer_chunk (low, CHUNKS);
+}
+
+/* The second chunk could start at once, and be in the way of the first.  */
+static void
+pending_region_then_chunk (void)
+{
+  const int n = CELLS / 2 - 1;
+  set_weight_slowly ();
+#pragma omp target nowait depend(in : weight) map(to : weight, in[ : n + 2])   \
+    map(from : out[1 : n])
+  for (int i = 1; i <= n; i++)
+    out[i] = (in[i - 1] + in[i + 1]) * weight;
+#pragma omp target enter data nowait depend(out : out[n + 1])                  \
+    map(to : in[n : n + 2]) map(alloc : out[n + 1 : n])
+  finish_chunk (n + 1, n);
+}
+
+CASE (halos_of_pending_constructs)
+{
+  check_stencil (pending_pipeline);
+  check_stencil (pending_region_then_chunk);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+    check_stencil (pending_pipeline);
+    check_stencil (pending_region_then_chunk);
+  }
+}
+
+/* Each chunk but the first begins with a construct that has no "nowait".  */
+static void
+partly_deferred_pipeline (void)
+{
+  const int n = CHUNKS;
+  set_weight_slowly ();
+  defer_chunk (1, n);
+#pragma omp target enter data map(to : in[n : n + 2])                          \
+    map(alloc : out[n + 1 : n])
+  finish_chunk (n + 1, n);
+#pragma omp target data map(to : in[2 * n : n + 2])
+  defer_chunk (2 * n + 1, n);
+  set_weight_slowly ();
+  defer_chunk (2 * n + 1, n);
+#pragma omp target map(to : in[3 * n : n + 2]) map(from : out[3 * n + 1 : n])
+  for (int i = 3 * n + 1; i <= 4 * n; i++)
+    out[i] = (in[i - 1] + in[i + 1]) * on_device ();
+}
+
+CASE (halos_without_nowait) { check_stencil (partly_deferred_pipeline); }
+
 /* No clause of the region says which section of OUT it is to use.  */
 static void
 pipeline_of_sections (void)

@@ -117,3 +117,26 @@ CASE (many_pending_in_parallel)
     defer_many ();
   }
 }
+
+/* No chunk is in the way of another, so none waits for the held region.  */
+CASE (many_pending_chunks)
+{
+  static int table[MANY];
+  CHECK (increment (0) == 1);
+  start_held_region ();
+  const long before = mallinfo2 ().uordblks;
+  for (int k = 0; k < MANY; k++)
+    {
+#pragma omp target enter data map(to : table) map(alloc : results[k : 1])      \
+    nowait depend(in : released) depend(out : results[k])
+#pragma omp target map(alloc : table, results[k : 1])                          \
+    nowait depend(inout : results[k])
+      results[k] = k + table[k] + on_device ();
+#pragma omp target exit data map(release : table) map(from : results[k : 1])   \
+    nowait depend(inout : results[k])
+    }
+  CHECK ((long)mallinfo2 ().uordblks - before < 3 * MANY * 2048);
+  release ();
+  for (int k = 0; k < MANY; k++)
+    CHECK (results[k] == k + 1);
+}

@@ -1,0 +1,89 @@
+#include "target/map/forecast.h"
+#include "target/map/data-environment.h"
+
+#include <bit>
+#include <ranges>
+
+namespace gomp::target
+{
+
+/* A region on present data is left out, and so costs no memory here.  */
+forecast::forecast (data_environment &env, std::span<const map_item> items,
+                    construct_kind kind)
+    : m_env (env), m_counts (kind == construct_kind::region ? env.to_be_mapped
+                                                            : env.to_be_entered)
+{
+  auto may_map = [&] (range host) {
+    mapping *found = env.table.find (host);
+    return kind == construct_kind::region ? !found || found->is_transient ()
+                                          : kind == construct_kind::enter_data;
+  };
+  std::lock_guard guard (env.lock);
+  for (const map_item &item : items)
+    if (const range host = item.where;
+        item.what == role::data && may_map (host))
+      {
+        const range_counts::key_type key (std::bit_width (host.size ()),
+                                          host.start, host.end);
+        m_own.emplace_back (m_counts.try_emplace (key).first)->second++;
+      }
+  m_changes_table = kind == construct_kind::exit_data || !m_own.empty ();
+  if (m_changes_table)
+    env.pending_changes++;
+}
+
+forecast::~forecast ()
+{
+  if (!m_changes_table)
+    return;
+  std::lock_guard guard (m_env.lock);
+  m_env.pending_changes--;
+  for (const range_counts::iterator &each : m_own)
+    if (--each->second == 0)
+      m_counts.erase (each);
+}
+
+/* Whether one of ALL overlaps HOST and passes TEST.  */
+static bool
+any_overlapping (const range_counts &all, range host, const auto &test)
+{
+  for (auto next = all.begin (); next != all.end ();)
+    {
+      const int bits = std::get<0> (next->first);
+      const uintptr_t reach = std::min (host.start, uintptr_t{ 1 } << bits);
+      for (const auto &[key, count] : std::ranges::subrange (
+               all.lower_bound ({ bits, host.start - reach, 0 }),
+               all.lower_bound ({ bits, host.end, 0 })))
+        if (const range each = { std::get<1> (key), std::get<2> (key) };
+            each.overlaps (host) && test (each))
+          return true;
+      next = all.lower_bound ({ bits + 1, 0, 0 });
+    }
+  return false;
+}
+
+bool
+crosses_entered_data (data_environment &env, std::span<const map_item> items,
+                      construct_kind kind)
+{
+  if (kind == construct_kind::exit_data)
+    return false;
+  std::lock_guard guard (env.lock);
+  return std::ranges::any_of (items, [&] (const map_item &item) {
+    if (item.what != role::data)
+      return false;
+    const range own = item.where;
+    auto is_too_small = [&] (range other) { return !other.contains (own); };
+    auto is_too_large = [&] (range other) { return !own.contains (other); };
+    if (mapping *found = env.table.find (own);
+        found && is_too_small (found->host) && !found->is_transient ()
+        && (!item.has (map_implicit) || found->origin == deferral::entered))
+      return true;
+    return any_overlapping (env.to_be_entered, own, is_too_small)
+           || (kind == construct_kind::enter_data
+               && (any_overlapping (env.to_be_entered, own, is_too_large)
+                   || any_overlapping (env.to_be_mapped, own, is_too_large)));
+  });
+}
+
+} // namespace gomp::target
