@@ -68,11 +68,19 @@ struct data_environment
   /* The regions that have mapped their data and not yet unmapped it.  */
   size_t running_regions = 0;
   std::condition_variable region_ended;
-  /* The data of which they work on a copy; see transfer::lend.  */
-  std::vector<range> on_loan;
   /* The constructs that wait for one of them; see collisions.h.  */
   size_t colliding_threads = 0;
   std::deque<std::function<void ()>> put_off;
+
+  /* The data of which regions work on a copy; see transfer::lend.  */
+  std::vector<range> on_loan;
+  /* The last step that brought back such data, and its OpenACC queue, if any.
+   */
+  serial last_return = 0;
+  async_queue *returned_on = nullptr;
+  /* All of OpenACC's queues, and null for synchronous work.  Each has the last
+     such step that it has followed.  */
+  std::map<async_queue *, serial> queues;
 
   /* What pending jobs will map, by "enter data" and by regions.  */
   range_counts to_be_entered, to_be_mapped;

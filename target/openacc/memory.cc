@@ -25,10 +25,23 @@ with_table (device &gpu, Body body)
   gpu.require (outcome);
 }
 
+/* A step without copies follows what every step must; see transfer::lend.  */
+status
+follow_loans (data_environment &env, async_queue *on)
+{
+  transfer step (env, on, std::pmr::new_delete_resource ());
+  std::unique_lock guard (env.lock);
+  step.open ();
+  guard.unlock ();
+  return step.idle () ? status () : step.send ();
+}
+
 status
 copy_on_gpu (data_environment &env, async_queue *on, copy_way way,
              const gomp_offload_copy &copy)
 {
+  if (on)
+    GOMP_CHECK (follow_loans (env, on));
   const bool to_host = way == copy_way::from_device
                        || env.is_host_memory (as_address (copy.dst));
   const bool from_host = way == copy_way::to_device

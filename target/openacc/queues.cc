@@ -32,7 +32,13 @@ queue_table::obtain (int async)
   if (auto found = m_queues.find (async); found != m_queues.end ())
     return &found->second;
   if (goacc_asyncqueue *handle = env.calls.openacc_async_construct (env.ord))
-    return &m_queues.try_emplace (async, env, handle).first->second;
+    {
+      async_queue &made
+          = m_queues.try_emplace (async, env, handle).first->second;
+      std::lock_guard table_guard (env.lock);
+      env.queues[&made] = 0;
+      return &made;
+    }
   guard.unlock ();
   m_gpu.fail (failure ("async %d creation failed", async));
 }
@@ -106,8 +112,10 @@ queue_table::close ()
   /* Freeing raises events, whose callbacks may look for a queue.  */
   decltype (m_queues) closing;
   {
-    std::lock_guard guard (m_lock);
+    std::lock_guard guard (m_lock), table_guard (m_gpu.env.lock);
     closing.swap (m_queues);
+    m_gpu.env.queues.clear ();
+    m_gpu.env.returned_on = nullptr;
   }
   for (auto &[number, next] : closing)
     GOMP_CHECK (next.close ());

@@ -1,7 +1,8 @@
 /* The async queues of one GPU, by their numbers.  A queue is made when work is
    first put on it, and lasts until acc_shutdown.  Failures end the process.
 
-   Threads: any.  M_LOCK guards the list, and is not held during a wait.  */
+   Threads: any.  M_LOCK guards the list, and is not held during a wait.  It is
+   never taken under the environment's lock.  */
 
 #ifndef GOMP_TARGET_OPENACC_QUEUES_H
 #define GOMP_TARGET_OPENACC_QUEUES_H

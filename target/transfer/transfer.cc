@@ -77,6 +77,15 @@ void
 transfer::open ()
 {
   m_step = ++m_env.last_step;
+  if (m_env.last_return == 0)
+    return;
+  follow (m_env.last_return);
+  if (m_env.returned_on && m_env.returned_on != m_async
+      && m_env.queues[m_async] < m_env.last_return)
+    {
+      follow_queue (m_env.returned_on);
+      m_follows_return = m_env.last_return;
+    }
 }
 
 void
@@ -113,9 +122,16 @@ transfer::follow (serial step)
   if (const transfer *other = find_in_flight (step))
     {
       m_earlier.push_back (step);
-      if (other->m_async && other->m_async != m_async)
-        m_earlier_queues.push_back (other->m_async);
+      follow_queue (other->m_async);
     }
+}
+
+void
+transfer::follow_queue (async_queue *other)
+{
+  if (other && other != m_async
+      && std::ranges::count (m_earlier_queues, other) == 0)
+    m_earlier_queues.push_back (other);
 }
 
 void
@@ -154,9 +170,7 @@ transfer::read (const mapping &found)
   storage->exposed = true;
   /* Other threads' constructs can keep a mapping after the asynchronous region
      that made it has returned, with its upload still queued.  */
-  if (storage->queue
-      && std::ranges::count (m_earlier_queues, storage->queue) == 0)
-    m_earlier_queues.push_back (storage->queue);
+  follow_queue (storage->queue);
 }
 
 void
@@ -181,11 +195,7 @@ transfer::follow_readers (const mapping &holder)
 {
   if (auto readers = m_env.table.pointer_readers.extract (holder.host.start))
     for (async_queue *each : readers.mapped ())
-      if (each != m_async)
-        {
-          m_earlier_queues.push_back (each);
-          m_must_follow = true;
-        }
+      follow_queue (each);
 }
 
 void
@@ -205,7 +215,7 @@ transfer::follow_writer (uintptr_t host)
       || std::ranges::count (found->second, m_async)
       || !m_env.table.has_noted_pointer (host))
     return;
-  m_earlier_queues.push_back (found->second.front ());
+  follow_queue (found->second.front ());
   found->second.push_back (m_async);
 }
 
@@ -289,6 +299,8 @@ transfer::lend (mapping &found, range host, uintptr_t copy)
   hold (found.storage);
   m_loans.push_back ({ host, found.to_device (host.start), copy });
   m_env.on_loan.push_back (host);
+  for (const auto &[each, followed] : m_env.queues)
+    follow_queue (each);
 }
 
 void
@@ -305,9 +317,12 @@ transfer::take_back (const transfer &entering)
         write (*found);
         m_loans.push_back (each);
       }
-  if (!m_loans.empty ())
-    for (block *storage : entering.m_blocks)
-      hold (storage);
+  if (m_loans.empty ())
+    return;
+  for (block *storage : entering.m_blocks)
+    hold (storage);
+  m_env.last_return = m_step;
+  m_env.returned_on = m_async;
 }
 
 status
@@ -330,8 +345,8 @@ bool
 transfer::can_copy_now (const mapping &found, range host) const
 {
   return m_route == route::direct && m_env.settings.single_thread_fast_path
-         && m_env.in_flight.empty () && !found.had_attachment
-         && host.size () <= small_copy && !is_observed;
+         && m_env.in_flight.empty () && m_earlier_queues.empty ()
+         && !found.had_attachment && host.size () <= small_copy && !is_observed;
 }
 
 status
@@ -408,6 +423,11 @@ transfer::await_earlier ()
                                                          m_async->handle)
                   : other->wait ()))
       return reported_failure ();
+  if (m_follows_return)
+    {
+      std::lock_guard guard (m_env.lock);
+      m_env.queues[m_async] = m_follows_return;
+    }
   return {};
 }
 

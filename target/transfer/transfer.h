@@ -104,7 +104,11 @@ public:
   void download (mapping &, range host, bool whole = false);
 
   /* Lets a region's kernel use the device address COPY in place of the
-     counterpart of HOST.  The data goes there after the uploads.  */
+     counterpart of HOST.  The data goes there after the uploads.
+
+     The table does not show what else may write there, as a kernel on another
+     queue can through any pointer.  So this step follows all of OpenACC's
+     queues, and every later step follows the one that brings the data back.  */
   void lend (mapping &, range host, uintptr_t copy);
 
   /* At the region's end, brings back what its first step, ENTERING, has lent.
@@ -128,7 +132,7 @@ public:
   idle () const
   {
     return uploads.empty () && downloads.empty () && m_earlier.empty ()
-           && m_loans.empty () && !m_must_follow;
+           && m_earlier_queues.empty () && m_loans.empty ();
   }
 
   std::pmr::memory_resource *
@@ -195,6 +199,7 @@ private:
   };
 
   void follow (serial);
+  void follow_queue (async_queue *);
   void publish ();
   void hold (block *);
   void copy_with (mapping &);
@@ -215,7 +220,9 @@ private:
   async_queue *m_async = nullptr;
   std::pmr::vector<block *> m_blocks, m_unused;
   std::pmr::vector<loan> m_loans;
-  bool m_taking_back = false, m_must_follow = false;
+  /* The environment's last_return, if this step is to follow its queue.  */
+  serial m_follows_return = 0;
+  bool m_taking_back = false;
   bool m_precedes_launch = m_route == route::before_launch;
   goacc_asyncqueue *m_queue = nullptr;
   uint64_t m_ticket = 0;

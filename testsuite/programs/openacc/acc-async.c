@@ -137,3 +137,47 @@ CASE (block_reused_behind_kernel)
   check_all (old, 1);
   check_all (fresh, 2);
 }
+
+static struct
+{
+  int first[N], between[N], last[N];
+} parts;
+
+/* This works on a copy of all three members, since they came one by one.  */
+static void
+add_to_both_ends (int queue)
+{
+#pragma acc serial present(parts.first, parts.last) async(queue)
+  {
+    int rounds = acc_on_device (acc_device_nvidia) ? 5000000 : 50000;
+    double one = parts.first[0];
+    for (int i = 0; i < rounds; i++)
+      one = one * 0.5 + 0.5;
+    parts.first[0] += (int)(one + 0.5);
+    parts.last[0] += acc_on_device (acc_device_not_host);
+  }
+}
+
+CASE (copy_of_members_keeps_what_other_queues_write)
+{
+  /* { dg-runtimes full } */
+  static const int nine = 9;
+#pragma acc enter data copyin(parts.first)
+#pragma acc enter data copyin(parts.between)
+#pragma acc enter data copyin(parts.last)
+  add_one (parts.between, 2);
+  acc_wait_all ();
+
+  /* The other queue's kernel comes before, and then after on a new queue.  */
+  add_one_slowly (parts.between, 2);
+  add_to_both_ends (1);
+  add_one (parts.between, 3);
+  acc_wait_all ();
+  add_to_both_ends (1);
+  acc_memcpy_to_device_async (acc_deviceptr (&parts.between[1]), (void *)&nine,
+                              sizeof nine, 2);
+  acc_wait_all ();
+#pragma acc exit data copyout(parts.first, parts.between, parts.last)
+  CHECK (parts.first[0] == 2 && parts.last[0] == 2);
+  CHECK (parts.between[0] == 3 && parts.between[1] == 9);
+}
