@@ -59,4 +59,36 @@ is_read_only (range host)
          && !is_writable (host.end - 1) && is_readable (host.start);
 }
 
+/* Gives zero if the word cannot be read.  It may be in no object.  */
+[[gnu::no_sanitize ("address", "thread")]] static size_t
+word_at (uintptr_t host)
+{
+  return is_readable (host) ? *static_cast<size_t *> (as_pointer (host)) : 0;
+}
+
+/* malloc_usable_size trusts its argument, so this checks what glibc keeps in
+   the two words before a block.  The second is the size, which includes them,
+   and three flags.  A block with pages of its own fills them, after the padding
+   that the first word gives.  Any other is marked as in use by the next.  */
+range
+heap_block_at (uintptr_t host)
+{
+  constexpr size_t header = 2 * sizeof (size_t), flags = 7, follows_used = 1,
+                   has_own_pages = 2;
+  const size_t word = host % header ? 0 : word_at (host - sizeof (size_t));
+  const size_t size = word & ~flags;
+  if (size <= header || size % header || size >> 47)
+    return {};
+  const range whole = range::of (host - header, size);
+  const bool is_block
+      = word & has_own_pages
+            ? whole.end % smallest_page == 0
+                  && (whole.start - word_at (whole.start)) % smallest_page == 0
+            : word_at (whole.end + sizeof (size_t)) & follows_used;
+  return is_block
+             ? range{ host,
+                      whole.end + (word & has_own_pages ? 0 : sizeof (size_t)) }
+             : range{};
+}
+
 } // namespace gomp

@@ -58,8 +58,10 @@ private:
   void gather (size_t index);
 
   void note_empty (size_t index);
+  void translate_position (size_t index);
   status look_up (size_t index);
   mapping *target_of (const map_item &pointer);
+  mapping *section_beyond (uintptr_t pointer, bool is_base = false);
   uintptr_t device_value (const map_item &pointer);
   range descriptor_around (const map_item &pointer, const mapping &holder);
   void set_pointer (mapping &holder, uintptr_t host, uintptr_t value,

@@ -4,6 +4,7 @@
    that is on the device already is sent again if the host's has changed, and a
    Fortran array's descriptor always goes with it.  */
 
+#include "base/host-pages.h"
 #include "target/diagnosis.h"
 #include "target/map/array-descriptor.h"
 #include "target/map/enter.h"
@@ -25,6 +26,30 @@ entering::target_of (const map_item &pointer)
   return pointer.what == role::attach && pointer.from_openacc ()
              ? m_table.holding (value + pointer.bias)
              : m_table.pointed_to (value + pointer.bias);
+}
+
+/* For OpenACC, GCC does not say through which pointer it maps a section such as
+   p[8:8].  This gives the section for a POINTER that matches no mapping, or
+   null.  A wrong guess would turn a fault into a wrong result, so it must be
+   the only one in the heap block at POINTER.  If POINTER IS_BASE of a data
+   construct's section, it is enough that the next mapping is such a one.  */
+mapping *
+entering::section_beyond (uintptr_t pointer, bool is_base)
+{
+  mapping *next = m_table.find ({ pointer, UINTPTR_MAX });
+  if (!next || m_table.empty_data.contains (pointer)
+      || m_env.programs_blocks.contains (range::of (pointer, 1))
+      || !is_readable (pointer)
+      || m_env.calls.is_accessible_ptr (m_env.ord, as_pointer (pointer), 1)
+             == gomp_access_driver_memory)
+    return nullptr;
+  const range block = heap_block_at (pointer);
+  if (!block.empty () && !block.contains (next->host))
+    return nullptr;
+  const range rest = { next->host.end, block.end };
+  const bool is_alone
+      = !block.empty () && (rest.empty () || !m_table.find (rest));
+  return is_alone || (is_base && next->structured) ? next : nullptr;
 }
 
 /* What the device's copy of POINTER must hold.  */
@@ -188,6 +213,28 @@ entering::note_empty (size_t index)
     }
 }
 
+/* Within an OpenACC data construct, GCC gives a region an empty section of
+   bytes for each pointer that is the base of a section there.  */
+void
+entering::translate_position (size_t index)
+{
+  const map_item &item = m_items[index];
+  const uintptr_t address = item.where.start;
+  const bool is_pointer = item.what == role::empty_section;
+  note_empty (index);
+  const mapping *found = m_table.pointed_to (address);
+  if (!found && is_pointer && item.from_openacc ()
+      && m_purpose == purpose::region)
+    found = section_beyond (address, item.alignment () == 1);
+  if (found)
+    {
+      m_work.read (*found);
+      m_addresses[index] = found->to_device (address);
+    }
+  else if (is_pointer)
+    m_strays.push_back (address);
+}
+
 /* With "if_present", an address that only ends a mapping is other data's.  */
 status
 entering::look_up (size_t index)
@@ -196,8 +243,10 @@ entering::look_up (size_t index)
   const uintptr_t address = item.where.start;
   const bool if_present = item.has (map_lenient);
   m_env.has_revealed_addresses = true;
-  if (mapping *found = m_table.pointed_to (address);
-      found && !(if_present && address == found->host.end))
+  mapping *found = m_table.pointed_to (address);
+  if (!found && item.from_openacc ())
+    found = section_beyond (address);
+  if (found && !(if_present && address == found->host.end))
     m_addresses[index] = m_work.reveal (*found, address);
   else if (item.from_openacc () && !if_present
            && !m_table.empty_data.contains (address))
@@ -224,14 +273,7 @@ entering::translate (size_t index)
         }
       [[fallthrough]];
     case role::position:
-      note_empty (index);
-      if (const mapping *found = m_table.pointed_to (address))
-        {
-          m_work.read (*found);
-          m_addresses[index] = found->to_device (address);
-        }
-      else if (item.what == role::empty_section)
-        m_strays.push_back (address);
+      translate_position (index);
       return {};
 
     case role::pointer:
@@ -283,6 +325,8 @@ entering::accept_present_pointer (size_t index)
     return false;
   const uintptr_t value = load_pointer (item.where.start);
   const mapping *target = m_table.holding (value);
+  if (!target)
+    target = section_beyond (value);
   if (target && m_purpose == purpose::region)
     {
       m_work.read (*target);
@@ -313,10 +357,16 @@ entering::translate_if_pointer (size_t index)
       || (copied && m_table.is_attached (item.where.start)))
     return;
 
+  const mapping *target = nullptr;
+  if (copied && item.from_openacc ())
+    {
+      target = m_table.pointed_to (word);
+      if (!target && !item.has (map_device_pointer))
+        target = section_beyond (word);
+    }
+
   /* An index can be as large as an address below 4 GiB.  */
-  if (const mapping *target
-      = copied && item.from_openacc () ? m_table.pointed_to (word) : nullptr;
-      target && m_env.calls.follows_argument (m_kernel, index, word >> 32 == 0))
+  if (target && m_env.calls.follows_argument (m_kernel, index, word >> 32 == 0))
     {
       m_work.read (*target);
       m_work.uploads.add_word (m_addresses[index], target->to_device (word));
@@ -324,9 +374,8 @@ entering::translate_if_pointer (size_t index)
       return;
     }
 
-  const mapping *target = m_table.holding (word);
   m_strays.push_back (word | stray_pointers::unsure
-                      | (target ? stray_pointers::present : 0));
+                      | (m_table.holding (word) ? stray_pointers::present : 0));
 }
 
 } // namespace gomp::target
