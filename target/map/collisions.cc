@@ -35,22 +35,6 @@ is_in_the_way (map_table &table, const claim &wanted, const map_item &data)
              && !may_share_input (table, wanted, data, *found));
 }
 
-/* A kernel that adds members to those of another region would work on a copy
-   of all, and put that back over the other's results.  */
-static bool
-adds_members (map_table &table, std::span<const map_item> items, size_t index)
-{
-  auto is_missing = [&] (const map_item &member) {
-    return member.needs_storage () && !table.find (member.where);
-  };
-  bool shared = false;
-  if (std::ranges::any_of (items.subspan (index + 1, items[index].members),
-                           is_missing))
-    table.for_each_in (usable_members (table, items, index),
-                       [&] (mapping &each) { shared |= each.is_transient (); });
-  return shared;
-}
-
 /* Whether POINTER is to lead elsewhere than a running region has it lead.  */
 static bool
 retargets (map_table &table, std::span<const map_item> items,
@@ -79,37 +63,25 @@ is_on_loan (const data_environment &env, range host)
       env.on_loan, [&] (range lent) { return lent.overlaps (host); });
 }
 
-/* Whether a region would work on a copy of what another one uses.  */
+/* Putting back a copy would undo what another kernel has written, which may be
+   through any pointer.  So a kernel that works on one runs alone.  */
 static bool
-borrows_used_data (data_environment &env, const claim &wanted)
+must_run_alone (data_environment &env, std::span<const map_item> items)
 {
-  bool used = false;
-  for (size_t i = 0; wanted.kernel && wanted.plan && i < wanted.items.size ();
-       i++)
-    if (const range room = wanted.plan->planned (i);
-        !room.empty ()
-        && (wanted.items[i].what == role::structure || wanted.plan->found (i)))
-      env.table.for_each_in (room, [&] (mapping &each) {
-        used |= each.head ().in_regions > 0 || is_on_loan (env, each.host);
-      });
-  return used;
+  for (size_t i = 0; i < items.size (); i += 1 + items[i].members)
+    if (!gathered (env.table, items, i).empty ())
+      return true;
+  return env.has_writable_duplicates || !env.on_loan.empty ();
 }
 
 static bool
 collides (data_environment &env, const claim &wanted)
 {
-  /* Putting back a duplicate would undo what another kernel has written.  */
-  if (wanted.kernel && env.has_writable_duplicates)
-    return true;
-  return borrows_used_data (env, wanted)
+  return (wanted.kernel && must_run_alone (env, wanted.items))
          || std::ranges::any_of (wanted.items, [&] (const map_item &item) {
               if (item.what == role::data)
                 return is_on_loan (env, item.where)
                        || is_in_the_way (env.table, wanted, item);
-              if (item.what == role::structure)
-                return !wanted.is_update
-                       && adds_members (env.table, wanted.items,
-                                        &item - wanted.items.data ());
               return holds_bias (item.what)
                      && retargets (env.table, wanted.items, item);
             });

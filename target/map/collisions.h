@@ -26,8 +26,6 @@ struct claim
   /* Null for a data directive.  */
   const void *kernel = nullptr;
   bool is_update = false;
-  /* Null before it has been made.  */
-  const map_plan *plan = nullptr;
 };
 
 /* A region need not wait for a local that it only copies in.  This gives each

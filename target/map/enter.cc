@@ -296,8 +296,7 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
     copy_colliding_locals (env, items);
   do
     GOMP_CHECK (plan.make (guard));
-  while (await_colliding_regions (env, { items, options.kernel, false, &plan },
-                                  guard));
+  while (await_colliding_regions (env, { items, options.kernel }, guard));
   env.running_regions += why == purpose::region;
   work.open ();
   result.step = work.step ();

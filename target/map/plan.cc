@@ -63,15 +63,15 @@ map_plan::reserve (size_t index, range bytes, unsigned ways)
   m_wants_shared |= m_purpose != purpose::enter_data;
 }
 
-/* Whether a mapping in HOST is not at the same distance from ANCHOR on the
-   device as on the host.  */
-bool
-map_plan::lies_apart (range host, const mapping &anchor) const
+/* Whether the mappings in HOST, of which LOWEST is the first, are at other
+   distances on the device than on the host.  */
+static bool
+lie_apart (map_table &table, range host, const mapping &lowest)
 {
   bool apart = false;
-  if (!anchor.host.contains (host))
-    m_env.table.for_each_in (host, [&] (const mapping &each) {
-      apart |= each.to_device (0) != anchor.to_device (0);
+  if (!lowest.host.contains (host))
+    table.for_each_in (host, [&] (const mapping &each) {
+      apart |= each.to_device (0) != lowest.to_device (0);
     });
   return apart;
 }
@@ -79,7 +79,7 @@ map_plan::lies_apart (range host, const mapping &anchor) const
 /* A kernel may use members that it does not name, but not those that only
    another region has mapped.  And the structure of unordered members is a whole
    array, whose other elements stay out.  */
-range
+static range
 usable_members (map_table &table, std::span<const map_item> items, size_t index)
 {
   const range whole = items[index].where;
@@ -92,9 +92,33 @@ usable_members (map_table &table, std::span<const map_item> items, size_t index)
   return used;
 }
 
-/* A directive needs room only for the members that are not yet mapped.  But a
-   kernel finds all members from the structure's address.  So unless they are
-   mapped, and at the right distances, a region needs room for all.  */
+/* A kernel finds all members from the structure's address.  That holds too if
+   no clause names the structure, and its members came one by one.  */
+range
+gathered (map_table &table, std::span<const map_item> items, size_t index)
+{
+  const map_item &item = items[index];
+  const bool is_structure = item.what == role::structure;
+  if (!is_structure
+      && !(item.needs_storage () && item.has (map_implicit)
+           && item.where.size () <= small_copy))
+    return {};
+  auto is_missing = [&] (const map_item &member) {
+    return member.needs_storage () && !table.find (member.where);
+  };
+  const range used
+      = is_structure ? usable_members (table, items, index) : item.where;
+  const mapping *lowest = table.find (used);
+  return lowest
+                 && (lie_apart (table, used, *lowest)
+                     || std::ranges::any_of (
+                         items.subspan (index + 1, item.members), is_missing))
+             ? used
+             : range{};
+}
+
+/* This needs room only for the members that are not yet mapped, unless it is
+   for a region that must gather them all.  */
 void
 map_plan::lay_out_structure (size_t index)
 {
@@ -119,11 +143,10 @@ map_plan::lay_out_structure (size_t index)
 
   if (m_purpose == purpose::region)
     {
-      const range used = usable_members (table, m_items, index);
-      mapping *lowest = table.find (used);
-      anchor = anchor ? anchor : lowest;
-      if (lowest && (!missing.empty () || lies_apart (used, *anchor)))
-        missing = used;
+      if (!anchor)
+        anchor = table.find (usable_members (table, m_items, index));
+      if (const range all = gathered (table, m_items, index); !all.empty ())
+        missing = all;
     }
   if (!missing.empty ())
     reserve (index, missing, ways);
@@ -161,11 +184,9 @@ map_plan::lay_out ()
           if (!place.found && !skips (i))
             reserve (i, item.where,
                      item.what == role::pointer ? +map_to : item.flags);
-          /* No clause names this structure, whose members came one by one.  */
           else if (place.found && m_purpose == purpose::region
-                   && item.has (map_implicit)
-                   && item.where.size () <= small_copy
-                   && lies_apart (item.where, *place.found))
+                   && !place.found->host.contains (item.where)
+                   && !gathered (m_env.table, m_items, i).empty ())
             reserve (i, item.where, 0);
         }
       else if (item.what == role::structure)

@@ -37,9 +37,9 @@ struct plan_options
   bool may_copy_locals = false;
 };
 
-/* The part of the structure ITEMS[INDEX] that a region may use.  */
-range usable_members (map_table &, std::span<const map_item> items,
-                      size_t index);
+/* The bytes of which a region needs a copy for ITEMS[INDEX], because parts of
+   them are mapped, but not all at the host's distances.  Usually none.  */
+range gathered (map_table &, std::span<const map_item> items, size_t index);
 
 class map_plan
 {
@@ -141,7 +141,6 @@ private:
   size_t margin (range bytes) const;
   void lay_out ();
   void lay_out_structure (size_t index);
-  bool lies_apart (range host, const mapping &anchor) const;
   void reserve (size_t index, range bytes, unsigned ways);
   bool may_use_spare () const;
   bool has_memory ();

@@ -318,6 +318,26 @@ CASE (member_between_others)
   CHECK (s.a[0] == 2 && s.b[0] == 1 && s.b[1] == 3 && s.c[0] == 2);
 }
 
+/* Likewise, but no clause of the other regions shows that they use S.B.  */
+CASE (pointers_to_a_member_between_others)
+{
+  static struct
+  {
+    int a[4], b[4], c[4];
+  } s;
+#pragma omp target enter data map(to : s.b)
+  int *near = s.b, *far = omp_get_mapped_ptr (s.b, omp_get_default_device ());
+#pragma omp target nowait is_device_ptr(far)
+  linger (0.02), far[0] = on_device ();
+#pragma omp target nowait map(s.a, s.c)
+  linger (0.1), s.a[0] = s.c[0] = 2;
+#pragma omp target nowait
+  linger (0.02), near[1] = 3;
+#pragma omp taskwait
+#pragma omp target exit data map(from : s.b)
+  CHECK (s.a[0] == 2 && s.b[0] == 1 && s.b[1] == 3 && s.c[0] == 2);
+}
+
 CASE (members_of_one_structure)
 {
   static struct
