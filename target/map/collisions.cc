@@ -1,6 +1,7 @@
 #include "target/map/collisions.h"
 #include "target/map/steps.h"
 #include "target/program-call.h"
+#include "target/tasks/job.h"
 
 namespace gomp::target
 {
@@ -104,6 +105,15 @@ copy_colliding_locals (data_environment &env, std::span<map_item> items)
           item.what = role::private_copy;
           item.flags = 0;
         }
+}
+
+/* In a team stock defers regions too.  And one that has called the host is
+   running under any runtime.  */
+bool
+is_leftover (mapping &found)
+{
+  return found.origin == deferral::local_input && found.is_transient ()
+         && reverse_calls_in_progress == 0 && !in_team ();
 }
 
 bool

@@ -32,6 +32,11 @@ struct claim
    such one of ITEMS a private copy.  The caller holds the lock.  */
 void copy_colliding_locals (data_environment &, std::span<map_item> items);
 
+/* Whether FOUND is a deferred region's local input, which stock would have
+   unmapped by now.  Its address may be another variable's, so whatever does not
+   wait for it must take it for absent.  */
+bool is_leftover (mapping &found);
+
 /* Waits until a construct collides with no region, and tells whether it had to.
    GUARD holds the lock.  */
 bool await_colliding_regions (data_environment &, const claim &,

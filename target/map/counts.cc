@@ -34,7 +34,7 @@ change_counts (data_environment &env, std::span<const map_item> items,
       if (item.what != role::data || (item.flags & ~(map_to | map_from))
           || !found || !found->host.contains (item.where)
           || found->kind != lifetime::counted || found->storage->queue
-          || found->is_stack_slot)
+          || found->is_stack_slot || found->is_transient ())
         return false;
       mapping &head = *(heads[count++] = &found->head ());
       if (!entering && head.references <= head.structured + 1)

@@ -160,6 +160,9 @@ map_exit (data_environment &env, std::span<const map_item> items,
         mapping *found = item.what == role::empty_section && item.where.empty ()
                              ? env.table.holding (item.where.start)
                              : env.table.find (item.where);
+        /* A directive must not take the references of running regions.  */
+        if (found && !entered && found->is_transient ())
+          found = nullptr;
         if (found && item.has (map_dynamic)
             && !found->host.contains (item.where))
           return conflict (
@@ -237,6 +240,8 @@ map_update (data_environment &env, std::span<const map_item> items,
         continue;
       work.await_copy_back (item.where);
       mapping *found = env.table.find (item.where);
+      if (found && is_leftover (*found))
+        found = nullptr;
       if (!found && item.has (map_forced))
         return failure ("[%p,%zu] is not mapped", as_pointer (item.where.start),
                         item.where.size ())

@@ -78,7 +78,7 @@ load_pointer (uintptr_t address)
   return value;
 }
 
-/* Whether no other of ITEMS lies in ITEM or points to it.  */
+/* Whether no other of ITEMS lies in ITEM or points to it, or to its end.  */
 inline bool
 stands_alone (std::span<const map_item> items, const map_item &item)
 {
@@ -89,7 +89,8 @@ stands_alone (std::span<const map_item> items, const map_item &item)
                                 ? load_pointer (other.where.start) + other.bias
                                 : other.where.start;
     return other.where.overlaps (item.where)
-           || item.where.overlaps (range::of (named, 1));
+           || item.where.overlaps (range::of (named, 1))
+           || (other.what == role::empty_section && named == item.where.end);
   });
 }
 

@@ -2,6 +2,7 @@
 #include "target/device/runtime.h"
 #include "target/diagnosis.h"
 #include "target/map/blocks.h"
+#include "target/map/collisions.h"
 #include "target/openmp/execution.h"
 #include "target/program-call.h"
 #include "target/stock.h"
@@ -78,8 +79,9 @@ look_up (device &dev, const void *host, bool reveal, size_t size)
     work.open ();
     dev.env.has_revealed_addresses |= reveal;
     work.await_copy_back (range::of (address, size));
-    if (const mapping *found = dev.env.table.holding (address);
-        found && !found->is_stack_slot && size <= found->host.end - address)
+    if (mapping *found = dev.env.table.holding (address);
+        found && !found->is_stack_slot && !is_leftover (*found)
+        && size <= found->host.end - address)
       result = reveal ? work.reveal (*found, address) : found->device;
   }
   dev.require (work.send ());
@@ -158,7 +160,9 @@ target_associate_ptr (const void *host, const void *on_device, size_t size,
   const range where = range::of (as_address (host), size);
   const uintptr_t address = as_address (on_device) + offset;
   map_table &table = dev->env.table;
-  std::lock_guard guard (dev->env.lock);
+  const map_item item = { .where = where, .what = role::data };
+  std::unique_lock guard (dev->env.lock);
+  await_colliding_regions (dev->env, { { &item, 1 } }, guard);
   if (const mapping *found
       = size ? table.find (where) : table.pointed_to (where.start))
     return found->host.contains (where)

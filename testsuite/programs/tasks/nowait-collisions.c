@@ -264,6 +264,14 @@ fill_from_scratch (int *cell, int value)
   *cell = sum[0] += value * on_device ();
 }
 
+__attribute__ ((noipa)) static void
+fill_up_to_the_end (int *cell, int value)
+{
+  int values[2] = { 0, value }, *volatile hidden = values + 2, *end = hidden;
+#pragma omp target nowait map(to : values) map(from : cell[ : 1])
+  *cell = end - values == 2 ? end[-1] * on_device () : 0;
+}
+
 /* Each call has its local variables at the same addresses.  */
 static void
 check_calls (void (*function) (int *, int))
@@ -281,10 +289,36 @@ CASE (locals_of_an_earlier_call)
   check_calls (fill_in_turn);
   check_calls (fill_in_steps);
   check_calls (fill_from_scratch);
+  check_calls (fill_up_to_the_end);
 #pragma omp parallel num_threads(2)
 #pragma omp single
   check_calls (fill_in_turn);
 }
+
+/* VALUES is not mapped when this is called, but the last call's may be.  */
+__attribute__ ((noipa)) static void
+fill_after_asking (int *cell, int value)
+{
+  const int device = omp_get_default_device ();
+  int values[2] = { value, value };
+  CHECK (!omp_target_is_present (values, device));
+#pragma omp target update to(values[0 : 1])
+#pragma omp target update from(values[1 : 1])
+#pragma omp target exit data map(from : values)
+  CHECK (values[1] == value);
+  if (value == 4)
+    {
+      void *block = omp_target_alloc (sizeof values, device);
+      CHECK (omp_target_associate_ptr (values, block, sizeof values, 0, device)
+             == 0);
+      CHECK (omp_target_disassociate_ptr (values, device) == 0);
+      omp_target_free (block, device);
+    }
+#pragma omp target nowait map(to : values) map(from : cell[ : 1])
+  linger (0.1), *cell = values[0] * on_device ();
+}
+
+CASE (local_of_an_earlier_call_is_absent) { check_calls (fill_after_asking); }
 
 CASE (changed_input)
 {

@@ -151,6 +151,8 @@ module behind_the_back
   integer, pointer :: old(:), new(:)
   integer, allocatable :: sums(:), spare(:)
   integer :: factors(3), tokens(n)
+  integer :: released = 0
+  !$omp declare target (released)
 contains
   subroutine swapped_pointers ()
     integer, pointer :: other(:)
@@ -277,32 +279,27 @@ contains
     !$omp end target
   end subroutine
 
-  ! Gives how long the calls take, behind a region that runs for SECONDS.
-  real(8) function time_behind (seconds)
-    real(8) :: seconds, start, begun
-    integer :: k
-    start = omp_get_wtime()
-    !$omp target nowait private(begun)
-    begun = omp_get_wtime()
-    do while (omp_get_wtime() - begun < seconds)
+  ! The first region ends only once the calls behind it have returned.
+  subroutine ahead_of_the_device ()
+    integer :: k, seen
+    allocate (sums(n), source=0)
+    !$omp target data map(sums)
+    !$omp target nowait private(seen)
+    do
+      !$omp atomic read
+      seen = released
+      if (seen /= 0) exit
     end do
     !$omp end target
     do k = 1, 4
       call add_to_sums (1)
       call add_one (sums)
     end do
-    time_behind = omp_get_wtime() - start
+    released = 1
+    !$omp target update to(released)
     !$omp taskwait
-  end function
-
-  subroutine ahead_of_the_device ()
-    real(8) :: taken
-    allocate (sums(n), source=0)
-    !$omp target data map(sums)
-    taken = time_behind (0d0) ! This loads the kernels.
-    taken = time_behind (0.5d0)
     !$omp end target data
-    if (taken > 0.4 .or. any(sums /= 16)) stop 16
+    if (any(sums /= 8)) stop 16
   end subroutine
 end module
 

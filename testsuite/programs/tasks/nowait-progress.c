@@ -57,6 +57,33 @@ CASE (teams_beside_a_held_region)
   CHECK (teams == 1);
 }
 
+#pragma omp declare target
+static int arrived;
+#pragma omp end declare target
+
+/* The region ends only once the last call's has begun.  */
+__attribute__ ((noipa)) static void
+meet (int *cell, int value, int calls)
+{
+#pragma omp target nowait map(to : value) map(from : cell[ : 1])
+  {
+#pragma omp atomic
+    arrived++;
+    while (*(volatile int *)&arrived < calls)
+      ;
+    *cell = value * on_device ();
+  }
+}
+
+CASE (regions_with_their_own_locals_overlap)
+{
+  static int cells[3];
+  for (int i = 0; i < 3; i++)
+    meet (&cells[i], i + 1, 3);
+#pragma omp taskwait
+  CHECK (cells[0] == 1 && cells[1] == 2 && cells[2] == 3);
+}
+
 static int
 count_our_threads (void)
 {
