@@ -93,6 +93,7 @@ entering::place_members (size_t index)
           i, m_plan.storage (index),
           m_plan.address (index) + (where.start - m_plan.planned (index).start),
           alone ? nullptr : leader));
+      made->may_be_lent = true;
       leader = leader ? leader : made;
     }
   return {};

@@ -92,6 +92,8 @@ struct mapping
   deferral origin : 2 = deferral::none;
   /* See stack-slots.h.  */
   bool is_stack_slot : 1 = false;
+  /* It is a member of a structure, or has been lent to a kernel.  */
+  bool may_be_lent : 1 = false;
 
   mapping &
   head ()

@@ -256,7 +256,7 @@ transfer::note_copy_back (range host)
 /* A copy must not be reordered with the setting of a pointer in the same data,
    so it counts as a write.  Deferred copies are the exception.  The program
    orders them itself, and copies of different parts of one array should
-   overlap.  */
+   overlap.  Only a loan must follow them.  */
 void
 transfer::copy_with (mapping &found)
 {
@@ -264,6 +264,8 @@ transfer::copy_with (mapping &found)
     return write (found);
   read (found);
   hold (found.storage);
+  if (found.may_be_lent || m_env.has_writable_duplicates)
+    publish ();
 }
 
 void
@@ -299,6 +301,11 @@ transfer::lend (mapping &found, range host, uintptr_t copy)
   hold (found.storage);
   m_loans.push_back ({ host, found.to_device (host.start), copy });
   m_env.on_loan.push_back (host);
+  found.may_be_lent = true;
+  if (m_loans.size () > 1)
+    return;
+  for (const transfer *each : m_env.in_flight)
+    follow (each->m_step);
   for (const auto &[each, followed] : m_env.queues)
     follow_queue (each);
 }

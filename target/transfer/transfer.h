@@ -107,8 +107,9 @@ public:
      counterpart of HOST.  The data goes there after the uploads.
 
      The table does not show what else may write there, as a kernel on another
-     queue can through any pointer.  So this step follows all of OpenACC's
-     queues, and every later step follows the one that brings the data back.  */
+     queue can through any pointer.  So this step follows all steps and all of
+     OpenACC's queues, and every later step follows the one that brings the data
+     back.  */
   void lend (mapping &, range host, uintptr_t copy);
 
   /* At the region's end, brings back what its first step, ENTERING, has lent.

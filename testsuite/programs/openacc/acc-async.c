@@ -2,6 +2,7 @@
 
 #include "../support/cases.h"
 #include "../support/openacc.h"
+#include <pthread.h>
 
 CASE (queues)
 {
@@ -180,4 +181,49 @@ CASE (copy_of_members_keeps_what_other_queues_write)
 #pragma acc exit data copyout(parts.first, parts.between, parts.last)
   CHECK (parts.first[0] == 2 && parts.last[0] == 2);
   CHECK (parts.between[0] == 3 && parts.between[1] == 9);
+}
+
+enum
+{
+  THREADS = 4,
+  TURNS = 150
+};
+
+static void *
+take_turns (void *number)
+{
+  const int own = (long)number;
+  for (int turn = own; turn < own + TURNS; turn++)
+    if (turn % 3 == 0)
+      {
+#pragma acc serial present(parts.first, parts.last) async(own)
+        parts.first[own] = parts.last[own]
+            += acc_on_device (acc_device_not_host);
+      }
+    else
+      {
+#pragma acc update self(parts.between[own : 1]) async(own)
+        acc_wait (own);
+        parts.between[own]++;
+#pragma acc update device(parts.between[own : 1]) async(own)
+        acc_wait (own);
+      }
+  return NULL;
+}
+
+CASE (copy_of_members_keeps_what_other_threads_send)
+{
+  /* { dg-runtimes full } */
+  pthread_t threads[THREADS];
+#pragma acc enter data copyin(parts.first)
+#pragma acc enter data copyin(parts.between)
+#pragma acc enter data copyin(parts.last)
+  for (long i = 0; i < THREADS; i++)
+    CHECK (pthread_create (&threads[i], NULL, take_turns, (void *)i) == 0);
+  for (int i = 0; i < THREADS; i++)
+    CHECK (pthread_join (threads[i], NULL) == 0);
+  acc_wait_all ();
+#pragma acc exit data copyout(parts.first, parts.between, parts.last)
+  for (int i = 0; i < THREADS; i++)
+    CHECK (parts.first[i] == TURNS / 3 && parts.between[i] == 2 * TURNS / 3);
 }
