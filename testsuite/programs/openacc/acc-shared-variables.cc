@@ -5,7 +5,8 @@
 /* { dg-library acc-header acc-shared-variables.cc -DLIBRARY } */
 /* { dg-additional-options -lacc-header } */
 
-#include "../support/openacc.h"
+#include "../support/check.h"
+#include <openacc.h>
 
 inline int counts[3];
 #pragma acc declare create(counts)
