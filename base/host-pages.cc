@@ -69,7 +69,8 @@ word_at (uintptr_t host)
 /* malloc_usable_size trusts its argument, so this checks what glibc keeps in
    the two words before a block.  The second is the size, which includes them,
    and three flags.  A block with pages of its own fills them, after the padding
-   that the first word gives.  Any other is marked as in use by the next.  */
+   that the first word gives; glibc 2.43 leaves room for a header at the end.
+   Any other is marked as in use by the next.  */
 range
 heap_block_at (uintptr_t host)
 {
@@ -80,15 +81,14 @@ heap_block_at (uintptr_t host)
   if (size <= header || size % header || size >> 47)
     return {};
   const range whole = range::of (host - header, size);
-  const bool is_block
-      = word & has_own_pages
-            ? whole.end % smallest_page == 0
-                  && (whole.start - word_at (whole.start)) % smallest_page == 0
-            : word_at (whole.end + sizeof (size_t)) & follows_used;
-  return is_block
-             ? range{ host,
-                      whole.end + (word & has_own_pages ? 0 : sizeof (size_t)) }
-             : range{};
+  /* A block may use the first word of the next one's header.  */
+  const range usable = { host, whole.end + sizeof (size_t) };
+  if (!(word & has_own_pages))
+    return word_at (usable.end) & follows_used ? usable : range{};
+  const size_t unused = align_up (whole.end, smallest_page) - whole.end;
+  if (unused > header || (whole.start - word_at (whole.start)) % smallest_page)
+    return {};
+  return unused ? usable : range{ host, whole.end };
 }
 
 } // namespace gomp
