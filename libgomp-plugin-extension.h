@@ -10,7 +10,9 @@
 
 #include "libgomp-plugin.h"
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 11;
+#include <bitset>
+
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 12;
 
 struct gomp_offload_copy
 {
@@ -25,6 +27,25 @@ struct gomp_offload_timing
 {
   int64_t start, end;
   unsigned teams;
+};
+
+/* Some of the first entries of an argument array.  */
+using gomp_offload_entry_set = std::bitset<128>;
+
+/* A kernel's argument array, as the host has it.  */
+struct gomp_offload_words
+{
+  const uintptr_t *entries = nullptr;
+  /* These hold up to 8 bytes of data, in place of the address of a copy.  */
+  gomp_offload_entry_set are_data = {};
+};
+
+/* A word for the stack of a kernel that has called the host.  OFFSET counts
+   from that call's array of addresses, and is not zero.  */
+struct gomp_offload_reply
+{
+  int32_t offset;
+  uint32_t word;
 };
 
 /* The launch of an OpenMP region.  */
@@ -48,6 +69,10 @@ struct gomp_offload_region
 
   /* If this is set, the launch fills it in.  */
   gomp_offload_timing *timing = nullptr;
+
+  /* Null, or the array's contents, which last as DOWNLOADS do.  If the kernel
+     takes_words, VARS only names the launch.  */
+  const gomp_offload_words *words = nullptr;
 };
 
 /* The version of an image that has one region and no code.  To run that with
@@ -185,6 +210,18 @@ struct gomp_offload_extension
   /* Whether the device's memory is the host's, and it can use all of that where
      it is.  The device need not have been started.  */
   bool (*is_apu) (int ord);
+
+  /* Gives null if the kernel FN may need its argument array on the device, and
+     otherwise the entries that may hold data.  That is for a launch with
+     OpenACC's DIMS, or if those are null with TEAMS and THREADS.  This never
+     waits.  */
+  const gomp_offload_entry_set *(*takes_words) (void *fn, int teams,
+                                                int threads,
+                                                const unsigned *dims);
+
+  /* The kernel whose call this thread is serving is to store these COUNT words,
+     after the call's copies.  Gives false if it cannot.  */
+  bool (*reply) (const gomp_offload_reply *, size_t count);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */
@@ -203,10 +240,12 @@ extern "C" bool GOMP_OFFLOAD_run_queued (goacc_asyncqueue *,
                                          const gomp_offload_region *);
 
 /* Starts an OpenACC kernel on an async queue.  If that is null, runs it and
-   then the COUNT DOWNLOADS, and waits once.  */
+   then the COUNT DOWNLOADS, and waits once.  The last is as in an OpenMP
+   region.  */
 extern "C" bool GOMP_OFFLOAD_launch_openacc (goacc_asyncqueue *, void *fn,
                                              void *vars, const unsigned *dims,
                                              const gomp_offload_copy *downloads,
-                                             size_t count);
+                                             size_t count,
+                                             const gomp_offload_words *);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "base/settings.h"
 #include "base/status.h"
-#include "libgomp-plugin.h"
+#include "libgomp-plugin-extension.h"
 #include "libgomp-trace.h"
 #include "plugin/queue/ticket.h"
 
@@ -112,9 +112,19 @@ public:
   virtual ~kernel () = default;
   virtual const char *name () const = 0;
 
-  /* Chooses a geometry.  A count that is not positive is left to us.  */
-  virtual result<geometry> plan_openmp (int teams, int threads) = 0;
-  virtual result<geometry> plan_openacc (openacc_dims asked) = 0;
+  /* Chooses a geometry.  A count that is not positive is left to us.  The last
+     argument says whether the launch will have its arguments as words.  */
+  virtual result<geometry> plan_openmp (int teams, int threads, bool has_words)
+      = 0;
+  virtual result<geometry> plan_openacc (openacc_dims asked, bool has_words)
+      = 0;
+
+  /* As in gomp_offload_extension.  */
+  virtual const gomp_offload_entry_set *
+  takes_words (int /* teams */, int /* threads */, const unsigned * /* dims */)
+  {
+    return nullptr;
+  }
 
   /* After a fault in a launch of that size: what the kernel may have run out
      of, and what to set, as indented lines that each start with a newline.  */
@@ -139,8 +149,10 @@ struct host_call
 };
 
 /* Runs CALL, with its copies on SERVICE.  When this returns, they have landed
-   and the kernel may be told to go on.  The common code defines it.  */
-status serve_host_call (const host_call &call, goacc_asyncqueue &service);
+   and the kernel may be told to go on.  If it takes REPLIES, this may fill in
+   the first of those.  The common code defines it.  */
+status serve_host_call (const host_call &call, goacc_asyncqueue &service,
+                        std::span<gomp_offload_reply> replies = {});
 
 struct launch_request
 {
@@ -156,6 +168,8 @@ struct launch_request
   trace::shape asked = {};
   /* A download that the kernel does as it ends, if the stream can_carry it.  */
   const copy_request *result = nullptr;
+  /* The array as the host has it, if the launch was planned so.  */
+  const gomp_offload_words *words = nullptr;
 };
 
 /* Times the work that a stream is given between its start and its stop.  */

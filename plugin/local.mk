@@ -128,9 +128,11 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/address-spaces.cc \
   plugin/nvptx/ptx/passes/admission.cc \
   plugin/nvptx/ptx/passes/allocations.cc \
+  plugin/nvptx/ptx/passes/arguments.cc \
   plugin/nvptx/ptx/passes/atomics.cc \
   plugin/nvptx/ptx/passes/block-updates.cc \
   plugin/nvptx/ptx/passes/blocks.cc \
+  plugin/nvptx/ptx/passes/broadcasts.cc \
   plugin/nvptx/ptx/passes/check-accesses.cc \
   plugin/nvptx/ptx/passes/check-accesses.h \
   plugin/nvptx/ptx/passes/combine.cc \
@@ -142,6 +144,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/fork-sites.cc \
   plugin/nvptx/ptx/passes/frame-pointers.cc \
   plugin/nvptx/ptx/passes/frames.cc \
+  plugin/nvptx/ptx/passes/gangs.cc \
   plugin/nvptx/ptx/passes/hoist.cc \
   plugin/nvptx/ptx/passes/host-call.cc \
   plugin/nvptx/ptx/passes/idle.cc \
@@ -182,6 +185,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/runtime/indirect-table.ptx \
   plugin/nvptx/ptx/runtime/libm.ptx \
   plugin/nvptx/ptx/runtime/loops.ptx \
+  plugin/nvptx/ptx/runtime/replies.ptx \
   plugin/nvptx/ptx/runtime/stack-limits.ptx \
   plugin/nvptx/ptx/runtime/team.ptx
 

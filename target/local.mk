@@ -42,6 +42,8 @@ target_sources = \
   target/map/array-descriptor.h \
   target/map/blocks.cc \
   target/map/blocks.h \
+  target/map/by-value.cc \
+  target/map/by-value.h \
   target/map/collisions.cc \
   target/map/collisions.h \
   target/map/counts.cc \

@@ -191,6 +191,14 @@ static constexpr gomp_offload_extension extension = {
       },
 
   .is_apu = [] (int ord) { return this_backend.is_apu (ord); },
+
+  .takes_words =
+      [] (void *fn, int teams, int threads, const unsigned *dims) {
+        return static_cast<function *> (fn)->code.takes_words (teams_of (teams),
+                                                               threads, dims);
+      },
+
+  .reply = reply_to_host_call,
 };
 
 const gomp_offload_extension *

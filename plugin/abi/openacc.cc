@@ -60,12 +60,13 @@ GOMP_OFFLOAD_openacc_get_property (int ord, goacc_property property)
 bool
 GOMP_OFFLOAD_launch_openacc (goacc_asyncqueue *queue, void *fn, void *vars,
                              const unsigned *dims,
-                             const gomp_offload_copy *downloads, size_t count)
+                             const gomp_offload_copy *downloads, size_t count,
+                             const gomp_offload_words *words)
 {
   const function &what = *static_cast<function *> (fn);
   return try_on (what.home.ord, [&] (device &dev) {
     return launch_openacc (
-        dev, queue ? *queue : *dev.queues.standard, what.code, vars,
+        dev, queue ? *queue : *dev.queues.standard, what.code, vars, words,
         { dims[GOMP_DIM_GANG], dims[GOMP_DIM_WORKER], dims[GOMP_DIM_VECTOR] },
         { downloads, count });
   });
@@ -77,7 +78,7 @@ gomp::plugin::launch_for_stock (goacc_asyncqueue *queue, void (*fn) (void *),
 {
   if (!GOMP_OFFLOAD_launch_openacc (queue, reinterpret_cast<void *> (fn),
                                     static_cast<void *> (devaddrs), dims,
-                                    nullptr, 0))
+                                    nullptr, 0, nullptr))
     die ();
   note_stock_launch ();
 }

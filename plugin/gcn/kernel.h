@@ -23,14 +23,14 @@ struct hsa_kernel final : kernel
   }
 
   result<geometry>
-  plan_openmp (int teams, int threads) override
+  plan_openmp (int teams, int threads, bool) override
   {
     return runs_alone ? plan.alone (needs)
                       : plan.openmp (teams, threads, needs);
   }
 
   result<geometry>
-  plan_openacc (openacc_dims dims) override
+  plan_openacc (openacc_dims dims, bool) override
   {
     for (unsigned i = 0; i < GOMP_DIM_MAX; i++)
       if (built_in[i] > 0)

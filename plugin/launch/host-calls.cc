@@ -8,12 +8,22 @@
 namespace gomp::plugin
 {
 
-static thread_local unsigned host_call_depth;
+/* The room for replies in the innermost call that this thread serves.  */
+static thread_local const std::span<gomp_offload_reply> *present_call;
 
 bool
 in_host_call ()
 {
-  return host_call_depth > 0;
+  return present_call;
+}
+
+bool
+reply_to_host_call (const gomp_offload_reply *replies, size_t count)
+{
+  if (!present_call || count > present_call->size ())
+    return false;
+  std::copy_n (replies, count, present_call->begin ());
+  return true;
 }
 
 /* GCC 13's libgomp takes these in place of a queue.  It holds the device's
@@ -28,10 +38,11 @@ copy_for_gcc_13 (void *dst, const void *src, size_t size, void *token)
 }
 
 status
-serve_host_call (const host_call &call, goacc_asyncqueue &service)
+serve_host_call (const host_call &call, goacc_asyncqueue &service,
+                 std::span<gomp_offload_reply> replies)
 {
   const trace::timed_scope traced ([&] { return make_event (call, service); });
-  host_call_depth++;
+  const auto *outer = std::exchange (present_call, &replies);
   in_program_fp_environment ([&] {
     GOMP_PLUGIN_target_rev (
         call.fn, call.count, call.addrs, call.sizes, call.kinds,
@@ -41,7 +52,7 @@ serve_host_call (const host_call &call, goacc_asyncqueue &service)
             : &service,
         copy_for_gcc_13<direction::to_device>, &service);
   });
-  host_call_depth--;
+  present_call = outer;
 
   /* The function may have used another device.  */
   GOMP_CHECK (service.owner.native.bind ());

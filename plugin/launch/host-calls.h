@@ -3,6 +3,8 @@
 #ifndef GOMP_PLUGIN_LAUNCH_HOST_CALLS_H
 #define GOMP_PLUGIN_LAUNCH_HOST_CALLS_H
 
+#include "libgomp-plugin-extension.h"
+
 #include <atomic>
 #include <functional>
 #include <mutex>
@@ -13,6 +15,9 @@ namespace gomp::plugin
 
 /* Whether the calling thread is running a function on a kernel's behalf.  */
 bool in_host_call ();
+
+/* As the reply of gomp_offload_extension.  */
+bool reply_to_host_call (const gomp_offload_reply *, size_t count);
 
 /* A call to the host needs libgomp's device lock, and that lock is held
    around most calls to us.  So nothing may wait for the whole device, as

@@ -9,15 +9,14 @@
 namespace gomp::plugin
 {
 
+int
+teams_of (int asked)
+{
+  return asked == launch_args::no_teams ? 1 : asked;
+}
+
 namespace
 {
-
-/* A region without a teams construct runs as one team.  */
-int
-teams_of (const gomp_offload_region &what)
-{
-  return what.teams == launch_args::no_teams ? 1 : what.teams;
-}
 
 /* One OpenMP region, from its place at the gate to its last download.  Its
    owner either calls run, or calls poll until that is done.  */
@@ -28,9 +27,9 @@ public:
                  const gomp_offload_region &what, const geometry &size)
       : m_device (dev), m_queue (queue),
         m_fn (*static_cast<function *> (what.fn)), m_vars (what.vars),
-        m_timing (what.timing), m_asked{ teams_of (what), what.threads },
-        m_size (size), m_downloads (what.downloads, what.download_count),
-        m_in_use (m_fn.home),
+        m_words (what.words), m_timing (what.timing),
+        m_asked{ teams_of (what.teams), what.threads }, m_size (size),
+        m_downloads (what.downloads, what.download_count), m_in_use (m_fn.home),
         m_pass (dev.gate, { &m_fn.home, m_asked.teams, size.teams, size.threads,
                             size.scratch_bytes, size.self_contained,
                             what.teams == launch_args::no_teams })
@@ -52,6 +51,7 @@ private:
   goacc_asyncqueue &m_queue;
   const function &m_fn;
   void *const m_vars;
+  const gomp_offload_words *const m_words;
   gomp_offload_timing *const m_timing;
   const launch_args m_asked;
   geometry m_size;
@@ -154,6 +154,7 @@ region_launch::launch ()
   launch_request request
       = { code, model::openmp, m_size, m_vars, m_scratch->address, nullptr };
   request.asked = { m_asked.teams, m_asked.threads };
+  request.words = m_words;
   GOMP_PLUGIN_debug (0, "  %s: kernel %s: launch teams=%u, threads=%u\n",
                      this_backend.name, code.name (), m_size.teams,
                      m_size.threads);
@@ -321,8 +322,8 @@ run_region (device &dev, goacc_asyncqueue *queue,
       queue = own.get ();
     }
 
-  const geometry size
-      = GOMP_TRY (fn.code.plan_openmp (teams_of (what), what.threads));
+  const geometry size = GOMP_TRY (
+      fn.code.plan_openmp (teams_of (what.teams), what.threads, what.words));
   if (what.done)
     return start_region (dev, *queue, std::move (own), what, size);
   GOMP_CHECK (region_launch (dev, *queue, what, size).run ());
@@ -331,24 +332,25 @@ run_region (device &dev, goacc_asyncqueue *queue,
 
 status
 launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
-                void *arguments, openacc_dims dims,
-                std::span<const gomp_offload_copy> downloads)
+                void *arguments, const gomp_offload_words *words,
+                openacc_dims dims, std::span<const gomp_offload_copy> downloads)
 {
-  geometry size = GOMP_TRY (code.plan_openacc (dims));
+  geometry size = GOMP_TRY (code.plan_openacc (dims, words));
   launch_profile profile (code, size);
   if (!downloads.empty ())
     dev.queues.staging.prepare ();
   std::shared_ptr<device_memory::scratch> scratch;
   if (size.scratch_bytes > 0)
     scratch = GOMP_TRY (dev.memory.share_scratch (size.scratch_bytes, queue));
-  GOMP_CHECK (
-      queue.launch ({ code,
-                      model::openacc,
-                      size,
-                      arguments,
-                      scratch ? scratch->address : nullptr,
-                      nullptr,
-                      { int (dims[0]), int (dims[1]), int (dims[2]) } }));
+  GOMP_CHECK (queue.launch ({ code,
+                              model::openacc,
+                              size,
+                              arguments,
+                              scratch ? scratch->address : nullptr,
+                              nullptr,
+                              { int (dims[0]), int (dims[1]), int (dims[2]) },
+                              nullptr,
+                              words }));
 
   /* Either an action keeps the scratch until the kernel ends, or we do.  */
   bool synchronous = queue.kind == stream_kind::standard;
@@ -362,7 +364,7 @@ status
 run_alone (device &dev, kernel &code)
 {
   goacc_asyncqueue &queue = *dev.queues.standard;
-  geometry size = GOMP_TRY (code.plan_openmp (1, 1));
+  geometry size = GOMP_TRY (code.plan_openmp (1, 1, false));
   auto scratch = GOMP_TRY (dev.memory.lease_scratch (size.scratch_bytes));
   GOMP_CHECK (queue.launch (
       { code, model::openmp, size, nullptr, scratch->address, nullptr }));

@@ -18,9 +18,12 @@ static constexpr unsigned usual_lanes = 256, lanes_for_a_loop = 128;
 /* Several rounds of blocks even out the time that each takes.  */
 static constexpr unsigned rounds = 4;
 
-/* Starting so many blocks takes an H200 5 us, which a short loop would notice.
- */
+/* GCC's own plugin gives no more to a gang of one warp.  GCC's code multiplies
+   their number by a loop's step, so more might overflow where those do not.  */
 static constexpr unsigned most_gangs_per_multiprocessor = 64;
+
+/* So many gangs of one warp share a block, where they can.  */
+static constexpr unsigned packed_gangs = usual_lanes / warp_size;
 
 /* A worker that spans several warps needs one of a block's named barriers.  */
 static constexpr unsigned most_wide_workers = 15;
@@ -224,6 +227,20 @@ complete_dims (openacc_dims dims, openacc_dims from_user, device_limits device,
                 std::min<uint64_t> (uint64_t{ workers } * vector, most_lanes),
                 device, kernel));
   return dims;
+}
+
+/* A few gangs are better spread over all multiprocessors.  */
+unsigned
+gangs_per_block (unsigned gangs, device_limits device,
+                 const kernel_limits &kernel)
+{
+  constexpr unsigned few_blocks = 4;
+  unsigned count = kernel.traits.packs_gangs ? packed_gangs : 1;
+  while (
+      count > 1
+      && (gangs % count || gangs / count < few_blocks * device.multiprocessors))
+    count /= 2;
+  return count;
 }
 
 /* GCC's testsuite matches these messages.  */

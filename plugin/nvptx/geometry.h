@@ -47,6 +47,9 @@ std::pair<unsigned, unsigned> block_shape (const geometry &size);
 openacc_dims complete_dims (openacc_dims dims, openacc_dims from_user,
                             device_limits, const kernel_limits &);
 
+/* How many of a launch's GANGS share each block.  */
+unsigned gangs_per_block (unsigned gangs, device_limits, const kernel_limits &);
+
 /* Fails if the kernel NAME cannot be launched with DIMS.  */
 result<geometry> openacc_geometry (const char *name, openacc_dims dims,
                                    const kernel_limits &);

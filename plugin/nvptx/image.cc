@@ -71,7 +71,8 @@ cuda_image::allow_host_calls ()
   addr_pair pointer = GOMP_TRY (find ("__gomp_rev_offload_var"));
   if (!pointer.start)
     return false;
-  GOMP_CHECK (m_mailbox.open (reinterpret_cast<void *> (pointer.start)));
+  GOMP_CHECK (m_mailbox.open (reinterpret_cast<void *> (pointer.start),
+                              m_modules.takes_replies ()));
   GOMP_CHECK (m_modules.load_all_kernels ());
   GOMP_CHECK (m_device.stacks ().expect_host_calls ());
   return true;

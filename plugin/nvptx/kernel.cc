@@ -19,9 +19,9 @@ cuda_kernel::version_for (ptx::launch_limits limits, unsigned lanes)
 }
 
 result<geometry>
-cuda_kernel::plan_openmp (int teams, int threads)
+cuda_kernel::plan_openmp (int teams, int threads, bool has_words)
 {
-  const ptx::launch_limits limits = { teams != 0, threads != 0 };
+  const ptx::launch_limits limits = { teams != 0, threads != 0, !has_words };
   const kernel_version *chosen = GOMP_TRY (version_for (limits));
   if (unsigned lanes = lanes_wanted (threads, chosen->limits.traits);
       lanes > chosen->limits.most_lanes_per_block)
@@ -45,8 +45,8 @@ cuda_kernel::plan_openmp (int teams, int threads)
   return size;
 }
 
-result<geometry>
-cuda_kernel::plan_openacc (openacc_dims dims)
+openacc_dims
+cuda_kernel::dims_for (openacc_dims dims, const kernel_version &chosen) const
 {
   openacc_dims from_user = {};
   for (unsigned i = 0; i < GOMP_DIM_MAX; i++)
@@ -55,14 +55,25 @@ cuda_kernel::plan_openacc (openacc_dims dims)
         dims[i] = m_built_in[i];
       from_user[i] = GOMP_PLUGIN_acc_default_dim (i);
     }
+  return complete_dims (dims, from_user, m_device.limits (), chosen.limits);
+}
 
-  const kernel_version *chosen = GOMP_TRY (version_for ({}));
-  dims = complete_dims (dims, from_user, m_device.limits (), chosen->limits);
-  if (const uint64_t lanes
-      = uint64_t{ dims[GOMP_DIM_WORKER] } * dims[GOMP_DIM_VECTOR];
+static uint64_t
+lanes_of (openacc_dims dims)
+{
+  return uint64_t{ dims[GOMP_DIM_WORKER] } * dims[GOMP_DIM_VECTOR];
+}
+
+result<geometry>
+cuda_kernel::plan_openacc (openacc_dims dims, bool has_words)
+{
+  const ptx::launch_limits limits = { .array_only = !has_words };
+  const kernel_version *chosen = GOMP_TRY (version_for (limits));
+  dims = dims_for (dims, *chosen);
+  if (const uint64_t lanes = lanes_of (dims);
       lanes > chosen->limits.most_lanes_per_block && lanes <= most_lanes)
     {
-      chosen = GOMP_TRY (version_for ({}, lanes));
+      chosen = GOMP_TRY (version_for (limits, lanes));
       /* OpenACC allows fewer workers, and this kernel reads their number.  */
       if (!m_built_in[GOMP_DIM_WORKER])
         dims[GOMP_DIM_WORKER] = std::clamp (chosen->limits.most_lanes_per_block
@@ -73,6 +84,25 @@ cuda_kernel::plan_openacc (openacc_dims dims)
   geometry size = GOMP_TRY (openacc_geometry (m_name, dims, chosen->limits));
   size.version = chosen;
   return size;
+}
+
+/* This must find the version that the two above would.  */
+const gomp_offload_entry_set *
+cuda_kernel::takes_words (int teams, int threads, const unsigned *dims)
+{
+  const ptx::launch_limits limits = { !dims && teams, !dims && threads };
+  const kernel_version *chosen
+      = m_modules ? m_modules->ready_version (m_index, limits) : nullptr;
+  if (!chosen)
+    return nullptr;
+  const uint64_t lanes
+      = dims ? lanes_of (dims_for ({ dims[0], dims[1], dims[2] }, *chosen))
+             : lanes_wanted (threads, chosen->limits.traits);
+  if (lanes > chosen->limits.most_lanes_per_block && lanes <= most_lanes)
+    chosen = m_modules->ready_version (m_index, limits, lanes);
+  return chosen && !chosen->limits.traits.allows.array_only
+             ? &chosen->limits.traits.may_be_data
+             : nullptr;
 }
 
 std::string
@@ -122,20 +152,36 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
   copy_request result = request.result ? *request.result : copy_request{};
   unsigned result_size = result.size;
   CUdeviceptr counter = result_size ? m_modules->ended_blocks () : 0;
-  void *parameters[]
+  const std::initializer_list<const void *> fixed
       = { &arguments,  &scratch,    &thread_limit, &default_threads,
           &result.dst, &result.src, &result_size,  &counter };
+  const void *parameters[8 + ptx::most_words + 2];
+  const void **next
+      = std::copy_n (fixed.begin (), openmp ? fixed.size () : 1, parameters);
   if (on_libgomp)
     parameters[2] = &stack_size;
+
+  uint64_t masks[2];
+  if (!chosen.limits.traits.allows.array_only)
+    {
+      const auto &[entries, are_data] = *request.words;
+      for (size_t entry : chosen.limits.traits.words)
+        *next++ = &entries[entry];
+      masks[0] = (are_data << 64 >> 64).to_ullong ();
+      masks[1] = (are_data >> 64).to_ullong ();
+      next[0] = &masks[0], next[1] = &masks[1];
+    }
 
   const auto [columns, rows] = size.self_contained
                                    ? block_shape (size)
                                    : std::pair (size.lanes, size.threads);
+  const unsigned layers
+      = gangs_per_block (size.teams, m_device.limits (), chosen.limits);
   const std::shared_lock reserves_stay (m_device.launching);
-  status launched
-      = CUDA (cuLaunchKernel, chosen.function, size.teams, 1, 1, columns, rows,
-              1, on_libgomp ? m_device.low_latency_pool () : 0, stream,
-              parameters, nullptr);
+  status launched = CUDA (cuLaunchKernel, chosen.function, size.teams / layers,
+                          1, 1, columns, rows, layers,
+                          on_libgomp ? m_device.low_latency_pool () : 0, stream,
+                          const_cast<void **> (parameters), nullptr);
   if (!launched.is (cause::other) && !launched.is (cause::out_of_memory))
     return launched;
   return launched.adding (format (

@@ -18,11 +18,12 @@ mailbox::~mailbox ()
 }
 
 status
-mailbox::open (void *pointer)
+mailbox::open (void *pointer, bool takes_replies)
 {
+  m_takes_replies = takes_replies;
   if (!m_record)
-    m_record = new (GOMP_TRY (m_device.allocate_pinned (sizeof *m_record)))
-        host_call{};
+    m_record
+        = new (GOMP_TRY (m_device.allocate_pinned (sizeof *m_record))) record{};
   return m_device.copy (copy_request{ direction::to_device, pointer, &m_record,
                                       sizeof (void *) });
 }
@@ -30,7 +31,7 @@ mailbox::open (void *pointer)
 result<bool>
 mailbox::serve (goacc_asyncqueue &service, console &output)
 {
-  std::atomic_ref fn (m_record->fn);
+  std::atomic_ref fn (m_record->call.fn);
   if (fn.load (std::memory_order_relaxed) == 0
       || m_serving.test_and_set (std::memory_order_acquire))
     return false;
@@ -40,9 +41,12 @@ mailbox::serve (goacc_asyncqueue &service, console &output)
   if (waiting)
     {
       output.poll ();
+      std::span<gomp_offload_reply> room;
+      if (m_takes_replies && m_record->call.count > 0)
+        room = m_record->replies = {};
       /* After a failure the mailbox stays claimed, so the call is not repeated.
        */
-      GOMP_CHECK (serve_host_call (*m_record, service));
+      GOMP_CHECK (serve_host_call (m_record->call, service, room));
       fn.store (0, std::memory_order_release);
     }
   m_serving.clear (std::memory_order_release);

@@ -26,15 +26,23 @@ public:
   ~mailbox ();
 
   /* Makes the record, and stores its address in the device's POINTER.  */
-  status open (void *pointer);
+  status open (void *pointer, bool takes_replies);
 
   /* Answers the waiting call, if any, and tells whether it did.  What the
      kernel has written to OUTPUT is printed first.  */
   result<bool> serve (goacc_asyncqueue &service, console &output);
 
 private:
+  struct record
+  {
+    host_call call;
+    /* For ptx/runtime/replies.ptx.  */
+    alignas (64) std::array<gomp_offload_reply, 8> replies;
+  };
+
   native_device &m_device;
-  host_call *m_record = nullptr;
+  record *m_record = nullptr;
+  bool m_takes_replies = false;
   std::atomic_flag m_serving;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/range.h"
 #include "base/threads.h"
+#include "plugin/abi/client.h"
 #include "plugin/nvptx/device.h"
 
 #include <atomic>
@@ -171,7 +172,8 @@ image_modules::compile (compilation &job) const
       {
         job.made = unchanged ? m_code->build_unchanged (job.index,
                                                         "could not be rebuilt")
-                             : m_code->build (job.index, job.limits);
+                             : m_code->build (job.index, job.limits,
+                                              m_gang_is_warp[job.index]);
         bool refused = false;
         const std::string_view text = job.made.text;
         result<binary> code
@@ -235,7 +237,7 @@ image_modules::load_kernels (size_t first, size_t budget, const job &beside,
        index < m_names.size () && size <= budget; index++)
     if (has_own_module (index) && m_versions[index].empty ())
       {
-        batch.push_back ({ index });
+        batch.push_back ({ index, { .array_only = !client () } });
         size += std::max (m_code->size (index), least_size);
       }
 
@@ -263,6 +265,7 @@ status
 image_modules::load_base (const ptx::base_module &text, const binary &code)
 {
   GOMP_CHECK (m_base.load (code));
+  m_takes_replies = text.takes_replies;
   if (m_device.pass_options ().runs (ptx::pass::download))
     m_download = GOMP_TRY (m_base.find_kernel ("__gomp_download"));
   m_ended_blocks = GOMP_TRY (m_base.find ("__gomp_ended_blocks")).start;
@@ -373,7 +376,11 @@ image_modules::load (const image_header &header,
 {
   for (const image_header::entry &each :
        std::span (header.kernels, header.kernel_count))
-    m_names.push_back (each.name);
+    {
+      m_names.push_back (each.name);
+      m_gang_is_warp.push_back (each.dims[GOMP_DIM_WORKER] == 1
+                                && each.dims[GOMP_DIM_VECTOR] == warp_size);
+    }
   m_versions.resize (m_names.size ());
 
   std::string problem;
@@ -387,6 +394,7 @@ image_modules::load (const image_header &header,
       /* Any fault of the program's own shows in the original text.  */
       m_code.reset ();
       m_download = nullptr;
+      m_takes_replies = false;
       m_device.heap ().detach (std::exchange (m_heap, 0));
       bool refused = false;
       const binary code = GOMP_TRY (
@@ -413,6 +421,30 @@ image_modules::load (const image_header &header,
   return {};
 }
 
+const kernel_version *
+image_modules::find_version (size_t index, ptx::launch_limits limits,
+                             unsigned lanes) const
+{
+  if (lanes > most_lanes || !has_own_module (index))
+    lanes = 0;
+  for (const kernel_version &each : m_versions[index])
+    if (const ptx::launch_limits &allows = each.limits.traits.allows;
+        allows.teams >= limits.teams && allows.threads >= limits.threads
+        && allows.array_only >= limits.array_only
+        && std::max (each.limits.most_lanes_per_block, each.fitted_to) >= lanes)
+      return &each;
+  return nullptr;
+}
+
+/* New versions go last, so the answer never changes.  */
+const kernel_version *
+image_modules::ready_version (size_t index, ptx::launch_limits limits,
+                              unsigned lanes)
+{
+  const std::unique_lock guard (m_lock, std::try_to_lock);
+  return guard ? find_version (index, limits, lanes) : nullptr;
+}
+
 result<const kernel_version *>
 image_modules::version_for (size_t index, ptx::launch_limits limits,
                             unsigned lanes)
@@ -420,15 +452,11 @@ image_modules::version_for (size_t index, ptx::launch_limits limits,
   std::lock_guard guard (m_lock);
   if (m_versions[index].empty ())
     GOMP_CHECK (load_kernels (index, batch_size ()));
-  if (lanes > most_lanes || !has_own_module (index))
+  if (const kernel_version *found = find_version (index, limits, lanes))
+    return found;
+
+  if (lanes > most_lanes)
     lanes = 0;
-
-  for (const kernel_version &each : m_versions[index])
-    if (const ptx::launch_limits &allows = each.limits.traits.allows;
-        allows.teams >= limits.teams && allows.threads >= limits.threads
-        && std::max (each.limits.most_lanes_per_block, each.fitted_to) >= lanes)
-      return &each;
-
   compilation another = { index, limits, (lanes + warp_size - 1) & -warp_size };
   const job compile_it = [&] { return compile (another); };
   GOMP_CHECK (run_together (m_device, { &compile_it, 1 }));

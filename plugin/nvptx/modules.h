@@ -57,6 +57,12 @@ public:
     return m_download;
   }
 
+  bool
+  takes_replies () const
+  {
+    return m_takes_replies;
+  }
+
   /* A kernel of the base module that the host's table does not list.  */
   result<kernel_version> find_unlisted (const char *name);
 
@@ -64,6 +70,10 @@ public:
      If it can be, it is one that allows blocks of LANES.  */
   result<const kernel_version *>
   version_for (size_t index, ptx::launch_limits limits, unsigned lanes = 0);
+
+  /* What version_for would give, if that needs no wait; or else null.  */
+  const kernel_version *ready_version (size_t index, ptx::launch_limits limits,
+                                       unsigned lanes = 0);
 
   /* Sets the variable NAME, if the image has it.  */
   template <typename T>
@@ -94,17 +104,22 @@ private:
   status install (compilation &);
   result<kernel_version> describe (const loaded_module &, const char *name,
                                    const ptx::kernel_traits &);
+  const kernel_version *find_version (size_t index, ptx::launch_limits,
+                                      unsigned lanes) const;
   bool has_own_module (size_t index) const;
   bool is_strict () const;
 
   cuda_device &m_device;
   std::vector<const char *> m_names;
+  /* For each, whether the compiler has fixed one worker of 32 lanes.  */
+  std::vector<bool> m_gang_is_warp;
   std::unique_ptr<ptx::image_code> m_code;
   loaded_module m_base;
   /* Its variable that describes the heap, if it has one.  */
   CUdeviceptr m_heap = 0;
   CUdeviceptr m_ended_blocks = 0;
   CUfunction m_download = nullptr;
+  bool m_takes_replies = false;
   std::unordered_map<ptx::symbol, uint64_t> m_addresses;
 
   /* This guards the rest, and is held while compiling.  */

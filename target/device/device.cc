@@ -454,8 +454,8 @@ device::refresh_icvs ()
   return {};
 }
 
-status
-device::run (goacc_asyncqueue *queue, gomp_offload_region asked)
+result<launch_args>
+device::counts_for (launch_args asked)
 {
   if (asked.teams != launch_args::no_teams
       && (asked.teams == 0 || asked.threads == 0))
@@ -465,8 +465,16 @@ device::run (goacc_asyncqueue *queue, gomp_offload_region asked)
       asked.threads
           = asked.threads ? asked.threads : m_teams_thread_limit.load ();
     }
+  return asked;
+}
 
-  return env.calls.run_queued (queue, &asked) ? status () : reported_failure ();
+const gomp_offload_entry_set *
+device::takes_words (void *kernel, launch_args counts,
+                     const unsigned *dims) const
+{
+  if (!env.settings.target_keep_arguments || observed ())
+    return nullptr;
+  return env.calls.takes_words (kernel, counts.teams, counts.threads, dims);
 }
 
 void

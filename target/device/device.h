@@ -98,8 +98,12 @@ public:
   /* The function for which a kernel calls ADDRESS, or null.  */
   host_function called_as (uint64_t address);
 
-  /* As GOMP_OFFLOAD_run_queued.  The ICVs supply the counts that are zero.  */
-  status run (goacc_asyncqueue *queue, gomp_offload_region);
+  /* ASKED, with the ICVs for the counts that are zero.  */
+  result<launch_args> counts_for (launch_args asked);
+
+  /* As the plugin's takes_words, unless a tool or a setting wants an upload. */
+  const gomp_offload_entry_set *takes_words (void *kernel, launch_args,
+                                             const unsigned *dims) const;
   void note_region_end (launch_args asked);
 
   /* Ends the process unless OUTCOME is success.  Hold no lock.  */

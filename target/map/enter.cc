@@ -2,6 +2,7 @@
 #include "base/stack.h"
 #include "target/check/checker.h"
 #include "target/diagnosis.h"
+#include "target/map/by-value.h"
 #include "target/map/collisions.h"
 #include "target/map/in-place.h"
 #include "target/map/stack-slots.h"
@@ -282,8 +283,6 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
     widen_to_descriptors (items);
   map_plan plan (env, items, why, options, work.async (),
                  result.addresses.get_allocator ().resource ());
-  entering apply (env, items, plan, why, options.kernel, work, result);
-
   if (plan.may_keep_arguments ())
     result.kept = work.kept_arguments ().reserve ();
 
@@ -294,6 +293,9 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   drop_dead_slots (env, items, work);
   if (options.may_copy_locals)
     copy_colliding_locals (env, items);
+  if (options.may_be_data)
+    result.words.are_data
+        = pass_by_value (env, items, *options.may_be_data, work.arena ());
   do
     GOMP_CHECK (plan.make (guard));
   while (await_colliding_regions (env, { items, options.kernel }, guard));
@@ -302,6 +304,7 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   result.step = work.step ();
   plan.for_each_block ([&] (block *storage) { work.keep (storage); });
 
+  entering apply (env, items, plan, why, options.kernel, work, result);
   for (size_t i = 0; i < items.size (); i += 1 + items[i].members)
     GOMP_CHECK (apply.give_storage (i));
   for (size_t i = 0; i < items.size (); i++)
@@ -326,8 +329,12 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
         apply.translate_if_pointer (i);
       apply.invert (i);
     }
-  if (why != purpose::region || items.empty ())
-    return {};
+  result.words.entries = result.addresses.data ();
+  if (!plan.needs_array ())
+    {
+      result.arguments = result.step;
+      return {};
+    }
 
   if (plan.arguments ())
     {

@@ -58,6 +58,8 @@ enum class role : uint8_t
   descriptor,
   /* Likewise, a pointer, which is translated when it is first mapped.  */
   pointer,
+  /* One that reaches the region translated, but by value; see by-value.h.  */
+  pointer_value,
   /* The base of a structure, of which only the MEMBERS that follow are mapped.
      They keep their distances; those of a data directive share their count.  */
   structure,

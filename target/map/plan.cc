@@ -155,8 +155,7 @@ map_plan::lay_out_structure (size_t index)
 bool
 map_plan::may_keep_arguments () const
 {
-  return m_purpose == purpose::region && !m_items.empty ()
-         && m_items.size () <= argument_cache::longest
+  return needs_array () && m_items.size () <= argument_cache::longest
          && m_env.settings.target_keep_arguments
          && m_env.settings.cache_limit != 0 && !m_options.observed;
 }
@@ -165,8 +164,7 @@ void
 map_plan::lay_out ()
 {
   m_zones = {};
-  m_wants_shared = m_purpose == purpose::region && !m_items.empty ()
-                   && !may_keep_arguments ();
+  m_wants_shared = needs_array () && !may_keep_arguments ();
   if (m_purpose == purpose::region)
     m_zones[small_to].size = m_items.size () * pointer_size;
 

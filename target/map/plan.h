@@ -35,6 +35,8 @@ struct plan_options
   bool deferred = false;
   /* No kernel calls the host, which would have to find a copy's original.  */
   bool may_copy_locals = false;
+  /* What the plugin's takes_words has given for the launch.  */
+  const gomp_offload_entry_set *may_be_data = nullptr;
 };
 
 /* The bytes of which a region needs a copy for ITEMS[INDEX], because parts of
@@ -85,6 +87,14 @@ public:
   is_deferred () const
   {
     return m_options.deferred;
+  }
+
+  /* Whether a kernel is to find its arguments in the device's memory.  */
+  bool
+  needs_array () const
+  {
+    return m_purpose == purpose::region && !m_items.empty ()
+           && !m_options.may_be_data;
   }
 
   /* Whether a kept argument array may serve.  This needs no lock.  */

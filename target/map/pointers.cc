@@ -70,6 +70,7 @@ entering::note_base (size_t index)
 {
   const map_item &item = m_items[index];
   if (item.what != role::attach && item.what != role::pointer
+      && item.what != role::pointer_value
       && item.what != role::descriptor_pointer)
     return;
   const uintptr_t base = load_pointer (item.where.start);
@@ -278,6 +279,10 @@ entering::translate (size_t index)
 
     case role::pointer:
       translate_pointer (index);
+      return {};
+
+    case role::pointer_value:
+      m_addresses[index] = device_value (item);
       return {};
 
     case role::descriptor_pointer:

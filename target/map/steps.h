@@ -34,8 +34,11 @@ struct entry
   std::pmr::vector<part> partly_present;
 
   /* For a region, the device's copy of ADDRESSES.  If the region needs no other
-     memory, that is KEPT, and must be given back after the launch.  */
+     memory, that is KEPT, and must be given back after the launch.  If its
+     kernel needs only the WORDS, this is just a number that names the launch.
+   */
   uintptr_t arguments = 0;
+  gomp_offload_words words;
   argument_cache::array kept;
 
   /* The small results that a region will probably have to copy back.  Fetched

@@ -23,7 +23,7 @@ public:
   {
   }
 
-  void map (const map_list &, void *kernel, bool observed);
+  void map (const map_list &, void *kernel, launch_dims, bool observed);
   void run (void *kernel, launch_dims);
   void unmap ();
 
@@ -54,7 +54,8 @@ warn_of_part (const entry::part &found)
 }
 
 void
-launch::map (const map_list &maps, void *kernel, bool observed)
+launch::map (const map_list &maps, void *kernel, launch_dims dims,
+             bool observed)
 {
   m_gpu.require (read_clauses (maps, directive::compute, m_items));
   if (m_env.shares_memory)
@@ -62,8 +63,12 @@ launch::map (const map_list &maps, void *kernel, bool observed)
   /* A profiling tool expects the events of each copy.  */
   if (!m_queue && !observed)
     keep_in_place (m_env, m_items);
-  m_gpu.require (map_enter (m_env, m_items, purpose::region, m_first, m_entry,
-                            { .kernel = kernel, .observed = observed }));
+  m_gpu.require (map_enter (
+      m_env, m_items, purpose::region, m_first, m_entry,
+      { .kernel = kernel,
+        .observed = observed,
+        .may_be_data
+        = observed ? nullptr : m_gpu.takes_words (kernel, {}, dims.data ()) }));
   if (!m_entry.partly_present.empty () && m_env.settings.warn)
     warn_of_part (m_entry.partly_present.front ());
   m_first.precede_launch ();
@@ -81,7 +86,7 @@ launch::run (void *kernel, launch_dims dims)
   notify<&observer::begin_launch> (m_gpu, seen);
   if (!m_env.calls.launch_openacc (m_queue ? m_queue->handle : nullptr, kernel,
                                    arguments, dims.data (), downloads.data (),
-                                   downloads.size ()))
+                                   downloads.size (), &m_entry.words))
     m_gpu.fail (reported_failure ());
   if (m_queue)
     m_gpu.require (m_queue->settle ());
@@ -138,7 +143,7 @@ compute (host_function fn, const map_list &maps, launch_dims dims,
   {
     const profile::span entering (watch, event::enter_data, parent::parallel,
                                   true);
-    region.map (maps, kernel, bool (watch));
+    region.map (maps, kernel, dims, bool (watch));
   }
   region.run (kernel, dims);
   leaving.emplace (watch, event::exit_data, parent::parallel, true);

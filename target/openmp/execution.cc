@@ -21,6 +21,12 @@ execution::execution (device &dev, const construct &what, bool deferred,
       m_items (&memory), m_entry (&memory),
       m_first (dev.env, first_route (what.kind, deferred), &memory)
 {
+  if (what.kind == construct_kind::region)
+    {
+      result<launch_args> counts = dev.counts_for (what.launch);
+      dev.require (counts);
+      m_counts = *counts;
+    }
   if (what.maps.count == 0 && !dev.env.has_duplicates)
     return;
   dev.require (classify (what.maps, as_address (what.maps.addresses), m_items));
@@ -34,9 +40,10 @@ execution::execution (device &dev, const construct &what, bool deferred,
           dev.env, m_items, purpose::region, m_first, m_entry,
           { .kernel = what.kernel,
             .deferred = deferred,
-            .may_copy_locals = deferred
-                               && !(registry::requirements ()
-                                    & GOMP_REQUIRES_REVERSE_OFFLOAD) }));
+            .may_copy_locals
+            = deferred
+              && !(registry::requirements () & GOMP_REQUIRES_REVERSE_OFFLOAD),
+            .may_be_data = dev.takes_words (what.kernel, m_counts, nullptr) }));
       break;
     case construct_kind::enter_data:
       dev.require (map_enter (dev.env, m_items, purpose::enter_data, m_first,
@@ -84,13 +91,19 @@ void
 execution::launch (void (*done) (void *, bool), void *data)
 {
   const auto downloads = m_entry.prefetch.copies ();
-  m_device.require (m_device.run (
-      m_first.queue (),
-      { m_construct.kernel, as_pointer (m_entry.arguments),
-        m_construct.launch.teams, m_construct.launch.threads, downloads.data (),
-        downloads.size (), done, data,
-        m_first.is_observed && !m_device.env.settings.check ? &m_seen.timing
-                                                            : nullptr }));
+  const bool is_timed = m_first.is_observed && !m_device.env.settings.check;
+  const gomp_offload_region region = { m_construct.kernel,
+                                       as_pointer (m_entry.arguments),
+                                       m_counts.teams,
+                                       m_counts.threads,
+                                       downloads.data (),
+                                       downloads.size (),
+                                       done,
+                                       data,
+                                       is_timed ? &m_seen.timing : nullptr,
+                                       &m_entry.words };
+  if (!m_device.env.calls.run_queued (m_first.queue (), &region))
+    m_device.fail (reported_failure ());
 }
 
 void

@@ -62,6 +62,7 @@ private:
   device &m_device;
   const construct m_construct;
   const bool m_deferred;
+  launch_args m_counts;
   item_list m_items;
   entry m_entry;
   transfer m_first;

@@ -121,6 +121,22 @@ reverse_copies::send (range device, const void *host)
       device, "from");
 }
 
+void
+reverse_copies::note_replies (range device, const char *before,
+                              const char *after)
+{
+  constexpr size_t word_size = sizeof gomp_offload_reply::word, many = 16;
+  m_may_reply &= (device.start | device.end) % word_size == 0
+                 && !device.contains (range::of (m_addresses, 1));
+  for (size_t at = 0; m_may_reply && at < device.size (); at += word_size)
+    if (std::memcmp (before + at, after + at, word_size) != 0)
+      {
+        m_replies.push_back ({ int32_t (device.start + at - m_addresses), 0 });
+        std::memcpy (&m_replies.back ().word, after + at, word_size);
+        m_may_reply = m_replies.size () < many;
+      }
+}
+
 status
 reverse_copies::write (range device, const void *host)
 {
@@ -133,6 +149,7 @@ reverse_copies::write (range device, const void *host)
   else if (char *fetched = m_bytes + (device.start - m_span.start);
            std::memcmp (fetched, host, device.size ()) != 0)
     {
+      note_replies (device, fetched, static_cast<const char *> (host));
       std::memcpy (fetched, host, device.size ());
       m_changed.push_back (device);
     }
@@ -140,8 +157,10 @@ reverse_copies::write (range device, const void *host)
 }
 
 status
-reverse_copies::finish ()
+reverse_copies::send_changes ()
 {
+  if (m_may_reply && m_env.calls.reply (m_replies.data (), m_replies.size ()))
+    return {};
   std::ranges::sort (m_changed, {}, &range::start);
   for (auto next = m_changed.begin (); next != m_changed.end ();)
     {
@@ -150,7 +169,13 @@ reverse_copies::finish ()
         run = run.spanning (*next);
       GOMP_CHECK (send (run, m_bytes + (run.start - m_span.start)));
     }
+  return {};
+}
 
+status
+reverse_copies::finish ()
+{
+  GOMP_CHECK (send_changes ());
   if (!is_constant (m_kinds))
     return {};
   std::lock_guard guard (m_env.lock);

@@ -10,7 +10,8 @@
      caller has been waiting since before that copy, so it is as good as a later
      one.  Other bytes are fetched with it, but never used or written.
    - Data of that span goes back only if it has changed, and in one copy with
-     any that it touches.
+     any that it touches.  If only a few words have changed, the kernel is asked
+     to store those itself, and there is no copy.
 
    Threads: the one that serves the kernel.  */
 
@@ -28,7 +29,8 @@ class reverse_copies
 public:
   reverse_copies (data_environment &env, goacc_asyncqueue *queue,
                   std::pmr::memory_resource *arena)
-      : m_env (env), m_queue (queue), m_arena (arena), m_changed (arena)
+      : m_env (env), m_queue (queue), m_arena (arena), m_changed (arena),
+        m_replies (arena)
   {
   }
 
@@ -38,7 +40,7 @@ public:
 
   status read (range device, void *host);
 
-  /* What is written has landed only after finish.  */
+  /* What is written reaches the kernel only after finish.  */
   status write (range device, const void *host);
   status finish ();
 
@@ -46,6 +48,8 @@ private:
   bool start_read (range device, void *host);
   bool read_from_span (range device, void *host);
   status send (range device, const void *host);
+  void note_replies (range device, const char *before, const char *after);
+  status send_changes ();
   status await (bool started, range device, const char *way);
   bool is_constant (uintptr_t array) const;
   std::tuple<size_t, uintptr_t, uintptr_t> construct () const;
@@ -62,6 +66,9 @@ private:
      from M_BYTES as those were fetched.  */
   range m_span, m_needed;
   std::pmr::vector<range> m_changed;
+  /* The words of M_CHANGED that differ, if it is as simple as that.  */
+  std::pmr::vector<gomp_offload_reply> m_replies;
+  bool m_may_reply = true;
   char *m_bytes = nullptr;
 };
 

@@ -98,6 +98,10 @@ constexpr gomp_offload_extension host_extension = [] {
   calls.mark = [] (goacc_asyncqueue *queue) { return queue->copies.size (); };
   calls.wait = reach;
   calls.follows_argument = [] (void *, size_t, bool) { return false; };
+  calls.takes_words = [] (void *, int, int, const unsigned *) {
+    return static_cast<const gomp_offload_entry_set *> (nullptr);
+  };
+  calls.reply = [] (const gomp_offload_reply *, size_t) { return false; };
   calls.block_holding = [] (int, const void *address) {
     std::lock_guard guard (machine_lock);
     auto found = machine.blocks.find (range::of (as_address (address), 1));

@@ -54,10 +54,11 @@ register_kernels ()
         MIX_INTO (items[0], items[1], 1);
       });
 
-  const std::string &text = *new auto(ptx_piece (R"(
-.visible .entry with_scalar (.param .u64 %in_ar0) {}
-.visible .entry plain (.param .u64 %in_ar0) {}
-)"));
+  /* Those need the array on the device, and so must the code that we show.  */
+  const std::string body = " (.param .u64 %in) { .reg .u64 %R; ld.param.u64 "
+                           "%R,[%in]; st.u64 [%R],%R; }\n";
+  const std::string &text = *new auto(ptx_piece (
+      ".visible .entry with_scalar" + body + ".visible .entry plain" + body));
   static const std::pair<const char *, size_t> piece (text.c_str (),
                                                       text.size () + 1);
   static const struct

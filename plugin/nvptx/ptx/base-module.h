@@ -42,6 +42,8 @@ struct base_module
   std::vector<std::string> pieces;
   /* These have every variable that a moved kernel can use.  */
   std::vector<address_table> tables;
+  /* A call to the host ends by running runtime/replies.ptx.  */
+  bool takes_replies = false;
 };
 
 base_module make_base_module (const module &, const base_contents &);

@@ -72,6 +72,7 @@ image_code::link_runtime ()
 
   const uint32_t first_service = m_module.add_piece (gomp_ptx_console);
   m_module.add_piece (gomp_ptx_stack_limits);
+  m_module.add_piece (gomp_ptx_replies);
   if (m_options.checks)
     m_module.add_piece (gomp_ptx_check);
   for (auto [name, ours] :
@@ -295,12 +296,13 @@ image_code::base () const
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
     unfence_team_exit (m_module, wanted.edits);
-  if (m_options.runs (pass::host_call))
-    unfence_host_call (m_module, wanted.edits);
+  const bool takes_replies = m_options.runs (pass::host_call)
+                             && shorten_host_call (m_module, wanted.edits);
   wanted.prunes = m_options.runs (pass::prune);
   wanted.pieces = m_pieces;
 
   base_module made = make_base_module (m_module, wanted);
+  made.takes_replies = takes_replies;
   if (m_options.runs (pass::download))
     made.pieces.emplace_back (gomp_ptx_download);
   for (pass each : { pass::heap, pass::stack_checks, pass::team_exit,
@@ -371,7 +373,7 @@ image_code::print_module (
 }
 
 kernel_module
-image_code::build (size_t index, launch_limits limits) const
+image_code::build (size_t index, launch_limits limits, bool gang_is_warp) const
 {
   const kernel_entry &entry = m_kernels[index];
   kernel_module made = { .traits = entry.traits };
@@ -379,14 +381,10 @@ image_code::build (size_t index, launch_limits limits) const
     {
       function kernel
           = entry.region == none
-                ? build_function (*m_calls, m_options, entry.kernel, false)
+                ? build_openacc_kernel (*m_calls, m_options, entry.kernel,
+                                        gang_is_warp, limits, made.traits)
                 : build_openmp_kernel (*m_calls, m_options, entry.kernel,
                                        entry.region, limits, made.traits);
-
-      made.traits.has_atomics
-          = entry.region == none
-            && std::ranges::any_of (kernel.instructions (),
-                                    &instruction::is_atomic);
 
       /* A thread on each lane needs the lanes to be independent, as does a wait
          for the heap.  A thread that is a warp needs them in step, and sm_60

@@ -72,7 +72,10 @@ public:
   }
 
   base_module base () const;
-  kernel_module build (size_t index, launch_limits) const;
+
+  /* GANG_IS_WARP says that each launch has one worker, of 32 lanes.  */
+  kernel_module build (size_t index, launch_limits,
+                       bool gang_is_warp = false) const;
 
   /* The same kernel as GCC made it, for the REASON given.  */
   kernel_module build_unchanged (size_t index, const std::string &reason) const;

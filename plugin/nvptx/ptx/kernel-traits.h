@@ -3,10 +3,12 @@
 #ifndef GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
 #define GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
 
+#include <bitset>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace gomp::plugin::nvptx::ptx
 {
@@ -32,10 +34,15 @@ inline constexpr size_t usual_stack_size = 128 << 10;
    or checked.  They have this much of each thread's stack.  */
 inline constexpr size_t library_stack = 8 << 10;
 
-/* The counts that a launch sets, by a clause or an ICV.  */
+/* The most entries of an argument array that can be parameters.  */
+inline constexpr size_t most_words = 128;
+
 struct launch_limits
 {
+  /* The launch sets these counts, by a clause or an ICV.  */
   bool teams = false, threads = false;
+  /* Its arguments are only in the device's memory, as libgomp gives them.  */
+  bool array_only = false;
 
   auto operator<=> (const launch_limits &) const = default;
 };
@@ -49,7 +56,12 @@ struct kernel_traits
   bool is_miscompiled = false;
 
   /* The code is right for a launch with these limits, or with fewer.  */
-  launch_limits allows = { true, true };
+  launch_limits allows = { true, true, true };
+
+  /* Unless it allows array_only, these entries of the array are its last
+     parameters but two.  Those two say which words hold data, not addresses. */
+  std::vector<uint8_t> words = {};
+  std::bitset<most_words> may_be_data = {};
 
   bool has_teams = true, forks = true;
   /* The largest num_threads clause.  */
@@ -61,6 +73,8 @@ struct kernel_traits
   bool sends_result = false;
   /* It is OpenACC's, and has atomic operations, as a reduction ends with.  */
   bool has_atomics = false;
+  /* It is OpenACC's, and a block can have several of its gangs.  */
+  bool packs_gangs = false;
   /* It calls malloc, and its blocks cannot wait their turn for the heap.  */
   bool uses_heap = false;
   /* Some frames are on a stack for each thread, or on the native stack, because

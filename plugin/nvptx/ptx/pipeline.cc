@@ -25,8 +25,13 @@ public:
 
   void optimize ();
   void choose_mapping (launch_limits, kernel_traits &);
+  void finish_inlining ();
+  void read_arguments (launch_limits, kernel_traits &);
+  void drop_broadcasts ();
   void lower_kernel (const routine &, kernel_traits &);
   void lower_function (const routine &, bool by_lanes);
+  void share_blocks (kernel_traits &);
+  function finish_kernel (kernel_traits &);
   function finish ();
 
   function f;
@@ -39,7 +44,6 @@ private:
   void map_to_blocks (launch_limits, kernel_traits &, bool by_lanes);
   bool settle_turns ();
   bool narrow ();
-  void finish_inlining ();
   bool has_idle_teams (const schedule &);
   bool takes_locks ();
   bool calls_lock (const instruction &) const;
@@ -211,7 +215,7 @@ pipeline::flatten (launch_limits limits, kernel_traits &traits)
   clean ();
 
   traits.how = mapping::flat;
-  traits.allows = { !traits.has_teams, traits.has_teams };
+  traits.allows = { !traits.has_teams, traits.has_teams, true };
   return true;
 }
 
@@ -361,6 +365,24 @@ pipeline::finish_inlining ()
     run (pass::simplify, simplify);
 }
 
+void
+pipeline::drop_broadcasts ()
+{
+  if (!run (pass::broadcasts, remove_broadcasts))
+    return;
+  clean ();
+  run (pass::invariant_loads, mark_invariant_loads);
+}
+
+/* The checker is to see each access.  */
+void
+pipeline::read_arguments (launch_limits limits, kernel_traits &traits)
+{
+  if (!limits.array_only && !m_options->checks
+      && run (pass::arguments, pass_words, traits))
+    clean ();
+}
+
 /* Such a wait needs the lanes to be independent.  */
 bool
 pipeline::may_wait_for_heap (const routine &facts)
@@ -372,7 +394,6 @@ pipeline::may_wait_for_heap (const routine &facts)
 void
 pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
 {
-  finish_inlining ();
   const bool waits_for_heap = may_wait_for_heap (facts);
   traits.uses_heap = facts.uses_heap && !waits_for_heap;
   expand_private_atomics (f);
@@ -409,7 +430,6 @@ pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
 void
 pipeline::lower_function (const routine &facts, bool by_lanes)
 {
-  finish_inlining ();
   const bool waits_for_heap = f.is_kernel && may_wait_for_heap (facts);
   if (by_lanes)
     run (pass::spin_locks, test_locks_first);
@@ -423,6 +443,20 @@ pipeline::lower_function (const routine &facts, bool by_lanes)
   run (pass::atomics, lower_atomics, false, m_options->architecture);
   if (f.is_kernel && facts.uses_heap && admits_blocks (*m_options))
     run (pass::admission, admit_blocks, *m_calls, waits_for_heap);
+}
+
+void
+pipeline::share_blocks (kernel_traits &traits)
+{
+  traits.packs_gangs = run (pass::gangs, pack_gangs, *m_calls);
+}
+
+function
+pipeline::finish_kernel (kernel_traits &traits)
+{
+  if (!traits.allows.array_only)
+    run (pass::arguments, accept_data_in_words, traits);
+  return finish ();
 }
 
 function
@@ -481,8 +515,31 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
       wide);
   work.optimize ();
   work.choose_mapping (limits, traits);
+  work.finish_inlining ();
+  work.read_arguments (limits, traits);
   work.lower_kernel (facts, traits);
-  return work.finish ();
+  return work.finish_kernel (traits);
+}
+
+function
+build_openacc_kernel (const call_graph &calls, const options &chosen,
+                      symbol kernel, bool gang_is_warp, launch_limits limits,
+                      kernel_traits &traits)
+{
+  pipeline work (calls, chosen,
+                 inline_calls (calls, kernel, first_inlining (chosen, false)),
+                 false);
+  work.optimize ();
+  work.finish_inlining ();
+  if (gang_is_warp)
+    work.drop_broadcasts ();
+  work.read_arguments (limits, traits);
+  work.lower_function (*calls.find (kernel), false);
+  if (gang_is_warp)
+    work.share_blocks (traits);
+  traits.has_atomics
+      = std::ranges::any_of (work.f.instructions (), &instruction::is_atomic);
+  return work.finish_kernel (traits);
 }
 
 function
@@ -493,6 +550,7 @@ build_function (const call_graph &calls, const options &chosen, symbol which,
                  inline_calls (calls, which, first_inlining (chosen, false)),
                  false);
   work.optimize ();
+  work.finish_inlining ();
   work.lower_function (*calls.find (which), by_lanes);
   return work.finish ();
 }

@@ -22,7 +22,12 @@ function build_openmp_kernel (const call_graph &, const options &,
                               symbol kernel, symbol region, launch_limits,
                               kernel_traits &);
 
-/* An OpenACC kernel, or a function that a kernel still calls.  It runs BY_LANES
+/* GANG_IS_WARP says that each launch has one worker, of 32 lanes.  */
+function build_openacc_kernel (const call_graph &, const options &, symbol,
+                               bool gang_is_warp, launch_limits,
+                               kernel_traits &);
+
+/* A function that a kernel still calls.  It runs BY_LANES
    if the lanes of a warp are independent.  */
 function build_function (const call_graph &, const options &, symbol,
                          bool by_lanes);

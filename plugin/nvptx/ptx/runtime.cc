@@ -14,4 +14,5 @@ GOMP_EMBED (gomp_ptx_heap, "heap.ptx");
 GOMP_EMBED (gomp_ptx_admission, "admission.ptx");
 GOMP_EMBED (gomp_ptx_stack_limits, "stack-limits.ptx");
 GOMP_EMBED (gomp_ptx_download, "download.ptx");
+GOMP_EMBED (gomp_ptx_replies, "replies.ptx");
 GOMP_EMBED (gomp_ptx_indirect_table, "indirect-table.ptx");

@@ -193,7 +193,10 @@ TEST_CASE ("a call to the host keeps the fences that the host needs")
     return occurrences (
         base_with_library (
             lock
-                + ".global .u32 lock; .visible .func GOMP_target_ext {"
+                + ".global .u32 lock; .visible .func GOMP_target_ext ("
+                  ".param .u32 a, .param .u64 b, .param .u64 c, .param .u64 d,"
+                  ".param .u64 e, .param .u64 f, .param .u32 g, .param .u64 h,"
+                  ".param .u64 i) {"
                   ".reg .u32 %r; .reg .u64 %R; .reg .pred %p;"
                   "atom.global.exch.b32 %r,[lock],1; membar.sys; st.u32 [%R],1;"
                   "$poll: ld.u32 %r,[%R]; membar.sys;"

@@ -127,7 +127,8 @@ TEST_CASE ("the arguments are constant, unless the kernel writes to them")
 {
   const std::string read = "ld.u64 %R1,[%R0]; st.u32 [%R1],1;";
   check_pass (pass::invariant_loads, has (".nc"), plain_kernel (read),
-              { plain_kernel (read + "st.u32 [%R0+8],1;") });
+              { plain_kernel (read + "st.u32 [%R0+8],1;") }, "",
+              { 90, {}, { pass::arguments } });
 }
 
 TEST_CASE ("a comparison is folded only if overflow cannot change it")
@@ -378,6 +379,88 @@ TEST_CASE ("a lane reads a lock before it tries to take it")
   check_pass (pass::spin_locks, has ("ld.volatile"), lock,
               { with_edit (lock, "atom.exch.b32", "atom.add.u32") }, "",
               { 90, {}, { pass::results } });
+}
+
+TEST_CASE ("an argument array that is only read becomes parameters")
+{
+  const std::string read = "ld.u64 %R1,[%R0+16]; st.u32 [%R1],1;";
+  const evidence takes_words
+      = [] (auto &made) { return !made.traits.allows.array_only; };
+  for (auto kernel : { plain_kernel, target_region })
+    {
+      check_pass (pass::arguments, takes_words, kernel (read, ""),
+                  { kernel (read + "st.u64 [%R1+8],%R0;", ""),
+                    kernel (read + "st.u32 [%R0],1;", ""),
+                    kernel (with_edit (read, "+16", "+1024"), ""),
+                    kernel (with_edit (read, "+16", "+12"), ""),
+                    kernel (with_edit (read, "ld.", "ld.volatile."), "") });
+      CHECK (rebuilt ({ kernel (read, "") }).traits.words
+             == std::vector<uint8_t>{ 2 });
+      CHECK (!takes_words (
+          rebuilt ({ kernel (read, "") }, { 90 }, { .array_only = true })));
+    }
+}
+
+TEST_CASE ("a word may be data if the kernel only reads 8 bytes through it")
+{
+  auto may_be_data = [] (const std::string &use) {
+    const ptx::kernel_traits traits
+        = rebuilt ({ plain_kernel ("ld.u64 %R1,[%R0]; ld.u64 %R2,[%R0+8];" + use
+                                   + "st.u32 [%R1],%r1;") })
+              .traits;
+    CHECK (!traits.may_be_data[0]);
+    return traits.may_be_data[1];
+  };
+  CHECK (may_be_data ("ld.u32 %r1,[%R2+4];"));
+  for (const char *use :
+       { "ld.u32 %r1,[%R2+8];", "ld.volatile.u32 %r1,[%R2];",
+         "ld.u32 %r1,[%R2]; st.u32 [%R2],0;", "cvt.u32.u64 %r1,%R2;",
+         "atom.add.u32 %r1,[%R2],1;" })
+    CHECK (!may_be_data (use));
+}
+
+/* Whether the kernel BODY, whose gang is a warp, SHOWS the work of a pass.  */
+static bool
+changes_gang (const evidence &shows, const std::string &body,
+              std::set<pass> skipped = {})
+{
+  const ptx_image image ({ plain_kernel (body, ".shared .u32 common;") },
+                         { 90, {}, std::move (skipped) });
+  CHECK (!shows (image.code.build (0, {}, false)));
+  return shows (image.code.build (0, {}, true));
+}
+
+TEST_CASE ("each lane loads what the first would have sent it")
+{
+  const std::string body
+      = "mov.u32 %r0,%tid.x; setp.ne.u32 %p0,%r0,0; @%p0 bra $join;"
+        "ld.u64 %R1,[%R0]; ld.u32 %r1,[%R1];"
+        "$join: bar.warp.sync 0xffffffff;"
+        "shfl.sync.idx.b32 %r1,%r1,0,31,0xffffffff;"
+        "ld.u64 %R2,[%R0+8]; st.u32 [%R2],%r1;";
+  const evidence shows = lacks ("shfl");
+  CHECK (changes_gang (shows, body));
+  CHECK (!changes_gang (shows, body, { pass::broadcasts }));
+  for (auto [from, to] : { std::pair ("$join:", "st.u32 [%R1],5; $join:"),
+                           { "ld.u32", "ld.volatile.u32" },
+                           { "%r0,0;", "%r0,1;" },
+                           { "%r1,0,31", "%r1,1,31" },
+                           { "bar.warp.sync 0xffffffff;", "" },
+                           { "$join:", "mov.u32 %r1,%clock; $join:" } })
+    CHECK (!changes_gang (shows, with_edit (body, from, to)));
+}
+
+TEST_CASE ("gangs share a block unless they would notice")
+{
+  const std::string body
+      = "mov.u32 %r0,%ctaid.x; ld.u64 %R1,[%R0]; st.u32 [%R1],%r0;";
+  const evidence shows = [] (auto &made) { return made.traits.packs_gangs; };
+  CHECK (changes_gang (shows, body));
+  CHECK (changes_gang (has ("%tid.z"), body));
+  CHECK (!changes_gang (shows, body, { pass::gangs }));
+  for (const char *more : { "bar.sync 0;", "st.shared.u32 [common],1;",
+                            "mov.u32 %r1,%tid.z; st.u32 [%R1+4],%r1;" })
+    CHECK (!changes_gang (shows, body + more));
 }
 
 TEST_CASE ("an access is global, unless it might be of a frame")

@@ -29,7 +29,8 @@ CASE (order_of_copies)
 }
 
 /* From the second call on, one copy brings all.  What has not changed stays. */
-CASE (repeated_calls)
+static void
+call_three_times (void)
 {
   int total = 0;
 #pragma omp target map(from : total)
@@ -47,7 +48,44 @@ CASE (repeated_calls)
     total = sum * on_device ();
   }
   CHECK (total == 18);
+}
+
+CASE (repeated_calls)
+{
+  /* { dg-set-target-env-var GOMP_NVPTX_SKIP host-call } */
+  call_three_times ();
   CHECK (strcmp (spy_trace, "<<<|<|<|<|F>|>|<|F>|<|F>|") == 0);
+}
+
+CASE (replies_need_no_copy)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  call_three_times ();
+  CHECK (strcmp (spy_trace, "<<<|<|<|<|F>|>|<|F<|F") == 0);
+}
+
+/* The mailbox has room for eight words, and for no part of one.  */
+CASE (replies_of_each_size)
+{
+  int wrong = -1;
+#pragma omp target map(from : wrong)
+  {
+    int words[24] = { 0 }, expected[24] = { 0 };
+    _Alignas (4) char bytes[4] = { 1, 2, 3, 4 };
+    wrong = !on_device ();
+    for (int count = 20; count >= 0; count--)
+      {
+#pragma omp target device(ancestor : 1) map(tofrom : words) map(to : count)
+        for (int i = 0; i < count; i++)
+          words[23 - i] -= count + i;
+#pragma omp target device(ancestor : 1) map(tofrom : bytes[1 : 1])
+        bytes[1]++;
+        for (int i = 0; i < 24; i++)
+          wrong += words[23 - i] != (expected[i] -= i < count ? count + i : 0);
+      }
+    wrong += bytes[0] != 1 || bytes[1] != 23 || bytes[2] != 3;
+  }
+  CHECK (wrong == 0);
 }
 
 #pragma omp declare target

@@ -13,6 +13,9 @@
  */
 static char spy_trace[256];
 
+/* The copies to an NVIDIA GPU so far.  */
+static size_t spy_uploads;
+
 /* Set these to a range on each of two GPUs to count the bytes that HSA is asked
    to copy from the first to the second.  */
 static struct
@@ -62,6 +65,8 @@ SPY (GOMP_OFFLOAD_openacc_async_dev2host, spy_note_on (e, '<'))
 SPY (GOMP_OFFLOAD_openacc_async_host2dev, spy_note_on (e, '>'))
 SPY (GOMP_OFFLOAD_openacc_async_synchronize, spy_note_on (a, '|'))
 SPY (hsa_amd_memory_async_copy, spy_note_copy (a, c, e))
+SPY (cuMemcpyHtoD_v2, spy_uploads++)
+SPY (cuMemcpyHtoDAsync_v2, spy_uploads++)
 
 /* Both plugins are opened, but only the first with devices is watched.  */
 static int
@@ -91,6 +96,8 @@ dlsym (void *handle, const char *name)
   SPY_ON (GOMP_OFFLOAD_openacc_async_host2dev)
   SPY_ON (GOMP_OFFLOAD_openacc_async_synchronize)
   SPY_ON (hsa_amd_memory_async_copy)
+  SPY_ON (cuMemcpyHtoD_v2)
+  SPY_ON (cuMemcpyHtoDAsync_v2)
   return found;
 }
 

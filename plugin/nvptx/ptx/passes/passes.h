@@ -20,7 +20,8 @@ struct refusal : std::runtime_error
   using runtime_error::runtime_error;
 };
 
-/* The parameters of an OpenMP kernel that we have rebuilt.  */
+/* The parameters of an OpenMP kernel that we have rebuilt.  An OpenACC kernel
+   has only the first.  Those of arguments.cc follow.  */
 enum kernel_parameter : reg
 {
   arguments_parameter,
@@ -93,6 +94,9 @@ bool replace_lock_regions (function &, const call_graph &);
 bool give_teams_locks (function &, const module &);
 bool skip_empty_rows (function &);
 bool leave_rows_early (function &);
+bool remove_broadcasts (function &);
+bool pass_words (function &, kernel_traits &);
+bool pack_gangs (function &, const call_graph &);
 bool hoist_loads (function &);
 bool combine_updates (function &, bool wide);
 bool share_divisions (function &);
@@ -178,6 +182,9 @@ bool may_send_result (const function &, const kernel_traits &);
 void send_result (function &);
 void lower_atomics (function &, bool wide, unsigned architecture);
 
+/* The last pass for a kernel that pass_words has changed.  It leaves guards. */
+void accept_data_in_words (function &, kernel_traits &);
+
 /* Adds the plain load and store that do what the atom or red ATOMIC does.  */
 void update_in_place (builder &, const instruction &atomic);
 
@@ -191,7 +198,9 @@ using function_edits = std::unordered_map<symbol, function>;
 
 bool reconverge_after_calls (function &, const module &);
 void unfence_team_exit (const module &, function_edits &);
-void unfence_host_call (const module &, function_edits &);
+
+/* Tells whether the call now takes replies.  */
+bool shorten_host_call (const module &, function_edits &);
 
 /* Makes sure that the program's own code in KERNEL, which stays as GCC made it,
    has the stacks that it needs or says that it has not.  Tells whether it was

@@ -1,0 +1,85 @@
+/* Scalars on their way to an OpenACC kernel, and to the lanes of its gangs.  */
+
+#define _GNU_SOURCE
+#include "../support/cases.h"
+#include "../support/openacc.h"
+
+#define LOOP(...) PRAGMA (acc parallel loop __VA_ARGS__)
+#define ENTER(what) PRAGMA (acc enter data copyin (what))
+#define LEAVE(what) PRAGMA (acc exit data delete (what))
+#define FETCH(what) PRAGMA (acc update self (what))
+#define PRESENT(what) present (what)
+#define COPY(...) copy (__VA_ARGS__)
+#define ON_DEVICE acc_on_device (acc_device_not_host)
+#include "../support/scalars.inc"
+
+CASE (kinds)
+{
+  uploads_of_rounds ();
+  pass_mapped_or_not ();
+  pass_written_or_pointed_to ();
+  pass_many ();
+}
+
+CASE (need_no_upload)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-runtimes full } */
+  CHECK (uploads_of_rounds () == 0);
+}
+
+CASE (without_the_pass)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-runtimes full } */
+  /* { dg-set-target-env-var GOMP_NVPTX_SKIP arguments } */
+  CHECK (uploads_of_rounds () >= ROUNDS);
+}
+
+/* The second kernel must get the value that the queue has yet to download.  */
+CASE (after_a_download)
+{
+  /* { dg-runtimes full } */
+  int v[N] = { 0 }, *cells = v;
+  double *out = (start (), results);
+#pragma acc data copyin(v)
+  {
+    add_one_slowly (cells, 1);
+#pragma acc update self(v[ : 1]) async(1)
+  }
+#pragma acc parallel loop present(out[ : COUNT]) copyin(v[ : 1]) async(1)
+  for (int i = 0; i < COUNT; i++)
+    out[i] = v[0] + i * ON_DEVICE;
+#pragma acc wait
+  expect (1);
+}
+
+/* On NVIDIA up to eight such gangs share a block, if their number allows.  Each
+   must run once, and keep its own variables.  */
+CASE (gangs_of_one_warp)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  for (int gangs = 4480; gangs <= 4484; gangs++)
+    {
+      int *sums = calloc (gangs, sizeof *sums), runs = 0, step = gangs % 7;
+#pragma acc parallel num_gangs(gangs) num_workers(1) vector_length(32)         \
+    copy(sums[ : gangs], runs)
+      {
+#pragma acc atomic
+        runs += ON_DEVICE;
+#pragma acc loop gang
+        for (int gang = 0; gang < gangs; gang++)
+          {
+            int sum = 0, own = gang * step;
+#pragma acc loop vector reduction(+ : sum)
+            for (int i = 0; i < 40; i++)
+              sum += own + i;
+            sums[gang] += sum;
+          }
+      }
+      CHECK (runs == gangs);
+      for (int gang = 0; gang < gangs; gang++)
+        CHECK (sums[gang] == 40 * gang * step + 780);
+      free (sums);
+    }
+}
