@@ -59,36 +59,4 @@ is_read_only (range host)
          && !is_writable (host.end - 1) && is_readable (host.start);
 }
 
-/* Gives zero if the word cannot be read.  It may be in no object.  */
-[[gnu::no_sanitize ("address", "thread")]] static size_t
-word_at (uintptr_t host)
-{
-  return is_readable (host) ? *static_cast<size_t *> (as_pointer (host)) : 0;
-}
-
-/* malloc_usable_size trusts its argument, so this checks what glibc keeps in
-   the two words before a block.  The second is the size, which includes them,
-   and three flags.  A block with pages of its own fills them, after the padding
-   that the first word gives; glibc 2.43 leaves room for a header at the end.
-   Any other is marked as in use by the next.  */
-range
-heap_block_at (uintptr_t host)
-{
-  constexpr size_t header = 2 * sizeof (size_t), flags = 7, follows_used = 1,
-                   has_own_pages = 2;
-  const size_t word = host % header ? 0 : word_at (host - sizeof (size_t));
-  const size_t size = word & ~flags;
-  if (size <= header || size % header || size >> 47)
-    return {};
-  const range whole = range::of (host - header, size);
-  /* A block may use the first word of the next one's header.  */
-  const range usable = { host, whole.end + sizeof (size_t) };
-  if (!(word & has_own_pages))
-    return word_at (usable.end) & follows_used ? usable : range{};
-  const size_t unused = align_up (whole.end, smallest_page) - whole.end;
-  if (unused > header || (whole.start - word_at (whole.start)) % smallest_page)
-    return {};
-  return unused ? usable : range{ host, whole.end };
-}
-
 } // namespace gomp

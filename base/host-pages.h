@@ -21,11 +21,6 @@ range readable_part (range host);
    Fortran parameters lie in such pages, and may be mapped "tofrom".  */
 bool is_read_only (range host);
 
-/* The block of the C library's heap that starts at HOST, or an empty range.
-   Any address may be asked about.  The blocks of other allocators are unknown.
- */
-range heap_block_at (uintptr_t host);
-
 } // namespace gomp
 
 #endif

@@ -61,7 +61,7 @@ private:
   void translate_position (size_t index);
   status look_up (size_t index);
   mapping *target_of (const map_item &pointer);
-  mapping *section_beyond (uintptr_t pointer, bool is_base = false);
+  mapping *section_beyond (uintptr_t pointer);
   uintptr_t device_value (const map_item &pointer);
   range descriptor_around (const map_item &pointer, const mapping &holder);
   void set_pointer (mapping &holder, uintptr_t host, uintptr_t value,

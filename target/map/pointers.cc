@@ -28,28 +28,21 @@ entering::target_of (const map_item &pointer)
              : m_table.pointed_to (value + pointer.bias);
 }
 
-/* For OpenACC, GCC does not say through which pointer it maps a section such as
-   p[8:8].  This gives the section for a POINTER that matches no mapping, or
-   null.  A wrong guess would turn a fault into a wrong result, so it must be
-   the only one in the heap block at POINTER.  If POINTER IS_BASE of a data
-   construct's section, it is enough that the next mapping is such a one.  */
+/* In OpenACC, GCC says that POINTER is the base of a data construct's section,
+   such as p[8:8], but not of which.  A mapping between the two would be of the
+   same array.  So unless the section is empty or absent, and the kernel cannot
+   use the pointer, it is the next mapping.  */
 mapping *
-entering::section_beyond (uintptr_t pointer, bool is_base)
+entering::section_beyond (uintptr_t pointer)
 {
   mapping *next = m_table.find ({ pointer, UINTPTR_MAX });
-  if (!next || m_table.empty_data.contains (pointer)
+  if (!next || !next->structured || m_table.empty_data.contains (pointer)
       || m_env.programs_blocks.contains (range::of (pointer, 1))
       || !is_readable (pointer)
       || m_env.calls.is_accessible_ptr (m_env.ord, as_pointer (pointer), 1)
              == gomp_access_driver_memory)
     return nullptr;
-  const range block = heap_block_at (pointer);
-  if (!block.empty () && !block.contains (next->host))
-    return nullptr;
-  const range rest = { next->host.end, block.end };
-  const bool is_alone
-      = !block.empty () && (rest.empty () || !m_table.find (rest));
-  return is_alone || (is_base && next->structured) ? next : nullptr;
+  return next;
 }
 
 /* What the device's copy of POINTER must hold.  */
@@ -225,8 +218,8 @@ entering::translate_position (size_t index)
   note_empty (index);
   const mapping *found = m_table.pointed_to (address);
   if (!found && is_pointer && item.from_openacc ()
-      && m_purpose == purpose::region)
-    found = section_beyond (address, item.alignment () == 1);
+      && m_purpose == purpose::region && item.alignment () == 1)
+    found = section_beyond (address);
   if (found)
     {
       m_work.read (*found);
@@ -244,10 +237,8 @@ entering::look_up (size_t index)
   const uintptr_t address = item.where.start;
   const bool if_present = item.has (map_lenient);
   m_env.has_revealed_addresses = true;
-  mapping *found = m_table.pointed_to (address);
-  if (!found && item.from_openacc ())
-    found = section_beyond (address);
-  if (found && !(if_present && address == found->host.end))
+  if (mapping *found = m_table.pointed_to (address);
+      found && !(if_present && address == found->host.end))
     m_addresses[index] = m_work.reveal (*found, address);
   else if (item.from_openacc () && !if_present
            && !m_table.empty_data.contains (address))
@@ -330,8 +321,6 @@ entering::accept_present_pointer (size_t index)
     return false;
   const uintptr_t value = load_pointer (item.where.start);
   const mapping *target = m_table.holding (value);
-  if (!target)
-    target = section_beyond (value);
   if (target && m_purpose == purpose::region)
     {
       m_work.read (*target);
@@ -362,16 +351,10 @@ entering::translate_if_pointer (size_t index)
       || (copied && m_table.is_attached (item.where.start)))
     return;
 
-  const mapping *target = nullptr;
-  if (copied && item.from_openacc ())
-    {
-      target = m_table.pointed_to (word);
-      if (!target && !item.has (map_device_pointer))
-        target = section_beyond (word);
-    }
-
   /* An index can be as large as an address below 4 GiB.  */
-  if (target && m_env.calls.follows_argument (m_kernel, index, word >> 32 == 0))
+  if (const mapping *target
+      = copied && item.from_openacc () ? m_table.pointed_to (word) : nullptr;
+      target && m_env.calls.follows_argument (m_kernel, index, word >> 32 == 0))
     {
       m_work.read (*target);
       m_work.uploads.add_word (m_addresses[index], target->to_device (word));

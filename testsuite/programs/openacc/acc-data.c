@@ -399,32 +399,6 @@ CASE (implicit_pointers)
 }
 
 static __attribute__ ((noipa)) void
-mark_unnamed (int *cells, int index)
-{
-#pragma acc serial
-  cells[index] += acc_on_device (acc_device_not_host);
-}
-
-/* The second block is so large that it has pages of its own.  */
-CASE (implicit_pointer_before_its_section)
-{
-  /* { dg-runtimes full } */
-  /* { dg-require-effective-target offload_target_nvptx } */
-  int *blocks[] = { calloc (10, sizeof (int)), calloc (1 << 20, sizeof (int)),
-                    aligned_alloc (4096, 1 << 20) };
-  for (int i = 0; i < 3; i++)
-    {
-      int *cells = blocks[i];
-      cells[5] = 1;
-#pragma acc enter data copyin(cells[4 : 6])
-      mark_unnamed (cells, 5);
-#pragma acc exit data copyout(cells[4 : 6])
-      CHECK (cells[5] == 2);
-      free (cells);
-    }
-}
-
-static __attribute__ ((noipa)) void
 mark_within_data (int *cells)
 {
   cells[5] = 1;
@@ -437,36 +411,9 @@ mark_within_data (int *cells)
 CASE (pointer_before_its_section)
 {
   /* { dg-runtimes full } */
-  int local[8], *cells = calloc (8, sizeof (int)), *seen = NULL;
+  int local[8], *cells = calloc (8, sizeof (int));
   mark_within_data (v);
   mark_within_data (local);
   mark_within_data (cells);
-#pragma acc enter data copyin(cells[4 : 4])
-#pragma acc serial present(cells)
-  cells[5]++;
-#pragma acc host_data use_device(cells)
-  seen = cells;
-  CHECK (seen + 4 == acc_deviceptr (cells + 4));
-#pragma acc exit data copyout(cells[4 : 4])
-  CHECK (cells[5] == 3);
   free (cells);
-}
-
-/* The mapping that follows this block is another block's.  */
-CASE (pointer_before_other_data)
-{
-  /* { dg-runtimes full } */
-  int *one = malloc (32), *other = malloc (32), *seen = NULL;
-  int *low = one < other ? one : other, *high = one < other ? other : one;
-#pragma acc data create(high[4 : 4]) no_create(low[ : 8])
-  {
-#pragma acc serial copyout(seen)
-    seen = acc_on_device (acc_device_not_host) ? low : NULL;
-    CHECK (seen == low);
-#pragma acc host_data use_device(low) if_present
-    seen = low;
-  }
-  CHECK (seen == low);
-  free (low);
-  free (high);
 }
