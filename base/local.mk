@@ -44,6 +44,3 @@ base_sources = \
 
 noinst_LIBRARIES += base/libbase.a
 base_libbase_a_SOURCES = $(base_sources)
-
-# Its many small functions are worth inlining into each other.
-base/%.o: CXXFLAGS += -fno-semantic-interposition

@@ -134,9 +134,6 @@ target_sources = \
 noinst_LIBRARIES += target/libparts.a
 target_libparts_a_SOURCES = $(target_sources)
 
-# Its many small functions are worth inlining into each other.
-target/%.o: CXXFLAGS += -fno-semantic-interposition
-
 target_library = lib/gomp-offload/libgomp-target.so.1
 runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
 lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
