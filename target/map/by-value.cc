@@ -37,9 +37,20 @@ is_passing_local (data_environment &env, const map_item &item)
              || !stray_pointers::may_be_pointer (bytes_of (item)));
 }
 
+/* Whether ITEM may be a pointer that OpenACC passes as data, which is then
+   translated by translate_if_pointer or accept_present_pointer.  */
+static bool
+may_be_translated (map_table &table, const map_item &item)
+{
+  return item.what == role::data && item.from_openacc ()
+         && item.where.size () == pointer_size
+         && (item.flags & (map_to | map_present)) && !table.find (item.where)
+         && stray_pointers::may_be_pointer (bytes_of (item));
+}
+
 /* The items within FRAMES that no other overlaps or points to.  */
 static gomp_offload_entry_set
-lone_locals (std::span<const map_item> items, range frames,
+lone_locals (map_table &table, std::span<const map_item> items, range frames,
              std::pmr::memory_resource *arena)
 {
   struct named
@@ -51,7 +62,9 @@ lone_locals (std::span<const map_item> items, range frames,
   std::pmr::vector<named> all (arena);
   all.reserve (items.size ());
   auto add = [&] (range bytes, size_t by) {
-    bytes.end += bytes.empty ();
+    /* A bare address also matches the data that ends there.  */
+    if (bytes.empty ())
+      bytes = range::of (bytes.start - 1, 2);
     if (frames.overlaps (bytes))
       all.push_back ({ bytes, by });
   };
@@ -63,6 +76,8 @@ lone_locals (std::span<const map_item> items, range frames,
         if (holds_bias (item.what))
           add (range::of (load_pointer (item.where.start) + item.bias, 1),
                alone.size ());
+        else if (may_be_translated (table, item))
+          add (range::of (bytes_of (item), 0), alone.size ());
       }
 
   std::ranges::sort (all, {},
@@ -93,7 +108,7 @@ pass_by_value (data_environment &env, std::span<map_item> items,
   std::optional<gomp_offload_entry_set> alone;
   auto is_alone = [&] (size_t index) {
     if (!alone)
-      alone = lone_locals (items, callers_frames (), arena);
+      alone = lone_locals (env.table, items, callers_frames (), arena);
     return alone->test (index);
   };
   for (size_t i = 0; i < std::min (items.size (), allowed.size ());

@@ -11,8 +11,8 @@
    - OpenACC passes firstprivate values as unmapped data on the stack.  A copy
    to that would wait for the kernel, and one back would find no change.
 
-   The last two must be named by no other item, and no queued download may be
-   about to write them.  */
+   The last two must be neither named nor pointed to by another item, and no
+   queued download may be about to write them.  */
 
 #ifndef GOMP_TARGET_MAP_BY_VALUE_H
 #define GOMP_TARGET_MAP_BY_VALUE_H

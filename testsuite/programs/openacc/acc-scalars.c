@@ -54,6 +54,23 @@ CASE (after_a_download)
   expect (1);
 }
 
+/* Each pointer needs a copy of the small local to lead to.  */
+CASE (reached_through_pointers)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-runtimes full } */
+  double *out = (start (), results);
+  int one = 7, *unnamed = &one, two[2] = { -3, -4 }, *end = two + 2;
+#pragma acc parallel loop present(out[ : COUNT]) copyin(one)
+  for (int i = 0; i < COUNT; i++)
+    out[i] = one + *unnamed + i * ON_DEVICE;
+  expect (14);
+#pragma acc parallel loop present(out[ : COUNT]) copyin(two, end[ : 0])
+  for (int i = 0; i < COUNT; i++)
+    out[i] = two[0] + end[-1] + i * ON_DEVICE;
+  expect (-7);
+}
+
 /* On NVIDIA up to eight such gangs share a block, if their number allows.  Each
    must run once, and keep its own variables.  */
 CASE (gangs_of_one_warp)
