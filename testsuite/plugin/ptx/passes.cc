@@ -441,6 +441,11 @@ TEST_CASE ("each lane loads what the first would have sent it")
   const evidence shows = lacks ("shfl");
   CHECK (changes_gang (shows, body));
   CHECK (!changes_gang (shows, body, { pass::broadcasts }));
+  /* The first lane's earlier stores must come before the loads.  */
+  const evidence waits_first = [] (auto &made) {
+    return made.text.find ("bar.warp.sync") < made.text.find ("ld.global.u32");
+  };
+  CHECK (changes_gang (waits_first, body));
   for (auto [from, to] : { std::pair ("$join:", "st.u32 [%R1],5; $join:"),
                            { "ld.u32", "ld.volatile.u32" },
                            { "%r0,0;", "%r0,1;" },

@@ -100,3 +100,36 @@ CASE (gangs_of_one_warp)
       free (sums);
     }
 }
+
+/* Between the loops only the first lane's copy of the array changes.  */
+static __attribute__ ((noipa)) void
+read_own_array (int place, int beyond, int *other)
+{
+  double *out = results;
+  int own[4] = { 1, 2, 3, 4 };
+#pragma acc parallel num_gangs(1) num_workers(1) vector_length(32)             \
+    present(out[ : COUNT]) copy(other[ : 1]) firstprivate(own)
+  {
+    int *cell = place ? own + place : other;
+#pragma acc loop vector
+    for (int i = 0; i < COUNT; i++)
+      out[i] = *cell;
+    *cell = 50;
+    if (beyond >= 0)
+      {
+        const int value = cell[beyond];
+#pragma acc loop vector
+        for (int i = 0; i < COUNT; i++)
+          out[i] = value + i * ON_DEVICE;
+      }
+  }
+}
+
+CASE (pointer_into_a_frame)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  int other = 0;
+  start ();
+  read_own_array (1, 0, &other);
+  expect (50);
+}

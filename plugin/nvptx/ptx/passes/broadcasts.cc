@@ -6,10 +6,13 @@
 
    A block that only the first lane runs may be run by all, if it has no effects
    and they give it the first lane's operands.  They then make the loads that
-   the first makes, at the same point.  The barrier that follows shows that the
-   first lane is among them, and keeps its later stores behind their loads.  So
-   they get what the shuffles would bring.  */
+   the first makes, at the same point, except from a frame, of which each lane
+   has its own at one address.  The barrier that follows shows that the first
+   lane is among them, and keeps its later stores behind their loads.  We add
+   one that keeps its earlier stores ahead, since GCC ends a vector loop with
+   none.  So they get what the shuffles would bring.  */
 
+#include "plugin/nvptx/ptx/analysis/addresses.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
 namespace gomp::plugin::nvptx::ptx
@@ -23,8 +26,8 @@ class broadcast_remover
 public:
   explicit broadcast_remover (function &f)
       : m_function (f), m_original (f), m_made (m_original),
-        m_tree (successors_of (f), 0), m_first (f.registers.size ()),
-        m_runs_for (f.blocks.size (), none)
+        m_pointers (m_original), m_tree (successors_of (f), 0),
+        m_first (f.registers.size ()), m_runs_for (f.blocks.size (), none)
   {
   }
 
@@ -41,12 +44,15 @@ private:
   function &m_function;
   function m_original;
   const definitions m_made;
+  const addresses m_pointers;
   const dominator_tree m_tree;
   /* For each register, one in which all lanes have the first lane's value.  */
   std::vector<reg> m_first;
   /* For a block that only the first lane runs, where all can do that instead.
    */
   std::vector<block_id> m_runs_for;
+  /* The last such block whose loads have got a barrier before them.  */
+  block_id m_last_ordered = none;
 };
 
 bool
@@ -143,7 +149,8 @@ broadcast_remover::first_lanes (const instruction &what, block_id home,
     return m_first[whole];
   if (what.op == opcode::special
           ? what.spelling != "%ctaid.x" && what.spelling != "%nctaid.x"
-          : !(what.op == opcode::ld ? is_lone : what.is_pure ()))
+          : !(what.op == opcode::ld ? is_lone && !m_pointers.may_be_local (what)
+                                    : what.is_pure ()))
     return 0;
 
   instruction copy = what;
@@ -153,6 +160,8 @@ broadcast_remover::first_lanes (const instruction &what, block_id home,
       differs |= std::exchange (each.id, m_first[each.id]) != each.id;
     else if (!each.is_constant ())
       return 0;
+  if (!what.is_pure () && std::exchange (m_last_ordered, home) != home)
+    out.act (opcode::collective, "bar.warp.sync", { immediate (-1) });
   return differs ? out.value (std::move (copy), m_function.width (what.result))
                  : what.result;
 }
