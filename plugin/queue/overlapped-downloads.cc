@@ -1,9 +1,8 @@
 #include "plugin/queue/overlapped-downloads.h"
 
 #include "base/backoff.h"
+#include "base/processor.h"
 #include "plugin/device/traced-work.h"
-
-#include <cstring>
 
 namespace gomp::plugin
 {
@@ -76,8 +75,8 @@ overlapped_downloads::deliver (void *data)
     for (size_t offset;
          (offset = bytes->taken.fetch_add (part)) < target.size ();
          bytes->done += part)
-      memcpy (as_pointer (target.start + offset), source + offset,
-              std::min (part, target.size () - offset));
+      copy_past_caches (as_pointer (target.start + offset), source + offset,
+                        std::min (part, target.size () - offset));
     return true;
   };
 
