@@ -154,6 +154,13 @@ struct host_call
 status serve_host_call (const host_call &call, goacc_asyncqueue &service,
                         std::span<gomp_offload_reply> replies = {});
 
+/* A kernel stores each word of its result as one of these, all at once.  When
+   they have all arrived, the host can see everything that the kernel does.  */
+struct alignas (8) carried_word
+{
+  uint32_t word, has_arrived;
+};
+
 struct launch_request
 {
   kernel &code;
@@ -166,7 +173,8 @@ struct launch_request
   goacc_asyncqueue *service;
   /* The size that the program asked for, which only a trace shows.  */
   trace::shape asked = {};
-  /* A download that the kernel does as it ends, if the stream can_carry it.  */
+  /* A download that the kernel does as it ends, if the stream can_carry it.
+     Its destination is an array of carried_word.  */
   const copy_request *result = nullptr;
   /* The array as the host has it, if the launch was planned so.  */
   const gomp_offload_words *words = nullptr;
@@ -211,6 +219,13 @@ public:
   can_carry (const launch_request &, const copy_request & /* download */) const
   {
     return false;
+  }
+
+  /* The whole of that download has arrived, and nobody will drain the stream.
+   */
+  virtual void
+  note_arrival ()
+  {
   }
 
   /* Host memory may be pageable.  What an earlier copy writes there, on this

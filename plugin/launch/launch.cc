@@ -67,6 +67,7 @@ private:
   /* The download that the kernel does itself, to a staging chunk, and where
      that data belongs.  */
   copy_request m_carried = {};
+  std::span<carried_word> m_arrivals;
   void *m_carried_to = nullptr;
   bool m_reset_teams = false;
 };
@@ -131,8 +132,11 @@ region_launch::carry_result (launch_request &request)
   if (!m_queue.native->can_carry (request, m_carried))
     return;
   m_device.queues.staging.prepare ();
-  if (void *chunk = m_device.queues.staging.take (m_carried.size))
+  const size_t count = m_carried.size / sizeof (uint32_t);
+  if (void *chunk
+      = m_device.queues.staging.take (count * sizeof (carried_word)))
     {
+      m_arrivals = { new (chunk) carried_word[count]{}, count };
       m_carried_to = std::exchange (m_carried.dst, chunk);
       request.result = &m_carried;
       m_downloads = {};
@@ -200,7 +204,9 @@ region_launch::finish ()
   GOMP_CHECK (m_queue.synchronize ());
   if (m_carried_to)
     {
-      memcpy (m_carried_to, m_carried.dst, m_carried.size);
+      auto *to = static_cast<char *> (m_carried_to);
+      for (const carried_word &each : m_arrivals)
+        to = static_cast<char *> (mempcpy (to, &each.word, sizeof each.word));
       m_device.queues.staging.give_back (m_carried.dst);
     }
   if (m_reset_teams && !m_pass.forced ())
@@ -215,6 +221,8 @@ region_launch::run ()
   GOMP_CHECK (launch ());
   if (m_watch)
     GOMP_CHECK (m_watch->stop ());
+  else if (!m_arrivals.empty ())
+    m_queue.watch (m_arrivals);
   if (m_service)
     GOMP_CHECK (m_queue.fail (m_queue.serve_until_idle ()));
   GOMP_CHECK (finish ());

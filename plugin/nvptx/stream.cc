@@ -63,6 +63,12 @@ cuda_stream::can_carry (const launch_request &request,
                 .can_send (request.size, download);
 }
 
+void
+cuda_stream::note_arrival ()
+{
+  note_idle (m_marked);
+}
+
 result<bool>
 cuda_stream::serve ()
 {

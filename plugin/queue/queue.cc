@@ -326,6 +326,21 @@ goacc_asyncqueue::wait (ticket point)
   });
 }
 
+/* Other threads may have put later work on a queue that is not leased.  */
+void
+goacc_asyncqueue::watch (std::span<carried_word> result)
+{
+  if (kind != stream_kind::leased || !owner.spin)
+    return;
+  const backoff since_launch (true);
+  for (carried_word &each : result)
+    while (!std::atomic_ref (each).load (std::memory_order_acquire).has_arrived)
+      if (since_launch.quiet () > 200us)
+        return;
+  native->note_arrival ();
+  passed (m_submitted);
+}
+
 /* Asking the driver takes as long as a whole call to the host, so while calls
    keep coming we ask it only now and then.  */
 status

@@ -108,6 +108,11 @@ struct goacc_asyncqueue
   result<bool> test ();
   status synchronize (scope = scope::all);
 
+  /* Spins for a moment on the RESULT that the last launch carries.  If that
+     arrives, a later wait has no need of the driver, which is slower to tell.
+   */
+  void watch (std::span<gomp::plugin::carried_word> result);
+
   /* Like wait, but answers the running kernel's calls to the host.  */
   status serve_until_idle ();
 

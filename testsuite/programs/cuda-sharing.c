@@ -151,6 +151,32 @@ CASE (update_is_synchronous)
   }
 }
 
+/* The host may learn of such a region's end from its result alone.  */
+CASE (short_reduction_has_ended)
+{
+  enum
+  {
+    COUNT = 4096
+  };
+  int *pinned;
+  use_primary_context ();
+  CUDA (cuMemHostAlloc, &pinned, COUNT * sizeof *pinned, 0);
+  for (int round = 1; round <= 20; round++)
+    {
+      int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)            \
+    is_device_ptr(pinned)
+      for (int i = 0; i < COUNT; i++)
+        {
+          pinned[i] = round;
+          sum += on_device ();
+        }
+      for (int i = COUNT; i-- > 0;)
+        CHECK (pinned[i] == round);
+      CHECK (sum == COUNT);
+    }
+}
+
 /* As in a GPU-aware MPI, a non-blocking stream sees each copy at once.  */
 CASE (copies_have_landed)
 {

@@ -84,6 +84,25 @@ CASE (from_simd_loop)
     }
 }
 
+static void
+print_beside_results (void)
+{
+  for (int turn = 0; turn < 6; turn++)
+    {
+#pragma omp target map(turn)
+      printf ("%d\n", turn += on_device ());
+      printf ("host %d\n", turn);
+    }
+}
+
+CASE (precedes_result)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  struct outcome run = capture (print_beside_results);
+  CHECK (run.status == 0
+         && strcmp (run.output, "1\nhost 1\n3\nhost 3\n5\nhost 5\n") == 0);
+}
+
 enum
 {
   LINES = 6000

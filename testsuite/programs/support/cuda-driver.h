@@ -42,6 +42,7 @@ struct cuda_signatures
   int (*cuMemCreate) (void **, size_t, const void *, size_t);
   int (*cuMemFree_v2) (void *);
   int (*cuMemGetInfo_v2) (size_t *, size_t *);
+  int (*cuMemHostAlloc) (int **, size_t, unsigned);
   int (*cuMemMap) (void *, size_t, size_t, void *, size_t);
   int (*cuMemSetAccess) (void *, size_t, const void *, size_t);
   int (*cuMemcpyDtoHAsync_v2) (void *, const void *, size_t, void *);

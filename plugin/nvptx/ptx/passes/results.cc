@@ -2,7 +2,11 @@
 
    That saves the driver call for a copy.  Each block counts itself when all its
    lanes have ended.  The block that comes last has then seen the end of every
-   other, and so reads what a copy after the kernel would.  */
+   other, and so reads what a copy after the kernel would.
+
+   Its first lane then makes a fence of the system's scope, and no lane does
+   anything after storing its word.  So a host that has seen each word arrive
+   can also see all that the kernel has done, and need not ask the driver.  */
 
 #include "plugin/nvptx/ptx/passes/passes.h"
 
@@ -18,10 +22,14 @@ count_block (builder &out, reg counter, reg lane)
                                 { out.special ("%nctaid.x"), immediate (1) });
   const reg is_last = out.compare (condition::eq, u32, others, immediate (0));
   out.act (opcode::barrier, "barrier.sync", { immediate (0) });
+  const reg is_first = out.compare (condition::eq, u32, lane, immediate (0));
   out.when (
-      is_last, [] {},
+      is_last,
       [&] {
-        out.when (out.compare (condition::eq, u32, lane, immediate (0)), [&] {
+        out.when (is_first, [&] { out.act (opcode::fence, "membar.sys"); });
+      },
+      [&] {
+        out.when (is_first, [&] {
           out.act (opcode::fence, "membar.gl");
           const reg before
               = out.value ({ .op = opcode::atom,
@@ -33,8 +41,8 @@ count_block (builder &out, reg counter, reg lane)
           out.assign (is_last,
                       out.compare (condition::eq, u32, before, others));
           out.when (is_last, [&] {
-            out.act (opcode::fence, "membar.gl");
             out.store (u32, space::global, counter, immediate (0));
+            out.act (opcode::fence, "membar.sys");
           });
         });
         out.assign (is_last, out.value ({ opcode::barrier,
@@ -80,20 +88,29 @@ send_result (function &f)
     const reg offset = out.apply (opcode::shl, u32, { lane, immediate (2) });
     const reg has_word = out.compare (condition::lt, u32, offset, bytes);
     out.when (out.apply (opcode::bit_and, pred, { is_last, has_word }), [&] {
-      auto word_of = [&] (kernel_parameter which) {
-        return out.apply (
-            opcode::add, u64,
-            { parameter (which), out.convert (u64, u32, offset) });
+      const reg skipped = out.convert (u64, u32, offset);
+      auto after = [&] (reg start) {
+        return out.apply (opcode::add, u64, { start, skipped });
       };
       const reg word = out.value ({ opcode::ld,
                                     u32,
                                     0,
-                                    { word_of (result_parameter) },
+                                    { after (parameter (result_parameter)) },
                                     ".volatile",
                                     0,
                                     space::global },
                                   32);
-      out.store (u32, space::global, word_of (host_parameter), word);
+      /* This is a carried_word of plugin/backend.h.  */
+      out.add ({ opcode::st,
+                 u64,
+                 0,
+                 { after (after (parameter (host_parameter))),
+                   out.apply (opcode::bit_or, u64,
+                              { out.convert (u64, u32, word),
+                                immediate (1ull << 32) }) },
+                 ".volatile",
+                 0,
+                 space::global });
     });
   });
 }
