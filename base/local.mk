@@ -32,6 +32,7 @@ base_sources = \
   base/settings.cc \
   base/settings.def \
   base/settings.h \
+  base/stack.cc \
   base/stack.h \
   base/status.cc \
   base/status.h \

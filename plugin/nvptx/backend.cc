@@ -75,7 +75,7 @@ discover ()
               ? blame_variable (
                     { "CUDA_VISIBLE_DEVICES" },
                     "the driver finds no GPU; nvidia-smi should list one")
-              : file_of (reinterpret_cast<void *> (driver.cuInit))
+              : file_of (reinterpret_cast<void *> (driver.cuInit.address))
                     + " is the toolkit's stub, not a driver; take its folder "
                       "out of LD_LIBRARY_PATH");
       return 0;
@@ -149,11 +149,12 @@ static std::string
 describe_driver ()
 {
   int version = 0;
-  if (!driver.cuDriverGetVersion
+  if (!driver.cuDriverGetVersion.address
       || driver.cuDriverGetVersion (&version) != CUDA_SUCCESS)
     return {};
-  return format ("CUDA %d.%d, %s", version / 1000, version % 1000 / 10,
-                 file_of (reinterpret_cast<void *> (driver.cuInit)).c_str ());
+  return format (
+      "CUDA %d.%d, %s", version / 1000, version % 1000 / 10,
+      file_of (reinterpret_cast<void *> (driver.cuInit.address)).c_str ());
 }
 
 static result<std::string>
@@ -206,7 +207,7 @@ can_access_host_memory (int count)
 result<std::string>
 cuda_device::unique_id ()
 {
-  if (!later.cuDeviceGetUuid)
+  if (!later.cuDeviceGetUuid.address)
     return "";
 
   CUuuid id = {};

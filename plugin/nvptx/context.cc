@@ -45,7 +45,8 @@ context::open (CUdevice device)
     }
   GOMP_CHECK (bind ());
   if (unsigned long long id = 0;
-      later.cuCtxGetId && later.cuCtxGetId (m_handle, &id) == CUDA_SUCCESS)
+      later.cuCtxGetId.address
+      && later.cuCtxGetId (m_handle, &id) == CUDA_SUCCESS)
     m_id = id;
   return {};
 }

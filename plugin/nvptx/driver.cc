@@ -24,12 +24,12 @@ load_driver ()
       return false;
     }
 #define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS)                                \
-  GOMP_CHECK (library.resolve (#SYMBOL, driver.NAME));
+  GOMP_CHECK (library.resolve (#SYMBOL, driver.NAME.address));
 #include "include/cuda.def"
 #undef CUDA_FUNCTION
-  (void)library.resolve ("cuDeviceGetUuid_v2", later.cuDeviceGetUuid);
-  (void)library.resolve ("cuCtxGetId", later.cuCtxGetId);
-  (void)library.resolve ("cuCtxRecordEvent", later.cuCtxRecordEvent);
+  (void)library.resolve ("cuDeviceGetUuid_v2", later.cuDeviceGetUuid.address);
+  (void)library.resolve ("cuCtxGetId", later.cuCtxGetId.address);
+  (void)library.resolve ("cuCtxRecordEvent", later.cuCtxRecordEvent.address);
   return true;
 }
 

@@ -3,16 +3,38 @@
 #ifndef GOMP_PLUGIN_NVPTX_DRIVER_H
 #define GOMP_PLUGIN_NVPTX_DRIVER_H
 
+#include "base/stack.h"
 #include "base/status.h"
 #include "include/cuda-types.h"
 
 namespace gomp::plugin::nvptx
 {
 
+template <typename> struct driver_function;
+
+/* Our frames may have taken the stack that the driver had under stock.  */
+template <typename... Parameters>
+struct driver_function<CUresult (Parameters...)>
+{
+  CUresult
+  operator() (Parameters... arguments) const
+  {
+    if (!stack_is_short ())
+      return address (arguments...);
+    CUresult code = CUDA_SUCCESS;
+    auto call = [&] { code = address (arguments...); };
+    call_on_spare_stack (std::ref (call));
+    return code;
+  }
+
+  CUresult (*address) (Parameters...);
+};
+
 struct driver_functions
 {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS) CUresult (*NAME) PARAMETERS;
+#define CUDA_FUNCTION(NAME, SYMBOL, PARAMETERS)                                \
+  driver_function<CUresult PARAMETERS> NAME;
 #include "include/cuda.def"
 #undef CUDA_FUNCTION
 };
@@ -22,9 +44,9 @@ extern driver_functions driver;
 /* The functions that CUDA 11.0 lacks, each null if this driver does.  */
 struct later_functions
 {
-  CUresult (*cuDeviceGetUuid) (CUuuid *, CUdevice);
-  CUresult (*cuCtxGetId) (CUcontext, unsigned long long *);
-  CUresult (*cuCtxRecordEvent) (CUcontext, CUevent);
+  driver_function<CUresult (CUuuid *, CUdevice)> cuDeviceGetUuid;
+  driver_function<CUresult (CUcontext, unsigned long long *)> cuCtxGetId;
+  driver_function<CUresult (CUcontext, CUevent)> cuCtxRecordEvent;
 };
 
 extern later_functions later;

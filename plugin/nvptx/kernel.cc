@@ -155,7 +155,8 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
   const std::initializer_list<const void *> fixed
       = { &arguments,  &scratch,    &thread_limit, &default_threads,
           &result.dst, &result.src, &result_size,  &counter };
-  const void *parameters[8 + ptx::most_words + 2];
+  /* The caller's stack may be small.  */
+  static thread_local const void *parameters[8 + ptx::most_words + 2];
   const void **next
       = std::copy_n (fixed.begin (), openmp ? fixed.size () : 1, parameters);
   if (on_libgomp)

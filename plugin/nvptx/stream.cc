@@ -141,7 +141,7 @@ cuda_stream::record (CUevent event)
   if (!m_whole_context)
     return CUDA (cuEventRecord, event, m_handle);
   const CUresult code
-      = later.cuCtxRecordEvent
+      = later.cuCtxRecordEvent.address
             ? later.cuCtxRecordEvent (m_context.handle (), event)
             : CUDA_ERROR_NOT_SUPPORTED;
   return code == CUDA_ERROR_NOT_SUPPORTED

@@ -94,16 +94,18 @@ CASE (large_stack)
 CASE (small_stack)
 {
   /* { dg-set-target-env-var OMP_STACKSIZE "16K" } */
+  enum
+  {
+    PROGRAMS_OWN_FRAMES = 2048
+  };
   int x = increment (0);
-  /* A real driver needs more than an emulator does.  */
-  const size_t margin_size = getenv ("GOMP_EMULATOR_GPUS") ? 2048 : 1;
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num () == 1)
     {
+      volatile char *margin = __builtin_alloca (PROGRAMS_OWN_FRAMES);
+      margin[0] = 0;
 #pragma omp target map(x)
       x += on_device ();
-      volatile char *margin = __builtin_alloca (margin_size);
-      margin[0] = 0;
 #pragma omp target map(x) nowait depend(inout : x)
       x += on_device ();
     }
