@@ -218,6 +218,9 @@ complete_dims (openacc_dims dims, openacc_dims from_user, device_limits device,
 
   if (gangs == 0)
     gangs = from_user[GOMP_DIM_GANG];
+  /* GCC has each lane of a long vector take a reduction's lock.  */
+  if (gangs == 0 && kernel.traits.takes_locks && vector > warp_size)
+    gangs = few_teams_per_multiprocessor * device.multiprocessors;
   /* Each gang of a reduction waits for its turn to update the result.  */
   if (gangs == 0)
     gangs = std::min (

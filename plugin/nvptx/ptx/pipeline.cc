@@ -28,6 +28,7 @@ public:
   void finish_inlining ();
   void read_arguments (launch_limits, kernel_traits &);
   void drop_broadcasts ();
+  void find_openacc_locks (kernel_traits &);
   void lower_kernel (const routine &, kernel_traits &);
   void lower_function (const routine &, bool by_lanes);
   void share_blocks (kernel_traits &);
@@ -45,6 +46,7 @@ private:
   bool settle_turns ();
   bool narrow ();
   bool has_idle_teams (const schedule &);
+  bool spins ();
   bool takes_locks ();
   bool calls_lock (const instruction &) const;
   bool threads_contend ();
@@ -292,11 +294,32 @@ pipeline::calls_lock (const instruction &what) const
 }
 
 bool
+pipeline::spins ()
+{
+  return std::ranges::any_of (
+      polling_reads (f, control_flow (f), definitions (f)),
+      [] (const site &each) { return each->op == opcode::atom; });
+}
+
+/* GCC's reductions of 16 bytes take a lock in each gang.  If a vector spans
+   several warps, they take it in each lane too.  */
+void
+pipeline::find_openacc_locks (kernel_traits &traits)
+{
+  traits.takes_locks = spins ();
+  traits.lanes_wait
+      = m_options->architecture >= 70
+        && (traits.takes_locks
+            || std::ranges::any_of (f.instructions (),
+                                    [this] (const instruction &each) {
+                                      return calls_lock (each);
+                                    }));
+}
+
+bool
 pipeline::takes_locks ()
 {
-  auto is_atom = [] (const site &each) { return each->op == opcode::atom; };
-  return std::ranges::any_of (
-             polling_reads (f, control_flow (f), definitions (f)), is_atom)
+  return spins ()
          || std::ranges::any_of (
              f.instructions (), [this] (const instruction &each) {
                return (each.op == opcode::atom && each.update == opcode::selp)
@@ -534,7 +557,8 @@ build_openacc_kernel (const call_graph &calls, const options &chosen,
   if (gang_is_warp)
     work.drop_broadcasts ();
   work.read_arguments (limits, traits);
-  work.lower_function (*calls.find (kernel), false);
+  work.find_openacc_locks (traits);
+  work.lower_function (*calls.find (kernel), traits.lanes_wait);
   if (gang_is_warp)
     work.share_blocks (traits);
   traits.has_atomics

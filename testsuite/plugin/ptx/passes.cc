@@ -209,10 +209,10 @@ TEST_CASE ("libgomp's lock goes only if all that it guards are updates")
             + more + "call GOMP_atomic_end;",
         ".extern .func GOMP_atomic_start; .extern .func GOMP_atomic_end;");
   };
-  check_pass (pass::lock_regions, lacks ("membar.sys"), locked (""),
+  check_pass (pass::lock_regions, lacks ("membar.cta"), locked (""),
               { locked ("st.u32 [%R1+4],0;"), locked ("st.u32 [%R1+4],%r0;") },
-              ptx_piece (".visible .func GOMP_atomic_start { membar.sys; }"
-                         ".visible .func GOMP_atomic_end { membar.sys; }"));
+              ptx_piece (".visible .func GOMP_atomic_start { membar.cta; }"
+                         ".visible .func GOMP_atomic_end { membar.cta; }"));
 }
 
 TEST_CASE ("a team is a lane, unless the program could tell")
@@ -466,6 +466,18 @@ TEST_CASE ("gangs share a block unless they would notice")
   for (const char *more : { "bar.sync 0;", "st.shared.u32 [common],1;",
                             "mov.u32 %r1,%tid.z; st.u32 [%R1+4],%r1;" })
     CHECK (!changes_gang (shows, body + more));
+}
+
+TEST_CASE ("the lanes of an OpenACC kernel that takes a lock are independent")
+{
+  const std::string attempt
+      = "ld.u64 %R1,[%R0]; $again: atom.cas.b32 %r0,[%R1],0,1;"
+        "setp.ne.u32 %p0,%r0,0;";
+  const auto locking
+      = rebuilt ({ plain_kernel (attempt + "@%p0 bra $again;") });
+  CHECK (locking.traits.takes_locks);
+  CHECK (has (".target sm_70") (locking));
+  CHECK (has (".target sm_60") (rebuilt ({ plain_kernel (attempt) })));
 }
 
 TEST_CASE ("an access is global, unless it might be of a frame")

@@ -133,3 +133,17 @@ CASE (pointer_into_a_frame)
   read_own_array (1, 0, &other);
   expect (50);
 }
+
+/* GCC merges these under a lock, which each lane of a long vector takes.  */
+CASE (complex_reduction)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  _Complex double narrow = 0, wide = 0;
+#pragma acc parallel loop reduction(+ : narrow)
+  for (int i = 0; i < 1000; i++)
+    narrow += ON_DEVICE + 2.0i * i;
+#pragma acc parallel loop vector_length(64) reduction(+ : wide)
+  for (int i = 0; i < 1000; i++)
+    wide += ON_DEVICE + 2.0i * i;
+  CHECK (narrow == 1000 + 999000.0i && wide == narrow);
+}
