@@ -123,14 +123,18 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/libm/elementary.h \
   plugin/nvptx/ptx/libm/exponentials.cc \
   plugin/nvptx/ptx/libm/precisions.h \
+  plugin/nvptx/ptx/lowering/allocations.cc \
+  plugin/nvptx/ptx/lowering/atomics.cc \
+  plugin/nvptx/ptx/lowering/block-updates.cc \
+  plugin/nvptx/ptx/lowering/fork-join.cc \
+  plugin/nvptx/ptx/lowering/frames.cc \
+  plugin/nvptx/ptx/lowering/pairs.cc \
+  plugin/nvptx/ptx/lowering/teams.cc \
   plugin/nvptx/ptx/options.cc \
   plugin/nvptx/ptx/options.h \
   plugin/nvptx/ptx/passes/address-spaces.cc \
   plugin/nvptx/ptx/passes/admission.cc \
-  plugin/nvptx/ptx/passes/allocations.cc \
   plugin/nvptx/ptx/passes/arguments.cc \
-  plugin/nvptx/ptx/passes/atomics.cc \
-  plugin/nvptx/ptx/passes/block-updates.cc \
   plugin/nvptx/ptx/passes/blocks.cc \
   plugin/nvptx/ptx/passes/broadcasts.cc \
   plugin/nvptx/ptx/passes/check-accesses.cc \
@@ -140,10 +144,8 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/divisions.cc \
   plugin/nvptx/ptx/passes/empty-rows.cc \
   plugin/nvptx/ptx/passes/flat-teams.cc \
-  plugin/nvptx/ptx/passes/fork-join.cc \
   plugin/nvptx/ptx/passes/fork-sites.cc \
   plugin/nvptx/ptx/passes/frame-pointers.cc \
-  plugin/nvptx/ptx/passes/frames.cc \
   plugin/nvptx/ptx/passes/gangs.cc \
   plugin/nvptx/ptx/passes/hoist.cc \
   plugin/nvptx/ptx/passes/host-call.cc \
@@ -153,7 +155,6 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/lock-regions.cc \
   plugin/nvptx/ptx/passes/memory-order.cc \
   plugin/nvptx/ptx/passes/narrow-atomics.cc \
-  plugin/nvptx/ptx/passes/pairs.cc \
   plugin/nvptx/ptx/passes/passes.def \
   plugin/nvptx/ptx/passes/passes.h \
   plugin/nvptx/ptx/passes/promote.cc \
@@ -169,7 +170,6 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/swap-loops.cc \
   plugin/nvptx/ptx/passes/team-exit.cc \
   plugin/nvptx/ptx/passes/team-locks.cc \
-  plugin/nvptx/ptx/passes/teams.cc \
   plugin/nvptx/ptx/passes/turns.cc \
   plugin/nvptx/ptx/passes/uniform-simt.cc \
   plugin/nvptx/ptx/passes/variables.cc \
