@@ -456,6 +456,8 @@ pipeline::lower_function (const routine &facts, bool by_lanes)
   const bool waits_for_heap = f.is_kernel && may_wait_for_heap (facts);
   if (by_lanes)
     run (pass::spin_locks, test_locks_first);
+  if (by_lanes || f.has (opcode::call))
+    join_vector_loops (f);
   expand_private_atomics (f);
   order_memory (f);
   if (facts.uses_stack)

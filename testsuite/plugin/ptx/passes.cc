@@ -480,6 +480,23 @@ TEST_CASE ("the lanes of an OpenACC kernel that takes a lock are independent")
   CHECK (has (".target sm_60") (rebuilt ({ plain_kernel (attempt) })));
 }
 
+TEST_CASE ("lanes that may have spun meet at the end of a vector loop")
+{
+  auto barriers = [] (const std::string &work) {
+    return occurrences (
+        rebuilt ({ plain_kernel ("ld.u64 %R1,[%R0];" + work
+                                     + "\n// joining 4;\nst.u32 [%R1],1;",
+                                 ".func f { call f; }") })
+            .text,
+        "bar.warp.sync");
+  };
+  CHECK (barriers ("") == 0);
+  CHECK (barriers ("call f;") == 1);
+  CHECK (barriers ("$again: atom.cas.b32 %r0,[%R1],0,1;"
+                   "setp.ne.u32 %p0,%r0,0; @%p0 bra $again;")
+         == 1);
+}
+
 TEST_CASE ("an access is global, unless it might be of a frame")
 {
   const std::string store

@@ -147,3 +147,36 @@ CASE (complex_reduction)
     wide += ON_DEVICE + 2.0i * i;
   CHECK (narrow == 1000 + 999000.0i && wide == narrow);
 }
+
+#pragma acc routine seq
+static int
+through_heap (int value)
+{
+  volatile int *block = __builtin_malloc (sizeof *block);
+  *block = value;
+  value = *block;
+  __builtin_free ((void *)block);
+  return value;
+}
+
+/* The first lane never waits for the heap, and must not run ahead.  */
+CASE (vector_loop_ends_together)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  enum
+  {
+    GANGS = 64,
+    LANES = 32
+  };
+  int rows[GANGS][LANES] = {}, last[GANGS];
+#pragma acc parallel loop gang copy(rows) copyout(last)
+  for (int gang = 0; gang < GANGS; gang++)
+    {
+#pragma acc loop vector
+      for (int i = 0; i < LANES; i++)
+        rows[gang][i] = i ? through_heap (gang + i) : 0;
+      last[gang] = rows[gang][LANES - 1] * ON_DEVICE;
+    }
+  for (int gang = 0; gang < GANGS; gang++)
+    CHECK (last[gang] == gang + LANES - 1);
+}

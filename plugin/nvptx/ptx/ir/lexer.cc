@@ -22,6 +22,7 @@ quoted_length (std::string_view text)
 void
 lexer::advance ()
 {
+  const char *const start = m_rest.begin ();
   while (!m_rest.empty ())
     if (static_cast<unsigned char> (m_rest[0]) <= ' ')
       m_rest.remove_prefix (1);
@@ -29,6 +30,7 @@ lexer::advance ()
       m_rest.remove_prefix (comment);
     else
       break;
+  m_skipped = { start, m_rest.begin () };
 
   size_t length = std::min<size_t> (1, m_rest.size ());
   const char first = length ? m_rest[0] : ' ';

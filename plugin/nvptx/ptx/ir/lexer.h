@@ -42,6 +42,13 @@ public:
     return m_token;
   }
 
+  /* The spaces and comments before that token.  */
+  std::string_view
+  skipped () const
+  {
+    return m_skipped;
+  }
+
   std::string_view take ();
   bool accept (std::string_view token);
   void expect (std::string_view token);
@@ -61,7 +68,7 @@ public:
 private:
   void advance ();
 
-  std::string_view m_token, m_rest;
+  std::string_view m_skipped, m_token, m_rest;
 };
 
 } // namespace gomp::plugin::nvptx::ptx

@@ -535,23 +535,27 @@ parser::read ()
   m_out.at = m_function.add_block ();
 
   while (m_scopes.depth () > 0)
-    if (const std::string_view word = m_in.peek (); m_in.accept ("{"))
-      m_scopes.open ();
-    else if (m_in.accept ("}"))
-      m_scopes.close ();
-    else if (word == ".loc" || word == ".file")
-      m_in.skip_line ();
-    else if (word == ".pragma" || word == ".callprototype")
-      while (m_in.take () != ";")
-        ;
-    else if (word == ".reg" || word == ".param" || word == ".local"
-             || word == ".shared")
-      {
-        m_scopes.declare (m_in);
-        m_in.expect (";");
-      }
-    else
-      read_statement ();
+    {
+      if (m_in.skipped ().find (vector_loop_end) != std::string_view::npos)
+        m_out.act (opcode::collective, vector_loop_end);
+      if (const std::string_view word = m_in.peek (); m_in.accept ("{"))
+        m_scopes.open ();
+      else if (m_in.accept ("}"))
+        m_scopes.close ();
+      else if (word == ".loc" || word == ".file")
+        m_in.skip_line ();
+      else if (word == ".pragma" || word == ".callprototype")
+        while (m_in.take () != ";")
+          ;
+      else if (word == ".reg" || word == ".param" || word == ".local"
+               || word == ".shared")
+        {
+          m_scopes.declare (m_in);
+          m_in.expect (";");
+        }
+      else
+        read_statement ();
+    }
 
   m_guard = 0;
   leave ({ terminator::kind::ret });

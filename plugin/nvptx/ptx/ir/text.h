@@ -11,6 +11,10 @@
 namespace gomp::plugin::nvptx::ptx
 {
 
+/* GCC's comment where all lanes end a vector loop of OpenACC.  It is kept, as a
+   collective of this spelling.  */
+inline constexpr std::string_view vector_loop_end = "// joining 4";
+
 /* Parses the definition WHICH, or throws malformed.  */
 function parse_function (const module &, symbol which);
 

@@ -6,10 +6,16 @@
 
    A barrier orders memory within its block.  OpenMP's flush also holds between
    teams, but only code that reads what another team is writing can tell.  Such
-   a kernel gets a fence at each barrier.  */
+   a kernel gets a fence at each barrier.
+
+   GCC ends a vector loop of OpenACC with no barrier, and counts on the lanes to
+   leave it in step.  But a lane that spins, as in our malloc or printf, lets
+   the others go on without it.  So such code gets a barrier of the warp there,
+   where all its lanes come.  */
 
 #include "plugin/nvptx/ptx/analysis/addresses.h"
 #include "plugin/nvptx/ptx/analysis/waiting.h"
+#include "plugin/nvptx/ptx/ir/text.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
 #include <set>
@@ -75,6 +81,14 @@ order_memory (function &f)
                           : instruction ();
   f.erase_cleared ();
   return communicates;
+}
+
+void
+join_vector_loops (function &f)
+{
+  for (instruction &each : f.instructions ())
+    if (each.spelling == vector_loop_end)
+      each.spelling = "bar.warp.sync", each.operands = { immediate (-1) };
 }
 
 } // namespace gomp::plugin::nvptx::ptx

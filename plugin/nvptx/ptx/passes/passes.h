@@ -162,6 +162,10 @@ bool polls (function &, const call_graph &);
    Drops the barriers of one thread.  */
 bool order_memory (function &);
 
+/* Makes the lanes wait for each other at the end of each OpenACC vector loop.
+ */
+void join_vector_loops (function &);
+
 /* Chooses the state space of each variable.  */
 void place_variables (function &, kernel_traits &);
 
