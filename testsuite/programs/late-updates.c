@@ -112,3 +112,19 @@ CASE (keep_their_order)
   pointer_is_null ();
   value_is_restored ();
 }
+
+/* GCC warns of a temporary of its own in such an update.  */
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+
+/* libatomic takes a lock for these, in each lane of a warp.  */
+CASE (of_sixteen_bytes_in_simd)
+{
+  const int n = iterations;
+  __int128 sum = 0;
+#pragma omp target teams distribute parallel for num_teams(2) map(sum)
+  for (int row = 0; row < 3; row++)
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+      ATOMIC sum += on_device ();
+  CHECK (sum == 3 * n);
+}

@@ -387,8 +387,8 @@ image_code::build (size_t index, launch_limits limits, bool gang_is_warp) const
                                        entry.region, limits, made.traits);
 
       /* A thread on each lane needs the lanes to be independent, as does a wait
-         for a lock or the heap.  A thread that is a warp needs them in step,
-         and sm_60 only for its atomic sums.  */
+         for a lock or the heap.  Otherwise a thread that is a warp keeps them
+         in step, and needs sm_60 only for its atomic sums.  */
       const bool by_lanes
           = made.traits.how >= mapping::block || made.traits.lanes_wait
             || (entry.region == none && m_calls->find (entry.kernel)->uses_heap

@@ -69,7 +69,7 @@ struct kernel_traits
   /* Where the program does not set them, it needs GCC's small counts.  */
   bool few_teams = false, few_threads = false;
   bool takes_locks = false;
-  /* It is OpenACC's, and a lane may wait for another of its warp.  */
+  /* A thread is a warp, and one of its lanes may wait for another.  */
   bool lanes_wait = false;
   /* It can copy a word for each lane of a block to the host, as it ends.  */
   bool sends_result = false;

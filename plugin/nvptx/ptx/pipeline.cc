@@ -419,6 +419,8 @@ pipeline::lower_kernel (const routine &facts, kernel_traits &traits)
 {
   const bool waits_for_heap = may_wait_for_heap (facts);
   traits.uses_heap = facts.uses_heap && !waits_for_heap;
+  traits.lanes_wait
+      = m_wide && m_options->architecture >= 70 && locks_in_simd (f, *m_calls);
   expand_private_atomics (f);
   const bool with_fences = order_memory (f);
   run (pass::hoist, hoist_loads);

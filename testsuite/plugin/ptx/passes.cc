@@ -480,6 +480,31 @@ TEST_CASE ("the lanes of an OpenACC kernel that takes a lock are independent")
   CHECK (has (".target sm_60") (rebuilt ({ plain_kernel (attempt) })));
 }
 
+TEST_CASE ("the lanes of a simd loop that takes a lock are independent")
+{
+  const std::string lock
+      = "$again: atom.exch.b32 %r0,[%R0],1; setp.ne.u32 %p0,%r0,0;"
+        "@%p0 bra $again;";
+  auto are_independent
+      = [&] (const std::string &before, const std::string &inside) {
+          const ptx::kernel_module made = rebuilt ({ target_region (
+              ".reg .u32 %ustmp2;" + before
+                  + "mov.u32 %ustmp2,-1; mov.u32 %r1,%laneid;" + inside
+                  + "mad.wide.u32 %R1,%r1,4,%R0; st.u32 [%R1+4],1;"
+                    "mov.u32 %ustmp2,0; bar.warp.sync 0xffffffff;",
+              ".global .u32 held; .func f { .reg .u32 %r0;"
+              ".reg .u64 %R0; .reg .pred %p0;"
+              "cvta.global.u64 %R0,held;"
+                  + lock + "call f; }") });
+          REQUIRE (made.traits.how == mapping::warp);
+          return has (".target sm_70") (made);
+        };
+  CHECK (are_independent ("", lock));
+  CHECK (are_independent ("", "call f;"));
+  CHECK (!are_independent (lock, ""));
+  CHECK (!are_independent ("", "atom.exch.b32 %r0,[%R0],1;"));
+}
+
 TEST_CASE ("lanes that may have spun meet at the end of a vector loop")
 {
   auto barriers = [] (const std::string &work) {

@@ -23,21 +23,26 @@
 namespace gomp::plugin::nvptx::ptx
 {
 
-bool
-polls (function &f, const call_graph &calls)
+/* Whether F or a callee polls by an instruction that COUNTS.  Of F itself, only
+   the code that is run by LARGEST or a smaller unit is looked at.  */
+static bool
+reaches_poll (function &f, const call_graph &calls, unit largest,
+              bool counts (const instruction &))
 {
   std::set<symbol> seen;
   std::vector<symbol> left;
   auto examine = [&] (function &code) {
+    const unit scope = &code == &f ? largest : unit::team;
     for (const instruction &each : code.instructions ())
-      if (each.op == opcode::call && calls.find (each.operands[0].id)
+      if (each.op == opcode::call && each.run_by >= scope
+          && calls.find (each.operands[0].id)
           && !calls.find (each.operands[0].id)->is_service
           && seen.insert (each.operands[0].id).second)
         left.push_back (each.operands[0].id);
     const std::vector<site> reads
         = polling_reads (code, control_flow (code), definitions (code));
-    return std::ranges::any_of (reads, [] (const site &each) {
-      return each->update != opcode::mov || each->op == opcode::ld;
+    return std::ranges::any_of (reads, [&] (const site &each) {
+      return each->run_by >= scope && counts (*each.what);
     });
   };
 
@@ -50,6 +55,22 @@ polls (function &f, const call_graph &calls)
       found = examine (callee);
     }
   return found;
+}
+
+bool
+polls (function &f, const call_graph &calls)
+{
+  return reaches_poll (f, calls, unit::team, [] (const instruction &each) {
+    return each.update != opcode::mov || each.op == opcode::ld;
+  });
+}
+
+bool
+locks_in_simd (function &f, const call_graph &calls)
+{
+  return reaches_poll (f, calls, unit::lane, [] (const instruction &each) {
+    return each.op == opcode::atom;
+  });
 }
 
 bool

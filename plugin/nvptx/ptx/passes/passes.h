@@ -158,6 +158,10 @@ bool is_idle (const function &, const scope &part, const suppositions &supposed,
    write something other than a lock.  */
 bool polls (function &, const call_graph &);
 
+/* Whether the lanes of a SIMT region may each take a lock, as libatomic does
+   for a value of 16 bytes.  */
+bool locks_in_simd (function &, const call_graph &);
+
 /* Makes the loads that poll volatile, and tells whether teams may communicate.
    Drops the barriers of one thread.  */
 bool order_memory (function &);
