@@ -4,9 +4,9 @@
    lanes have ended.  The block that comes last has then seen the end of every
    other, and so reads what a copy after the kernel would.
 
-   Its first lane then makes a fence of the system's scope, and no lane does
-   anything after storing its word.  So a host that has seen each word arrive
-   can also see all that the kernel has done, and need not ask the driver.  */
+   Its first lane then makes a fence of the system's scope, and none of the
+   program's code follows the stores.  So a host that has seen each word arrive
+   can also see all that the region has done, and need not ask the driver.  */
 
 #include "plugin/nvptx/ptx/passes/passes.h"
 
