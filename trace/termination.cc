@@ -14,10 +14,16 @@ static sem_t signal_arrived;
 static constinit std::atomic<int> fatal_signal;
 static pid_t watched_process;
 
+/* Every thread may have the signal blocked: ours always do, and the interrupted
+ * one does while it is in the handler.  */
 static void
 die_by (int number)
 {
   signal (number, SIG_DFL);
+  sigset_t only;
+  sigemptyset (&only);
+  sigaddset (&only, number);
+  pthread_sigmask (SIG_UNBLOCK, &only, nullptr);
   kill (getpid (), number);
 }
 

@@ -135,6 +135,9 @@ static void
 be_terminated (void)
 {
   scalar_loop ();
+  /* The process ends after its summary, and not when the handler gives up
+     waiting for that, which it does after 5 s.  */
+  alarm (4);
   kill (getpid (), SIGTERM);
   pause ();
 }
