@@ -55,12 +55,48 @@ debug_info::~debug_info ()
     loaded_libdw.load ()->dwfl_end (m_session);
 }
 
+/* The first row of the line table that begins a statement at ADDRESS, or
+   null.  */
+static Dwfl_Line *
+first_statement_at (Dwfl_Module *module, uintptr_t address)
+{
+  Dwarf_Addr bias = 0;
+  Dwarf_Die *unit = libdw ().dwfl_module_addrdie (module, address, &bias);
+  size_t count = 0;
+  if (!unit || libdw ().dwfl_getsrclines (unit, &count) != 0)
+    return nullptr;
+  for (size_t i = 0; i < count; i++)
+    {
+      Dwfl_Line *entry = libdw ().dwfl_onesrcline (unit, i);
+      Dwarf_Addr place = 0;
+      libdw ().dwfl_lineinfo (entry, &place, nullptr, nullptr, nullptr,
+                              nullptr);
+      if (place != address)
+        continue;
+      Dwarf_Line *row = libdw ().dwfl_dwarf_line (entry, &bias);
+      bool begins = false, ends = false;
+      libdw ().dwarf_linebeginstatement (row, &begins);
+      libdw ().dwarf_lineendsequence (row, &ends);
+      if (begins && !ends)
+        return entry;
+    }
+  return nullptr;
+}
+
+/* Several rows may have one address, and the last is that of the instruction.
+   At the start of a region, the first is that of the directive, while the last
+   may lie in an inlined function.  */
 std::string
 debug_info::line_at (uintptr_t address)
 {
   const libdw_functions *libdw = loaded_libdw;
-  Dwfl_Line *entry
-      = m_module ? libdw->dwfl_module_getsrc (m_module, address) : nullptr;
+  const symbol function = symbol_at (address);
+  Dwfl_Line *entry = nullptr;
+  if (function.extent.start == address
+      && function.name.find ("._omp_fn.") != std::string::npos)
+    entry = first_statement_at (m_module, address);
+  if (!entry && m_module)
+    entry = libdw->dwfl_module_getsrc (m_module, address);
   int line = 0;
   const char *file = entry ? libdw->dwfl_lineinfo (entry, nullptr, &line,
                                                    nullptr, nullptr, nullptr)

@@ -19,18 +19,23 @@ namespace gomp::trace
   X (dwarf_formudata)                                                          \
   X (dwarf_getlocation_addr)                                                   \
   X (dwarf_haspc)                                                              \
+  X (dwarf_linebeginstatement)                                                 \
+  X (dwarf_lineendsequence)                                                    \
   X (dwarf_peel_type)                                                          \
   X (dwarf_siblingof)                                                          \
   X (dwarf_tag)                                                                \
   X (dwfl_begin)                                                               \
   X (dwfl_build_id_find_debuginfo)                                             \
+  X (dwfl_dwarf_line)                                                          \
   X (dwfl_end)                                                                 \
+  X (dwfl_getsrclines)                                                         \
   X (dwfl_lineinfo)                                                            \
   X (dwfl_module_addrdie)                                                      \
   X (dwfl_module_addrinfo)                                                     \
   X (dwfl_module_getdwarf)                                                     \
   X (dwfl_module_getsrc)                                                       \
   X (dwfl_module_nextcu)                                                       \
+  X (dwfl_onesrcline)                                                          \
   X (dwfl_report_elf)                                                          \
   X (dwfl_report_end)
 

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
 #pragma omp declare target
 int
@@ -57,12 +58,25 @@ first_cell (mesh *grid, bool present)
   return first;
 }
 
+/* The region's first instruction is one of an inlined function.  */
+[[gnu::noipa]] static int
+first_element ()
+{
+  std::vector<int> values (4);
+  int first = 0;
+#pragma omp target map(values, first)
+  first = values[0];
+  return first;
+}
+
 int
 main (int, char **argv)
 {
   const std::string_view which = argv[1];
   mesh grid = { 4, static_cast<double *> (std::calloc (4, sizeof (double))) };
   shape triangle;
+  if (which == "vector")
+    return first_element ();
   return which == "function"  ? apply (square, 7)
          : which == "virtual" ? count_sides (&triangle)
                               : first_cell (&grid, which == "present");
