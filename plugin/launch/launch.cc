@@ -3,6 +3,7 @@
 #include "base/launch-args.h"
 #include "plugin/abi/entry.h"
 #include "plugin/abi/profiling.h"
+#include "plugin/device/traced-work.h"
 
 #include <cstring>
 
@@ -63,6 +64,10 @@ private:
   std::unique_ptr<device_memory::scratch> m_scratch;
   /* The queue for the copies of the kernel's calls, if it can call the host. */
   queue_set::lease m_service;
+  /* Nothing may be queued behind such a kernel, not even the event that times
+     it.  Streams share hardware queues, so the copies for its calls could be
+     held up behind that, for ever.  */
+  std::optional<traced_work> m_traced_caller;
   std::unique_ptr<stopwatch> m_watch;
   /* The download that the kernel does itself, to a staging chunk, and where
      that data belongs.  */
@@ -175,6 +180,7 @@ region_launch::launch ()
   request.service = m_service.get ();
   /* If the wait fails, the kernel may never end, so it stays counted.  */
   m_device.callers.enter ();
+  m_traced_caller.emplace (m_queue, request);
   status launched = m_queue.launch (request);
   if (!launched.ok ())
     m_device.callers.leave ();
@@ -199,6 +205,7 @@ region_launch::finish ()
 {
   if (m_service)
     m_device.callers.leave ();
+  m_traced_caller.reset ();
   for (const gomp_offload_copy &each : m_downloads)
     GOMP_CHECK (m_queue.copy (download_request (each, &m_fn.code)));
   GOMP_CHECK (m_queue.synchronize ());
@@ -219,12 +226,12 @@ region_launch::run ()
 {
   m_pass.wait ();
   GOMP_CHECK (launch ());
+  if (m_service)
+    GOMP_CHECK (m_queue.fail (m_queue.serve_until_idle ()));
   if (m_watch)
     GOMP_CHECK (m_watch->stop ());
   else if (!m_arrivals.empty ())
     m_queue.watch (m_arrivals);
-  if (m_service)
-    GOMP_CHECK (m_queue.fail (m_queue.serve_until_idle ()));
   GOMP_CHECK (finish ());
   if (m_watch)
     {

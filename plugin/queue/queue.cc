@@ -49,10 +49,13 @@ goacc_asyncqueue::submitted (status outcome, const launch_request *launch)
   return {};
 }
 
+/* Whoever answers a kernel's calls to the host traces that kernel.  */
 status
 goacc_asyncqueue::launch (const launch_request &request)
 {
-  const traced_work traced (*this, request);
+  std::optional<traced_work> traced;
+  if (!request.service)
+    traced.emplace (*this, request);
   return submitted (native->launch (request), &request);
 }
 

@@ -132,6 +132,31 @@ CASE (summary)
 }
 
 static void
+call_host_both_ways (void)
+{
+  call_host ();
+  int x = 1;
+#pragma omp target map(x) nowait
+  {
+#pragma omp target device(ancestor : 1) map(always, tofrom : x)
+    x += 2;
+    x += on_device ();
+  }
+#pragma omp taskwait
+  CHECK (x == 4);
+}
+
+/* The copies for the calls share a hardware queue with the kernel.  */
+CASE (calls_with_one_connection)
+{
+  setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
+  setenv ("GOMP_OFFLOAD_PROFILE", "on", 1);
+  struct outcome run = capture (call_host_both_ways);
+  CHECK (run.status == 0);
+  CHECK (matches (run.output, ":0 +1 .* call_host.*_omp_fn.* teams=") == 2);
+}
+
+static void
 be_terminated (void)
 {
   scalar_loop ();
