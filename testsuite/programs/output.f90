@@ -62,6 +62,9 @@ contains
   subroutine expect(lines, status)
     character(*) :: lines
     integer :: status, verdict
+    ! A kit may bring the C library that this program needs.
+    character(*), parameter :: loader = '${GOMP_TEST_LIBC:+"$GOMP_TEST_LIBC"/ld-*.so.2 ' &
+      // '--library-path "$GOMP_TEST_LIBC:$LD_LIBRARY_PATH"}'
     character(999) :: self
     character :: digit
     character(:), allocatable :: filter
@@ -69,7 +72,8 @@ contains
     if (which == 'within_print') filter = 'grep -c . | sed s/3/' // lines // '/'
     call get_command_argument(0, self)
     write (digit, '(i1)') status
-    call execute_command_line('f=$(mktemp); "' // trim(self) // '" ' // trim(which) &
+    call execute_command_line('f=$(mktemp); ' // loader &
+      // ' "' // trim(self) // '" ' // trim(which) &
       // ' child >>$f 2>&1; s=$?; t=$(<$f ' // filter // '); cat $f; rm $f; ' &
       // 'test "$s$t" = "' // digit // lines // '"', exitstat=verdict)
     if (verdict /= 0) stop 1
