@@ -159,6 +159,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/passes.h \
   plugin/nvptx/ptx/passes/promote.cc \
   plugin/nvptx/ptx/passes/results.cc \
+  plugin/nvptx/ptx/passes/self-calls.cc \
   plugin/nvptx/ptx/passes/serial-simd.cc \
   plugin/nvptx/ptx/passes/shared-data.cc \
   plugin/nvptx/ptx/passes/simd-width.cc \

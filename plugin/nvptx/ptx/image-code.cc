@@ -244,13 +244,16 @@ static bool
 mend (function &f, const module &code)
 {
   const bool has_masks = mask_atomic_arguments (f, code);
-  return reconverge_after_calls (f, code) || has_masks;
+  const bool reconverges = reconverge_after_calls (f, code);
+  return call_self_by_address (f) || reconverges || has_masks;
 }
 
 static bool
 may_need_mending (const item &defined, const piece &home)
 {
+  const std::string_view body (defined.name.end (), defined.text.end ());
   return is_narrow_atomic (defined.name)
+         || body.find (defined.name) != body.npos
          || std::ranges::any_of (
              std::array{ "malloc", "free", "vprintf" }, [&] (const char *name) {
                return home.names.contains (name)
@@ -341,6 +344,7 @@ image_code::print_module (
           named.id = m_module.through_alias (named.id);
     if (m_options.checks && m_module.items[f.self].piece < m_pieces)
       check_accesses (f, m_module);
+    call_self_by_address (f);
     link_variables (f, m_module, table, variables);
     if (!f.is_kernel)
       declarations += print_header (f, name) + ";\n";

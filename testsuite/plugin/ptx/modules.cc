@@ -66,6 +66,9 @@ TEST_CASE ("exactly what a kernel reaches is kept, in random images")
 {
   constexpr size_t functions = 30, pieces = 4;
   auto name = [] (size_t which) { return "f" + std::to_string (which) + "_"; };
+  auto definitions = [] (std::string_view text, const std::string &of) {
+    return occurrences (text, of + " {") + occurrences (text, of + "\n{");
+  };
   for (unsigned seed = 0; seed < 50; seed++)
     {
       CAPTURE (seed);
@@ -100,8 +103,8 @@ TEST_CASE ("exactly what a kernel reaches is kept, in random images")
                 .base ();
       for (size_t i = 0; i < functions; i++)
         {
-          CHECK (occurrences (kept, name (i) + " {") == reached.count (i));
-          CHECK (occurrences (all, name (i) + " {") == 1);
+          CHECK (definitions (kept, name (i)) == reached.count (i));
+          CHECK (definitions (all, name (i)) == 1);
         }
     }
 }
@@ -114,6 +117,23 @@ TEST_CASE ("a rebuilt kernel leaves its variables in the base module")
   CHECK (image.code.build (0, {}).variables == base.tables[0].variables);
   CHECK (image.base () == containing{ "total[1]" });
   CHECK (occurrences (image.base (), "k$impl") == 0);
+}
+
+TEST_CASE ("no function calls itself by name")
+{
+  const ptx_pieces pieces = { plain_kernel (
+      "call again;", ".visible .func again { .reg .u32 %r; .reg .pred %p;"
+                     "ld.u32 %r,[8]; setp.eq.u32 %p,%r,0; @%p call again;"
+                     "st.u32 [8],%r; ret; }") };
+  const ptx_image rebuilt (pieces),
+      left (pieces, { .architecture = 90, .forced = ptx::mapping::general });
+  for (const std::string &text :
+       { rebuilt.code.build (0, {}).text,
+         rebuilt.code.build_unchanged (0, "").text, left.base () })
+    {
+      CHECK (occurrences (text, "call again") == 1);
+      CHECK (occurrences (text, "call %") == 1);
+    }
 }
 
 TEST_CASE ("damaged PTX is refused, or gives PTX that can be read again")

@@ -180,3 +180,27 @@ CASE (vector_loop_ends_together)
   for (int gang = 0; gang < GANGS; gang++)
     CHECK (last[gang] == gang + LANES - 1);
 }
+
+#pragma acc routine seq
+static __attribute__ ((noipa)) int
+triangle (const int *side)
+{
+  if (*side < 1)
+    return 0;
+  const int shorter = *side - 1;
+  return *side + triangle (&shorter);
+}
+
+/* Some lanes return to the kernel while others still go deeper.  */
+CASE (lanes_recurse_to_different_depths)
+{
+  int sums[10];
+#pragma acc parallel loop copyout(sums)
+  for (int i = 0; i < 10; i++)
+    {
+      const int side = i + 1;
+      sums[i] = triangle (&side) * ON_DEVICE;
+    }
+  for (int i = 0; i < 10; i++)
+    CHECK (sums[i] == (i + 1) * (i + 2) / 2);
+}

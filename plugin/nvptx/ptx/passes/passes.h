@@ -47,6 +47,9 @@ void merge_fork_sites (function &);
 void find_allocations (function &, const module &);
 bool mask_atomic_arguments (function &, const module &);
 
+/* On a function that is about to be printed.  */
+bool call_self_by_address (function &);
+
 /* Whether NAME is that of an atomic operation on one or two bytes.  */
 bool is_narrow_atomic (std::string_view name);
 
