@@ -188,6 +188,8 @@ PROGRAM (handshake)
     answer = flag + 1;
   }
 #pragma omp target update from(answer) nowait depend(in : answer)
+  /* This update ends while the kernel waits.  The next may end after it.  */
+#pragma omp target update to(flag)
   flag = 6;
 #pragma omp target update to(flag)
 #pragma omp taskwait
