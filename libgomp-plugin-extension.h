@@ -12,7 +12,7 @@
 
 #include <bitset>
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 12;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 13;
 
 struct gomp_offload_copy
 {
@@ -222,6 +222,10 @@ struct gomp_offload_extension
   /* The kernel whose call this thread is serving is to store these COUNT words,
      after the call's copies.  Gives false if it cannot.  */
   bool (*reply) (const gomp_offload_reply *, size_t count);
+
+  /* Whether the region FN is known to have no end, as when it always calls
+     exit.  */
+  bool (*never_returns) (void *fn);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

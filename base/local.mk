@@ -9,8 +9,11 @@ base_sources = \
   base/host-output.h \
   base/host-pages.cc \
   base/host-pages.h \
+  base/inheritance.h \
   base/kernel-names.cc \
   base/kernel-names.h \
+  base/last-thread.cc \
+  base/last-thread.h \
   base/launch-args.h \
   base/launchers.cc \
   base/launchers.h \

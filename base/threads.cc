@@ -1,8 +1,8 @@
 #include "base/threads.h"
+#include "base/inheritance.h"
 
 #include <algorithm>
 #include <cfenv>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <sys/resource.h>
@@ -30,17 +30,6 @@ thread::detach ()
   m_handle.reset ();
 }
 
-/* A thread's own faults must still reach the program's handlers.  */
-static sigset_t
-asynchronous_signals ()
-{
-  sigset_t signals;
-  sigfillset (&signals);
-  for (int fault : { SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP })
-    sigdelset (&signals, fault);
-  return signals;
-}
-
 result<thread>
 start_thread (const char *name, std::function<void ()> body, size_t stack_size)
 {
@@ -64,13 +53,9 @@ start_thread (const char *name, std::function<void ()> body, size_t stack_size)
   if (stack_size)
     pthread_attr_setstacksize (&attributes, stack_size);
 
-  /* The new thread inherits the mask.  */
-  const sigset_t blocked = asynchronous_signals ();
-  sigset_t callers_mask;
-  pthread_sigmask (SIG_SETMASK, &blocked, &callers_mask);
+  const signals_blocked inherited;
   pthread_t handle{};
   const int error = pthread_create (&handle, &attributes, run, data);
-  pthread_sigmask (SIG_SETMASK, &callers_mask, nullptr);
   pthread_attr_destroy (&attributes);
   if (!error)
     return thread (handle);

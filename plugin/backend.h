@@ -86,8 +86,10 @@ struct geometry
   unsigned lanes;
   /* The device memory that it needs for stacks and arenas.  */
   size_t scratch_bytes;
-  /* It keeps these counts to itself, not in variables of its image.  */
+  /* It does without the device's libgomp, and so can run as fewer teams.  */
   bool self_contained = false;
+  /* It keeps these counts to itself, not in variables of its image.  */
+  bool has_own_counts = false;
 
   /* The threads of a region that asks for no number, where THREADS is only
      their limit; and the compiled form to run, where a kernel has several.  */
@@ -134,6 +136,8 @@ public:
     return {};
   }
 
+  /* Its region has no end, but calls exit or loops for ever.  */
+  bool never_returns = false;
   /* Its threads are known to use one lane each.  Only a profile needs this.  */
   bool uses_one_lane = false;
 

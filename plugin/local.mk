@@ -169,6 +169,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/passes/stack-checks.cc \
   plugin/nvptx/ptx/passes/static-frames.cc \
   plugin/nvptx/ptx/passes/swap-loops.cc \
+  plugin/nvptx/ptx/passes/team-counts.cc \
   plugin/nvptx/ptx/passes/team-exit.cc \
   plugin/nvptx/ptx/passes/team-locks.cc \
   plugin/nvptx/ptx/passes/turns.cc \
@@ -179,6 +180,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/runtime.cc \
   plugin/nvptx/ptx/runtime.h \
   plugin/nvptx/ptx/runtime/admission.ptx \
+  plugin/nvptx/ptx/runtime/answer.ptx \
   plugin/nvptx/ptx/runtime/check.ptx \
   plugin/nvptx/ptx/runtime/console.ptx \
   plugin/nvptx/ptx/runtime/download.ptx \
@@ -188,6 +190,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/runtime/loops.ptx \
   plugin/nvptx/ptx/runtime/replies.ptx \
   plugin/nvptx/ptx/runtime/stack-limits.ptx \
+  plugin/nvptx/ptx/runtime/team-counts.ptx \
   plugin/nvptx/ptx/runtime/team.ptx
 
 plugin_nvptx_sources = \

@@ -187,7 +187,9 @@ stray_pointers::describe (const void *arguments)
     else if (word & unsure ? is_readable (word & ~unsure) : word != 0)
       lines
           += format ("\n    it was given a pointer that is not mapped: %#lx%s; "
-                     "unless that is a device address, map what it points to",
+                     "unless that is a device address, map what it points to, "
+                     "or if only a section of that is mapped, name the section "
+                     "in the region, as in present(p[8:8])",
                      word & ~unsure, as_variable (word & ~unsure).c_str ());
   return lines;
 }

@@ -56,7 +56,8 @@ find_pointers (map_table &table, const mapping &holder,
 {
   /* A pointer that no OpenACC clause names is among the stray pointers.  */
   if (holder.structured && holder.host.size () == pointer_size
-      && table.holding (load_pointer (holder.host.start)))
+      && (holder.in_regions == holder.references
+          || table.holding (load_pointer (holder.host.start))))
     return;
 
   constexpr size_t most_bytes = 4096, most_of_one = 3;

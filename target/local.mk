@@ -35,6 +35,8 @@ target_sources = \
   target/dispatch.h \
   target/errors.cc \
   target/errors.h \
+  target/map/allocatables.cc \
+  target/map/allocatables.h \
   target/map/arguments.cc \
   target/map/arguments.h \
   target/host-pointers.cc \

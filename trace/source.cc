@@ -87,7 +87,7 @@ struct knowledge
   debug_info &
   about (const object_file &object)
   {
-    const char *path = *object.path ? object.path : "/proc/self/exe";
+    const char *path = *object.path ? object.path : "/proc/thread-self/exe";
     return files.try_emplace (path, path).first->second;
   }
 

@@ -146,7 +146,7 @@ aql_processor::start_kernel (const packet &p)
   r.wake.notify_one ();
   if (!r.thread.joinable ())
     r.thread = std::thread ([this, &r] {
-      m_queue.run_thread ("gpu-kernel", [&] { run_kernels (r); });
+      m_queue.run_thread ("libgomp-kernel", [&] { run_kernels (r); });
     });
 }
 

@@ -69,7 +69,7 @@ doorbell_watcher::expect_work ()
 void
 doorbell_watcher::watch ()
 {
-  become_device_thread ("gpu-doorbells");
+  become_device_thread ("libgomp-bells");
   std::unique_lock hold (m_lock);
   while (!m_stop)
     {

@@ -1,4 +1,5 @@
 #include "emulator/gcn/queue.h"
+#include "base/inheritance.h"
 
 namespace emulator::gcn
 {
@@ -11,11 +12,12 @@ queue::queue (machine &m, unsigned gpu, const ring &r, processor_maker *make,
       m_on_fault (std::move (on_fault)), m_processor (make (*this))
 {
   m_doorbell.word = doorbell::silent;
+  const gomp::starting_driver_threads meanwhile;
   host.doorbells.attach ();
   try
     {
       m_thread = std::thread (
-          [this] { run_thread ("gpu-queue", [this] { serve (); }); });
+          [this] { run_thread ("libgomp-queue", [this] { serve (); }); });
     }
   catch (...)
     {

@@ -25,7 +25,7 @@ public:
 
     std::string path;
     if (std::strncmp (uri, "file://", 7) != 0)
-      path = "/proc/self/mem";
+      path = "/proc/thread-self/mem";
     else
       for (const char *c = uri + 7; c < end; c++)
         {

@@ -199,6 +199,9 @@ static constexpr gomp_offload_extension extension = {
       },
 
   .reply = reply_to_host_call,
+
+  .never_returns
+  = [] (void *fn) { return static_cast<function *> (fn)->code.never_returns; },
 };
 
 const gomp_offload_extension *

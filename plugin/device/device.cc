@@ -1,6 +1,7 @@
 #include "plugin/device/device.h"
 
 #include "base/backoff.h"
+#include "base/last-thread.h"
 #include "base/misspellings.h"
 #include "base/process.h"
 #include "plugin/abi/client.h"
@@ -94,6 +95,7 @@ count_devices ()
       {
         slots = { new slot[*count], static_cast<size_t> (*count) };
         watch_for_fork ();
+        exit_with_last_thread ();
       }
   });
   return static_cast<int> (slots.size ());

@@ -1,6 +1,7 @@
 #include "plugin/gcn/hardware-queues.h"
 
 #include "base/backoff.h"
+#include "base/inheritance.h"
 #include "plugin/gcn/fault.h"
 
 #include <algorithm>
@@ -15,6 +16,7 @@ status
 hardware_queue::open (const gpu &where)
 {
   constexpr uint32_t packets = 1024, unknown = UINT32_MAX;
+  const starting_driver_threads meanwhile;
   m_queue = GOMP_TRY (HSA_GET (hsa_queue_t *, hsa_queue_create, where.agent,
                                std::max (where.smallest_queue, packets),
                                HSA_QUEUE_TYPE_MULTI, on_queue_error, nullptr,

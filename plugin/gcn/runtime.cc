@@ -1,5 +1,6 @@
 #include "plugin/gcn/runtime.h"
 
+#include "base/inheritance.h"
 #include "libgomp-plugin.h"
 #include "plugin/abi/info.h"
 #include "plugin/device/report.h"
@@ -62,6 +63,7 @@ start_runtime ()
 #include "plugin/gcn/hsa.def"
 #undef HSA_FUNCTION
 
+  const starting_driver_threads meanwhile;
   /* ROCr has no better answer for a machine without /dev/kfd.  */
   hsa_status_t code = runtime.hsa_init ();
   if (code == HSA_STATUS_ERROR_OUT_OF_RESOURCES)

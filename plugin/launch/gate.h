@@ -25,7 +25,7 @@ struct launch_shape
   unsigned teams;
   unsigned threads;
   size_t scratch_bytes;
-  bool self_contained = false;
+  bool has_own_counts = false;
   bool without_teams = false;
 
   /* Whether the device will store the number of teams that the host expects. It
@@ -40,7 +40,7 @@ struct launch_shape
   bool
   may_overlap (const launch_shape &other) const
   {
-    return image != other.image || self_contained || other.self_contained
+    return image != other.image || has_own_counts || other.has_own_counts
            || (predictable () && teams_asked == other.teams_asked
                && teams == other.teams && threads == other.threads);
   }
@@ -52,8 +52,9 @@ struct launch_shape
   bool
   may_overlap_if_stuck (const launch_shape &other) const
   {
-    return (without_teams || other.without_teams)
-           && (threads == other.threads || may_overlap (other));
+    return may_overlap (other)
+           || ((without_teams || other.without_teams)
+               && threads == other.threads);
   }
 };
 

@@ -1,5 +1,6 @@
 #include "plugin/launch/host-calls.h"
 
+#include "base/inheritance.h"
 #include "base/libgomp-version.h"
 #include "plugin/device/fp-environment.h"
 #include "plugin/device/traced-work.h"
@@ -42,6 +43,10 @@ serve_host_call (const host_call &call, goacc_asyncqueue &service,
                  std::span<gomp_offload_reply> replies)
 {
   const trace::timed_scope traced ([&] { return make_event (call, service); });
+  /* A thread that the call starts must not pass for one of ours.  */
+  std::optional<thread_renamed> as_programs;
+  if (on_own_thread ())
+    as_programs.emplace ("omp-ancestor");
   const auto *outer = std::exchange (present_call, &replies);
   in_program_fp_environment ([&] {
     GOMP_PLUGIN_target_rev (

@@ -32,7 +32,7 @@ public:
         m_asked{ teams_of (what.teams), what.threads }, m_size (size),
         m_downloads (what.downloads, what.download_count), m_in_use (m_fn.home),
         m_pass (dev.gate, { &m_fn.home, m_asked.teams, size.teams, size.threads,
-                            size.scratch_bytes, size.self_contained,
+                            size.scratch_bytes, size.has_own_counts,
                             what.teams == launch_args::no_teams })
   {
   }
@@ -95,7 +95,7 @@ region_launch::reset_number_of_teams ()
 {
   static constexpr unsigned zero = 0;
   image &home = m_fn.home;
-  if (m_size.self_contained)
+  if (m_size.has_own_counts)
     return {};
   if (m_asked.teams != 1)
     home.had_teams = true;

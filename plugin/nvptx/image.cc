@@ -55,6 +55,7 @@ private:
   mailbox m_mailbox;
   image_modules m_modules;
   ptx::pointer_arguments m_pointers;
+  std::set<std::string_view> m_endless;
 };
 
 result<std::unique_ptr<kernel>>
@@ -92,6 +93,25 @@ defines (std::span<const std::string_view> pieces, const std::string &function)
   return mentions (pieces, " FUNCTION DEF: " + function + '\n');
 }
 
+/* The names of the OpenMP kernels whose region has no instruction to return. */
+std::set<std::string_view>
+endless_regions (std::span<const std::string_view> pieces)
+{
+  constexpr std::string_view suffix = "$impl\n";
+  std::set<std::string_view> names;
+  for (std::string_view text : pieces)
+    for (size_t at; (at = text.find (suffix)) != text.npos;)
+      {
+        const size_t name = text.rfind (' ', at) + 1;
+        const size_t end = std::min (text.find ("// BEGIN", at), text.size ());
+        if (text.substr (0, name).ends_with (" DEF: ")
+            && text.substr (at, end - at).find ("ret;") == text.npos)
+          names.insert (text.substr (name, at - name));
+        text.remove_prefix (end);
+      }
+  return names;
+}
+
 status
 cuda_image::link (const image_header &header)
 {
@@ -99,6 +119,7 @@ cuda_image::link (const image_header &header)
   for (auto [text, size] : std::span (header.pieces, header.piece_count))
     pieces.emplace_back (text, strnlen (text, size));
   m_pointers.use (pieces);
+  m_endless = endless_regions (pieces);
 
   bool with_builder = indirect_count > 0
                       && !mentions (pieces, "__gomp_indirect_addr_hmap")
@@ -132,9 +153,12 @@ cuda_image::load (const image_header &header)
 
   for (const auto &[name, dims] :
        std::span (header.kernels, header.kernel_count))
-    kernels.push_back (std::make_unique<cuda_kernel> (
-        m_device, m_mailbox, name, m_modules, kernels.size (),
-        openacc_dims{ dims[0], dims[1], dims[2] }));
+    {
+      kernels.push_back (std::make_unique<cuda_kernel> (
+          m_device, m_mailbox, name, m_modules, kernels.size (),
+          openacc_dims{ dims[0], dims[1], dims[2] }));
+      kernels.back ()->never_returns = m_endless.contains (name);
+    }
 
   for (const char *name : std::span (header.variables, header.variable_count))
     {

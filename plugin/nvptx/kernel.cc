@@ -36,6 +36,7 @@ cuda_kernel::plan_openmp (int teams, int threads, bool has_words)
     GOMP_PLUGIN_error (
         "warning: the kernel %s may give wrong results, or hang.  %s", m_name,
         traits.remark.c_str ());
+  size.has_own_counts = size.self_contained || traits.has_own_counts;
   size.version = chosen;
   size.mapping = ptx::name_of (traits.how);
   if (!traits.remark.empty ()

@@ -148,6 +148,8 @@ device::drop_openacc_mappings ()
   transfer work (env, route::direct, &arena);
   std::lock_guard guard (env.lock);
   env.table.empty_data.clear ();
+  env.table.empty_associations.clear ();
+  env.table.allocatables.clear ();
   env.table.pointer_readers.clear ();
   env.table.pointer_writers.clear ();
   std::vector<range> heads;
@@ -234,6 +236,8 @@ device::add_variable (loaded_image &image,
     return failure ("Cannot map the declare-target variable [%p..%p), which is "
                     "mapped already; do two libraries declare it differently?",
                     as_pointer (host.start), as_pointer (host.end));
+  if (fortran::found ())
+    env.has_fortran_variables = true;
   if (found)
     image.duplicates->push_back (
         { host, on_device.start, !is_read_only (host) });

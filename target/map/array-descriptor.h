@@ -36,6 +36,17 @@ struct array_descriptor
     return bytes;
   }
 
+  bool
+  is_contiguous () const
+  {
+    ptrdiff_t elements = 1;
+    for (int i = 0; i < rank;
+         elements *= dims[i].upper - dims[i].lower + 1, i++)
+      if (dims[i].stride != elements)
+        return false;
+    return size_t (span) == element_size;
+  }
+
   /* The descriptor that starts ROOM, or only the pointer if none does.  For
      "attach (x%p)" gfortran names just the first word, so the rest must be
      known by its fields, of which the offset is determined by the bounds.  */

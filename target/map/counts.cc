@@ -21,7 +21,7 @@ change_counts (data_environment &env, std::span<const map_item> items,
     return false;
 
   std::lock_guard guard (env.lock);
-  if (!env.in_flight.empty ())
+  if (!env.in_flight.empty () || !env.table.allocatables.empty ())
     return false;
   size_t count = 0;
   for (const map_item &item : items)

@@ -119,8 +119,9 @@ struct data_environment
   };
   std::map<const void *, std::shared_ptr<const std::vector<duplicate>>>
       duplicates;
-  /* Whether there have ever been duplicates.  This needs no lock.  */
-  std::atomic<bool> has_duplicates = false;
+  /* Whether there have ever been duplicates, and declared variables in a
+     program with Fortran code.  These need no lock.  */
+  std::atomic<bool> has_duplicates = false, has_fortran_variables = false;
   bool has_writable_duplicates = false;
 
   /* What the program has allocated itself, and whether each is managed.  */

@@ -2,6 +2,7 @@
 #include "base/stack.h"
 #include "target/check/checker.h"
 #include "target/diagnosis.h"
+#include "target/map/allocatables.h"
 #include "target/map/by-value.h"
 #include "target/map/collisions.h"
 #include "target/map/in-place.h"
@@ -166,8 +167,14 @@ entering::give_storage (size_t index)
     GOMP_CHECK (place_parent (index));
   if (mapping *found = m_table.find (item.where))
     return join (index, *found, true);
-  if (m_plan.skips (index) || accept_present_pointer (index))
+  if (m_plan.skips (index))
     return {};
+  if (item.has (map_present) && item.from_openacc ()
+      && item.where.size () == pointer_size)
+    {
+      m_states[index].must_point = true;
+      return {};
+    }
   return create (index, m_plan.storage (index), m_plan.address (index),
                  nullptr);
 }
@@ -291,6 +298,7 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
   if (why != purpose::enter_data)
     pass_device_data (env, items);
   drop_dead_slots (env, items, work);
+  drop_deallocated (env, work);
   if (options.may_copy_locals)
     copy_colliding_locals (env, items);
   if (options.may_be_data)

@@ -44,6 +44,8 @@ private:
      */
     bool creator = false, is_new = false;
     bool attached = false, noted_empty = false;
+    /* It is absent, which is an error unless it points to present data.  */
+    bool must_point = false;
   };
 
   void refer (size_t index, mapping &found);
@@ -71,7 +73,7 @@ private:
   void translate_pointer (size_t index);
   void translate_descriptor_pointer (size_t index);
   void attach (size_t index);
-  bool accept_present_pointer (size_t index);
+  status accept_present_pointer (size_t index);
 
   data_environment &m_env;
   map_table &m_table;

@@ -3,6 +3,7 @@
 #include "base/host-pages.h"
 #include "base/trace.h"
 #include "target/diagnosis.h"
+#include "target/map/allocatables.h"
 #include "target/map/collisions.h"
 #include "target/map/stack-slots.h"
 #include "target/map/steps.h"
@@ -151,7 +152,10 @@ map_exit (data_environment &env, std::span<const map_item> items,
       env.region_ended.notify_all ();
     }
   else
-    drop_dead_slots (env, items, work);
+    {
+      drop_dead_slots (env, items, work);
+      drop_deallocated (env, work);
+    }
 
   for (const map_item &item : items)
     if (item.needs_storage () || item.what == role::empty_section)
@@ -231,6 +235,7 @@ map_update (data_environment &env, std::span<const map_item> items,
   std::unique_lock guard (env.lock);
   await_colliding_regions (env, { .items = items, .is_update = true }, guard);
   drop_dead_slots (env, items, work);
+  drop_deallocated (env, work);
   work.open ();
   for (const map_item &item : items)
     {

@@ -252,6 +252,8 @@ entering::translate (size_t index)
 {
   const map_item &item = m_items[index];
   const uintptr_t address = item.where.start;
+  if (m_states[index].must_point)
+    return accept_present_pointer (index);
   if (holds_bias (item.what) && m_purpose == purpose::region)
     m_work.follow_writer (address);
   switch (item.what)
@@ -312,22 +314,21 @@ entering::translate (size_t index)
 /* Other compilers take OpenACC's "present (p)" to be about what the pointer
    points to, and GCC about the pointer itself.  So if item INDEX is absent but
    points to present data, a region gets a private copy that points there.  */
-bool
+status
 entering::accept_present_pointer (size_t index)
 {
   const map_item &item = m_items[index];
-  if (!item.has (map_present) || !item.from_openacc ()
-      || item.where.size () != pointer_size)
-    return false;
   const uintptr_t value = load_pointer (item.where.start);
   const mapping *target = m_table.holding (value);
-  if (target && m_purpose == purpose::region)
+  if (!target)
+    return not_present (m_env, item.where);
+  if (m_purpose == purpose::region)
     {
       m_work.read (*target);
       m_addresses[index] = m_plan.address (index);
       m_work.uploads.add_word (m_addresses[index], target->to_device (value));
     }
-  return target;
+  return {};
 }
 
 /* GCC passes a firstprivate or is_device_ptr pointer as it does a number, and

@@ -256,6 +256,18 @@ public:
   void add_empty_data (const map_item &);
   void drop_empty_data (const map_item &);
 
+  /* Where acc_map_data has been given no bytes.  */
+  std::multiset<uintptr_t> empty_associations;
+
+  /* The data that allocatables.h has mapped, by the address of its descriptor,
+     with what that held then.  */
+  struct allocation
+  {
+    range data;
+    std::string descriptor;
+  };
+  std::map<uintptr_t, allocation> allocatables;
+
 private:
   struct sent_pointer
   {

@@ -1,5 +1,6 @@
 #include "target/openacc/data.h"
 #include "target/errors.h"
+#include "target/map/allocatables.h"
 #include "target/openacc/devices.h"
 #include "target/openacc/dropped-update.h"
 #include "target/openmp/execution.h"
@@ -39,6 +40,9 @@ take_step (device &gpu, async_queue *on, directive what,
   transfer work (gpu.env, on, entered.addresses.get_allocator ().resource ());
   if (gpu.env.shares_memory)
     allow_absence (items, what);
+  if (what == directive::update || what == directive::data)
+    gpu.require (map_allocatables (
+        gpu.env, items, what == directive::update ? map_forced : map_present));
   if (what == directive::update)
     gpu.require (map_update (gpu.env, items, work));
   else if (leaves (what))

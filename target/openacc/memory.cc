@@ -163,11 +163,16 @@ void
 map_data (void *host, void *on_device, size_t size)
 {
   device *gpu = current ().gpu ();
-  if (!gpu && host != on_device)
+  if (!gpu && size && host != on_device)
     fatal (failure ("cannot map data on shared-memory system"));
   if (!gpu)
     return;
-  if (!host || !on_device || size == 0)
+  if (size == 0)
+    return with_table (*gpu, [&] (map_table &table) {
+      table.empty_associations.insert (as_address (host));
+      return status ();
+    });
+  if (!host || !on_device)
     gpu->fail (failure ("[%p,+%zu]->[%p,+%zu] is a bad map", host, size,
                         on_device, size));
 
@@ -201,6 +206,8 @@ unmap_data (void *host)
   if (!gpu)
     return;
   with_table (*gpu, [&] (map_table &table) {
+    if (table.empty_associations.extract (as_address (host)))
+      return status ();
     mapping *found = table.holding (as_address (host));
     if (!found)
       return failure ("%p is not a mapped block", host);

@@ -263,6 +263,11 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
 
   if (!is_region && what.kind != construct_kind::update)
     await_fortran_regions ();
+  /* GCC leaves no code after the call for such a region, so we cannot return.
+   */
+  if (is_region && (flags & flag_nowait)
+      && dev->env.calls.never_returns (what.kernel))
+    flags &= ~flag_nowait;
   what.nowait = flags & flag_nowait;
   std::pmr::monotonic_buffer_resource memory (std::pmr::new_delete_resource ());
   what.maps = expand_iterators (dev->env, what.maps, memory);

@@ -1,6 +1,7 @@
 #include "target/openmp/memory-routines.h"
 #include "target/device/runtime.h"
 #include "target/diagnosis.h"
+#include "target/map/allocatables.h"
 #include "target/map/blocks.h"
 #include "target/map/collisions.h"
 #include "target/openmp/execution.h"
@@ -76,6 +77,7 @@ look_up (device &dev, const void *host, bool reveal, size_t size)
   uintptr_t result = 0;
   {
     std::lock_guard guard (dev.env.lock);
+    drop_deallocated (dev.env, work);
     work.open ();
     dev.env.has_revealed_addresses |= reveal;
     work.await_copy_back (range::of (address, size));

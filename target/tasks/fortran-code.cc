@@ -58,7 +58,8 @@ static bool
 may_have_fortran_sources (const loaded_object &object)
 {
   const bool is_library = *object.path ();
-  const mapped_file file (is_library ? object.path () : "/proc/self/exe");
+  const mapped_file file (is_library ? object.path ()
+                                     : "/proc/thread-self/exe");
   const std::vector<elf_symbol> sources = elf_symbols (file.bytes (), STT_FILE);
   return (is_library && sources.empty ())
          || std::ranges::any_of (sources, [=] (const elf_symbol &each) {

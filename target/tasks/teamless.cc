@@ -1,5 +1,6 @@
 #include "target/tasks/teamless.h"
 #include "base/stack.h"
+#include "base/threads.h"
 #include "target/errors.h"
 #include "target/stock.h"
 
@@ -7,6 +8,7 @@
 #include <map>
 #include <ranges>
 #include <thread>
+#include <unistd.h>
 
 namespace gomp::target::teamless
 {
@@ -232,21 +234,34 @@ can_wait ()
   return !in_forked_child () && !dying ();
 }
 
-/* The C library destroys this when the thread ends, and first thing in exit.
-   An exit from a function that a kernel has called cannot wait, since the work
+/* An exit from a function that a kernel has called cannot wait, since the work
    may be in line behind that kernel.  */
+void
+end_thread (void *)
+{
+  own.ending = true;
+  task_graph *graph = std::exchange (own.graph, nullptr);
+  if (!graph)
+    return;
+  graph->frames_gone = true;
+  if (!can_wait () || reverse_calls_in_progress > 0)
+    return;
+  graph->await_group (0);
+  delete graph;
+}
+
+/* The C library destroys this when the thread ends, and first thing in exit.
+   But for the main thread's pthread_exit it runs only the destructors of keys.
+ */
 struct wait_at_thread_end
 {
-  ~wait_at_thread_end ()
+  wait_at_thread_end ()
   {
-    own.ending = true;
-    task_graph *graph = std::exchange (own.graph, nullptr);
-    graph->frames_gone = true;
-    if (!can_wait () || reverse_calls_in_progress > 0)
-      return;
-    graph->await_group (0);
-    delete graph;
+    static pthread_key_t key;
+    if (thread_id () == getpid () && pthread_key_create (&key, end_thread) == 0)
+      pthread_setspecific (key, this);
   }
+  ~wait_at_thread_end () { end_thread (this); }
 };
 
 bool

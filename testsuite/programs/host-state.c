@@ -39,17 +39,14 @@ nothing (void)
 {
 }
 
-/* The driver's own threads start while the signal is blocked.  */
+/* All threads start before the signal is blocked, the driver's too.  */
 CASE (signals)
 {
   static char large[8 << 20];
   sigset_t term;
   sigemptyset (&term);
   sigaddset (&term, SIGTERM);
-  sigprocmask (SIG_BLOCK, &term, NULL);
   CHECK (increment (0) == 1);
-  sigprocmask (SIG_UNBLOCK, &term, NULL);
-
   call_from_kernel (nothing);
 #pragma omp target enter data map(to : large)
   sigprocmask (SIG_BLOCK, &term, NULL);

@@ -1,5 +1,6 @@
 /* Streams, their implicit order with the default stream, and events.  */
 
+#include "base/inheritance.h"
 #include "emulator/nvptx/driver/state.h"
 
 #include <pthread.h>
@@ -37,6 +38,7 @@ wake (stream &s)
   if (!s.has_thread)
     {
       s.has_thread = true;
+      const gomp::starting_driver_threads meanwhile;
       std::thread (run_stream, &s).detach ();
     }
   s.work_ready.notify_one ();
@@ -70,7 +72,7 @@ settle ()
 static void
 run_stream (stream *s)
 {
-  become_device_thread ("cuda-stream");
+  become_device_thread ("libgomp-stream");
   std::unique_lock lock (state ().lock);
   while (!s->destroyed || !s->pending.empty ())
     {

@@ -35,6 +35,13 @@ struct scalar_instruction
            && (second () == 30 || second () == 33 || second () == 73);
   }
 
+  /* s_endpgm, under its number before gfx11 or from then on.  */
+  bool
+  is_end () const
+  {
+    return word == 0xbf810000 || word == 0xbfb00000;
+  }
+
   // clang-format off
   uint32_t target () const { return word >> 16 & 0x7f; }
   uint32_t first () const { return word & 0xff; }
@@ -118,6 +125,7 @@ call_graph::scan (const code_object &file, const code_object::symbol &named,
     {
       const scalar_instruction i = { *word };
       f.calls |= i.is_call ();
+      f.ends |= i.is_end ();
       if (!i.is_addition ())
         continue;
       if (i.target () != stack_pointer)
@@ -241,7 +249,8 @@ call_graph::needs_of (std::string_view kernel) const
   if (entry == m_by_name.end ())
     return {};
 
-  code_needs needs = { .uses_allocators = false };
+  code_needs needs
+      = { .uses_allocators = false, .ends = m_functions[entry->second].ends };
   size_t deepest = 0;
   for (size_t n : reached_from ({ entry->second }))
     {

@@ -22,6 +22,8 @@ struct code_needs
   size_t recursive_frame = 0;
   /* Whether the program calls malloc, and omp_alloc, or one of their kin.  */
   bool uses_heap = false, uses_allocators = true;
+  /* Whether the kernel has an instruction that ends it in the usual way.  */
+  bool ends = true;
 };
 
 /* The functions of a code object.  Taking a function's address counts as
@@ -39,7 +41,7 @@ private:
     /* Indices of M_FUNCTIONS.  */
     std::vector<size_t> callees = {};
     size_t frame = 0;
-    bool calls = false, allocas = false;
+    bool calls = false, allocas = false, ends = false;
     bool is_kernel = false, in_library = false, is_malloc = false,
          is_allocator = false;
     /* Set if it cannot reach a recursive function.  */

@@ -241,6 +241,7 @@ hsa_image::add_kernel (const image_header::entry &entry,
   auto code = std::make_unique<hsa_kernel> (m_device.plan (), entry.name);
   std::string_view name = entry.name;
   code->needs = needs;
+  code->never_returns = !needs.code.ends;
   if (!found.handle)
     {
       if (!runs_on_host (entry))

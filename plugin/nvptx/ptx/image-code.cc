@@ -55,7 +55,7 @@ image_code::image_code (std::span<const std::string_view> pieces,
       m_kernels.push_back (
           examine (found == by_name.end () ? none : found->second));
     }
-  secure_general_kernels ();
+  edit_general_kernels ();
 }
 
 void
@@ -72,6 +72,8 @@ image_code::link_runtime ()
 
   const uint32_t first_service = m_module.add_piece (gomp_ptx_console);
   m_module.add_piece (gomp_ptx_stack_limits);
+  m_module.add_piece (gomp_ptx_team_counts);
+  m_module.add_piece (gomp_ptx_answer);
   m_module.add_piece (gomp_ptx_replies);
   if (m_options.checks)
     m_module.add_piece (gomp_ptx_check);
@@ -115,22 +117,34 @@ image_code::link_runtime ()
 }
 
 void
-image_code::secure_general_kernels ()
+image_code::edit_general_kernels ()
 {
-  if (!m_options.runs (pass::stack_checks))
-    return;
-  bool has_checks = false;
+  bool has_checks = false, has_openmp = false;
   std::unordered_set<symbol> moved;
   for (kernel_entry &each : m_kernels)
     if (each.obstacle.empty ())
       moved.insert (each.kernel);
     else if (each.kernel != none)
-      has_checks |= secure_stacks (m_module, each.kernel, m_edits, each.traits);
+      {
+        has_openmp |= each.region != none;
+        if (m_options.runs (pass::stack_checks))
+          has_checks
+              |= secure_stacks (m_module, each.kernel, m_edits, each.traits);
+      }
 
-  for (symbol each = 0; has_checks && each < m_module.items.size (); each++)
+  std::vector<symbol> staying;
+  for (symbol each = 0; each < m_module.items.size (); each++)
     if (m_module.items[each].what == item::kind::kernel
         && m_module.items[each].defined && !moved.contains (each))
+      staying.push_back (each);
+  if (has_checks)
+    for (symbol each : staying)
       set_stack_limit (m_module, each, m_edits);
+
+  if (has_openmp && m_options.runs (pass::team_counts)
+      && give_blocks_own_counts (m_module, staying, m_edits))
+    for (kernel_entry &each : m_kernels)
+      each.traits.has_own_counts = !each.obstacle.empty ();
 }
 
 bool
@@ -244,8 +258,7 @@ static bool
 mend (function &f, const module &code)
 {
   const bool has_masks = mask_atomic_arguments (f, code);
-  const bool reconverges = reconverge_after_calls (f, code);
-  return call_self_by_address (f) || reconverges || has_masks;
+  return reconverge_after_calls (f, code) || has_masks;
 }
 
 static bool
@@ -274,7 +287,8 @@ image_code::mend_functions (function_edits &edits) const
             || !may_need_mending (each, m_module.pieces[each.piece]))
           continue;
         function f = as_edited (m_module, edits, which);
-        if (mend (f, m_module))
+        if (const bool mended = mend (f, m_module);
+            call_self_by_address (f) || mended)
           edits[which] = std::move (f);
       }
     catch (const malformed &)
@@ -299,8 +313,9 @@ image_code::base () const
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
     unfence_team_exit (m_module, wanted.edits);
-  const bool takes_replies = m_options.runs (pass::host_call)
-                             && shorten_host_call (m_module, wanted.edits);
+  const bool takes_replies
+      = m_options.runs (pass::host_call)
+        && shorten_host_call (m_module, m_options.architecture, wanted.edits);
   wanted.prunes = m_options.runs (pass::prune);
   wanted.pieces = m_pieces;
 
@@ -308,8 +323,8 @@ image_code::base () const
   made.takes_replies = takes_replies;
   if (m_options.runs (pass::download))
     made.pieces.emplace_back (gomp_ptx_download);
-  for (pass each : { pass::heap, pass::stack_checks, pass::team_exit,
-                     pass::host_call, pass::prune })
+  for (pass each : { pass::heap, pass::stack_checks, pass::team_counts,
+                     pass::team_exit, pass::host_call, pass::prune })
     for (const std::string &piece : made.pieces)
       m_options.show (each, [&] { return piece; });
   return made;

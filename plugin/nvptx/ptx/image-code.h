@@ -92,7 +92,7 @@ private:
 
   void link_runtime ();
   kernel_entry examine (symbol kernel);
-  void secure_general_kernels ();
+  void edit_general_kernels ();
   void mend_functions (std::unordered_map<symbol, function> &) const;
   std::string
   print_module (function kernel, unsigned least_target,

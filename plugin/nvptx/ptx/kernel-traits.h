@@ -63,6 +63,8 @@ struct kernel_traits
   std::vector<uint8_t> words = {};
   std::bitset<most_words> may_be_data = {};
 
+  /* It is general, but its counts of teams and threads are each block's own. */
+  bool has_own_counts = false;
   bool has_teams = true, forks = true;
   /* The largest num_threads clause.  */
   unsigned threads_asked = 0;

@@ -13,6 +13,8 @@ GOMP_EMBED (gomp_ptx_check, "check.ptx");
 GOMP_EMBED (gomp_ptx_heap, "heap.ptx");
 GOMP_EMBED (gomp_ptx_admission, "admission.ptx");
 GOMP_EMBED (gomp_ptx_stack_limits, "stack-limits.ptx");
+GOMP_EMBED (gomp_ptx_team_counts, "team-counts.ptx");
+GOMP_EMBED (gomp_ptx_answer, "answer.ptx");
 GOMP_EMBED (gomp_ptx_download, "download.ptx");
 GOMP_EMBED (gomp_ptx_replies, "replies.ptx");
 GOMP_EMBED (gomp_ptx_indirect_table, "indirect-table.ptx");

@@ -164,14 +164,15 @@ TEST_CASE ("damaged PTX is refused, or gives PTX that can be read again")
 
 /* The base module of a kernel on the device's libgomp, with the piece MORE.  */
 static std::string
-base_with_library (const std::string &more, std::set<ptx::pass> skipped = {})
+base_with_library (const std::string &more, std::set<ptx::pass> skipped = {},
+                   unsigned architecture = 90)
 {
   ptx_pieces pieces = device_library ();
   pieces.push_back (ptx_piece (
       ".extern .func gomp_nvptx_main; .extern .func __nvptx_free;"
       ".visible .entry k { call gomp_nvptx_main; call __nvptx_free; }"));
   pieces.push_back (ptx_piece (more));
-  return ptx_image (pieces, { 90, {}, std::move (skipped) }).base ();
+  return ptx_image (pieces, { architecture, {}, std::move (skipped) }).base ();
 }
 
 TEST_CASE ("our heap takes the place of the driver's for every caller")
@@ -206,10 +207,41 @@ TEST_CASE ("only the two fences around a team's last update are removed")
   CHECK (fences ("other", {}) == all);
 }
 
+TEST_CASE (
+    "each block has its own counts, unless a use of them cannot be moved")
+{
+  auto base = [] (const std::string &use, std::set<ptx::pass> skipped = {}) {
+    ptx_pieces pieces = device_library ();
+    pieces.push_back (ptx_piece (
+        ".visible .global .align 8 .u64 gomp_global_icv[5] = {1,2,3,4,5};"
+        ".visible .global .align 4 .u32 gomp_num_teams_var[1];"
+        ".visible .func teams { .reg .u64 %R; .reg .u32 %r;"
+        "st.global.u32 [gomp_num_teams_var],%r;"
+        + use + "}"));
+    pieces.push_back (
+        ptx_piece (".extern .func gomp_nvptx_main; .extern .func teams;"
+                   ".func k$impl { call teams; }"
+                   ".visible .entry k { .reg .u64 %R; mov.u64 %R,k$impl;"
+                   "call gomp_nvptx_main; }"));
+    const ptx_image image (pieces,
+                           { 90, ptx::mapping::general, std::move (skipped) });
+    CHECK (image.code.traits (0).has_own_counts
+           == (occurrences (image.base (), "__gomp_block_last_team") > 0));
+    return image.base ();
+  };
+  const std::string use = "cvta.global.u64 %R,gomp_global_icv;";
+  CHECK (occurrences (base (use), ",gomp_num_teams_var") == 0);
+  CHECK (occurrences (base (use), ",__gomp_block_icvs") == 2);
+  CHECK (occurrences (base (use, { ptx::pass::team_counts }), "__gomp_block_")
+         == 0);
+  CHECK (occurrences (base ("frob [gomp_global_icv];"), "__gomp_block_") == 0);
+}
+
 TEST_CASE ("a call to the host keeps the fences that the host needs")
 {
   auto fences = [] (const std::string &lock, const std::string &in_loop,
-                    std::set<ptx::pass> skipped = {}) {
+                    std::set<ptx::pass> skipped = {},
+                    unsigned architecture = 90) {
     return occurrences (
         base_with_library (
             lock
@@ -217,16 +249,18 @@ TEST_CASE ("a call to the host keeps the fences that the host needs")
                   ".param .u32 a, .param .u64 b, .param .u64 c, .param .u64 d,"
                   ".param .u64 e, .param .u64 f, .param .u32 g, .param .u64 h,"
                   ".param .u64 i) {"
-                  ".reg .u32 %r; .reg .u64 %R; .reg .pred %p;"
+                  ".reg .u32 %r; .reg .u64 %R,%F; .reg .pred %p;"
                   "atom.global.exch.b32 %r,[lock],1; membar.sys; st.u32 [%R],1;"
-                  "$poll: ld.u32 %r,[%R]; membar.sys;"
+                  "$poll: ld.u64 %F,[%R]; membar.sys;"
                 + in_loop
-                + "setp.ne.u32 %p,%r,0; @%p bra $poll; membar.sys; }"
+                + "setp.ne.u64 %p,%F,0; @%p bra $poll; membar.sys; }"
                   ".visible .entry e { call GOMP_target_ext; }",
-            std::move (skipped)),
+            std::move (skipped), architecture),
         "membar.sys");
   };
   const size_t all = fences ("", "", { ptx::pass::host_call });
-  CHECK (fences ("", "") == all - 2);
+  CHECK (fences ("", "") == all - 3);
+  CHECK (fences ("", "", {}, 60) == all - 2);
+  CHECK (fences (".visible ", "") == all - 2);
   CHECK (fences (".visible ", "ld.u32 %r,[%R];") == all);
 }

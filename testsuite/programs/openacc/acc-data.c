@@ -231,6 +231,10 @@ CASE (zero_bytes_do_nothing)
   CHECK (acc_is_present (v + 4, 0) && !acc_is_present (v + N, 0));
   CHECK (acc_create (v + 4, 0) == acc_deviceptr (v + 4));
   acc_update_device (v, 0);
+  acc_map_data (v, acc_malloc (0), 0);
+  acc_map_data (w, NULL, 0);
+  acc_unmap_data (v);
+  acc_unmap_data (w);
   acc_delete_finalize (v + 4, 0);
   acc_copyout (v, sizeof v);
   CHECK (!PRESENT (v));
@@ -298,6 +302,12 @@ CASE (present_pointers)
   p[0] = 5, q[0] = 6 + (halo == NULL);
   acc_copyout (v, sizeof v);
   CHECK (v[0] == 5 && v[1] == 6 && p == v);
+
+  int before = 1, after = 1, *to_before = &before, *to_after = &after;
+#pragma acc serial copy(before) present(to_before, to_after) copy(after)
+  *to_before += after,
+      *to_after += before * acc_on_device (acc_device_not_host);
+  CHECK (before == 2 && after == 3);
 }
 
 static int declared, preset = 5, sent_before[2];
@@ -353,6 +363,17 @@ CASE (implicit_pointer_is_reported)
 #pragma acc enter data copyin(v)
 #pragma acc serial
   *to = 1;
+}
+
+CASE (pointer_before_entered_section_is_reported)
+{
+  /* { dg-runtimes full } */
+  /* { dg-shouldfail "nothing ties the pointer to the section" } */
+  /* { dg-output "name the section in the region" } */
+  int *volatile hidden = v, *to = hidden;
+#pragma acc enter data copyin(to[4 : 4])
+#pragma acc serial
+  to[5] = 1;
 }
 
 /* No clause names these pointers.  The numbers look just like them.  */

@@ -4,6 +4,9 @@
 #include "../support/cases.h"
 #include "../support/openmp.h"
 #include <malloc.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static int slow[4];
 
@@ -45,6 +48,51 @@ CASE (end_of_program)
   CHECK (atexit (report_at_exit) == 0);
   increment_slowly (0);
   increment_slowly (0);
+}
+
+CASE (end_of_main_thread)
+{
+  /* { dg-output "at exit: 2\n" } */
+  CHECK (increment (0) == 1 && atexit (report_at_exit) == 0);
+  increment_slowly (0);
+  increment_slowly (0);
+  pthread_exit (NULL);
+}
+
+static void *
+outlive_main_thread (void *main_thread)
+{
+  CHECK (pthread_join ((pthread_t)main_thread, NULL) == 0);
+  increment_slowly (0);
+  usleep (400000);
+  increment_slowly (0);
+  return NULL;
+}
+
+CASE (end_of_last_thread)
+{
+  /* { dg-output "at exit: 2\n" } */
+  pthread_t thread;
+  CHECK (atexit (report_at_exit) == 0);
+  CHECK (pthread_create (&thread, NULL, outlive_main_thread,
+                         (void *)pthread_self ())
+         == 0);
+  pthread_exit (NULL);
+}
+
+/* GCC leaves no code after such a construct.  */
+CASE (region_without_an_end)
+{
+  /* { dg-output "status 3\n" } */
+  if (fork () == 0)
+    {
+#pragma omp target nowait
+      linger (0.1), exit (2 + on_device ());
+    }
+  int status;
+  CHECK (wait (&status) > 0 && WIFEXITED (status));
+  printf ("status %d\n", WEXITSTATUS (status));
+  CHECK (increment (0) == 1);
 }
 
 CASE (local_variables_at_end_of_program)

@@ -61,6 +61,30 @@ CASE (teams_beside_a_held_region)
 static int arrived;
 #pragma omp end declare target
 
+/* Tasks keep these kernels on the device's libgomp.  On AMD its counts belong
+   to the image, so the second would have to wait.  */
+CASE (teams_of_two_shapes_overlap)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int seen[2][4];
+  for (int k = 0; k < 2; k++)
+#pragma omp target teams num_teams(2 + k) thread_limit(4 - 2 * k) nowait map(  \
+        tofrom : seen[k][ : 4])
+    {
+      __atomic_fetch_add (&arrived, 1, __ATOMIC_RELAXED);
+      while (__atomic_load_n (&arrived, __ATOMIC_RELAXED) < 5)
+        ;
+#pragma omp parallel
+#pragma omp task
+#pragma omp atomic
+      seen[k][omp_get_team_num ()] += omp_get_num_teams () * on_device ();
+    }
+#pragma omp taskwait
+  for (int team = 0; team < 4; team++)
+    CHECK (seen[0][team] == (team < 2) * 2 * 4
+           && seen[1][team] == (team < 3) * 3 * 2);
+}
+
 /* The region ends only once the last call's has begun.  */
 __attribute__ ((noipa)) static void
 meet (int *cell, int value, int calls)

@@ -1,14 +1,18 @@
 /* A kernel's call to the host, with fewer fences and copies.
 
    The device's GOMP_target_ext takes a lock, fills in the mailbox, and polls
-   that.  Two of its system-wide fences are more than it needs.
+   that.  Each system-wide fence costs about a microsecond, and it needs
+   only the one before the store that the host is watching for.
 
-   - The lock is a variable that only its own piece can name, so every thread
-     that takes it is on this GPU.  A fence of the GPU's scope acquires it.
-   - The loop that polls has a fence in each round, and another follows it. That
-     one is enough, once the load is volatile.
+   - The lock is a variable that only its own piece can name, and guards only
+   the mailbox.  No store there can start before the lock has been taken, and
+   the last holder's had landed before the host answered it.
+   - The loop that polls has a fence in each round, and another follows it.  A
+     load that acquires does for both.  Before sm_70 there is none, so the load
+   is made volatile and the last fence stays.
 
-   After it the caller still has the mailbox, and takes the host's replies.  */
+   After the loop the caller still has the mailbox, and takes the host's
+   replies.  */
 
 #include "plugin/nvptx/ptx/analysis/dominators.h"
 #include "plugin/nvptx/ptx/ir/text.h"
@@ -24,7 +28,7 @@ is_system_fence (const instruction &what)
 }
 
 static void
-narrow_lock_fence (const module &code, std::vector<instruction> &list)
+drop_lock_fence (const module &code, std::vector<instruction> &list)
 {
   for (size_t i = 0; i + 2 < list.size (); i++)
     if (const auto run = std::span (list).subspan (i, 3);
@@ -33,7 +37,7 @@ narrow_lock_fence (const module &code, std::vector<instruction> &list)
         && !code.items[run[0].operands[0].id].visible
         && run[1].op == opcode::atom && run[1].operands[0].is (run[0].result)
         && is_system_fence (run[2]))
-      run[2].spelling = "membar.gl";
+      list.erase (list.begin () + i + 2);
 }
 
 /* Whether the block POLL ends with a load, a fence and a test, on which it
@@ -68,7 +72,7 @@ taking_replies (function &f, const module &code, operand mailbox)
     return out.value ({ opcode::parameter, u64, 0, {}, {}, number }, 64);
   };
   operand addresses = parameter (addresses_parameter);
-  mailbox.of = addresses.of = u64;
+  addresses.of = u64;
   const reg has_maps = out.compare (condition::ne, u64,
                                     parameter (count_parameter), immediate (0));
   out.add ({ .op = opcode::call,
@@ -83,7 +87,8 @@ taking_replies (function &f, const module &code, operand mailbox)
 }
 
 bool
-shorten_host_call (const module &code, function_edits &edits)
+shorten_host_call (const module &code, unsigned architecture,
+                   function_edits &edits)
 {
   const symbol which = code.find_visible ("GOMP_target_ext");
   if (which == none)
@@ -93,27 +98,40 @@ shorten_host_call (const module &code, function_edits &edits)
   const dominator_tree tree (successors_of (f), 0);
   std::vector<block_id> answered;
   for (block_id id : tree.order)
-    {
-      std::vector<instruction> &list = f.blocks[id].code;
-      narrow_lock_fence (code, list);
-      if (!list.empty () && is_system_fence (list[0]) && !list[0].guard
-          && tree.predecessors[id].size () == 1
-          && polls_until (f, tree.predecessors[id][0], id))
-        answered.push_back (id);
-    }
+    if (const std::vector<instruction> &list = f.blocks[id].code;
+        !list.empty () && is_system_fence (list[0]) && !list[0].guard
+        && tree.predecessors[id].size () == 1
+        && polls_until (f, tree.predecessors[id][0], id))
+      answered.push_back (id);
+  if (answered.size () != 1 || f.parameters.size () != 9)
+    return false;
 
-  const bool is_known = answered.size () == 1 && f.parameters.size () == 9;
-  if (is_known)
+  const block_id polling = tree.predecessors[answered[0]][0];
+  operand mailbox = f.blocks[polling].code.end ()[-3].operands[0];
+  mailbox.of = u64;
+  const auto added = taking_replies (f, code, mailbox);
+  auto &poll = f.blocks[polling].code, &after = f.blocks[answered[0]].code;
+  after.insert (after.begin () + 1, added.begin (), added.end ());
+
+  instruction &load = poll.end ()[-3], &fence = poll.end ()[-2];
+  if (architecture >= 70 && load.of.width == 64)
     {
-      auto &poll = f.blocks[tree.predecessors[answered[0]][0]].code;
-      instruction &load = *std::prev (poll.erase (poll.end () - 2));
-      load.spelling = ".volatile";
-      const auto added = taking_replies (f, code, load.operands[0]);
-      auto &after = f.blocks[answered[0]].code;
-      after.insert (after.begin () + 1, added.begin (), added.end ());
+      fence = { opcode::mov, load.of, load.result, { immediate (0) } };
+      load = { .op = opcode::call,
+               .operands = { { operand::kind::symbol,
+                               code.find_visible ("__gomp_await_answer") },
+                             mailbox } };
+      after.erase (after.begin ());
     }
+  else
+    {
+      load.spelling = ".volatile";
+      poll.erase (poll.end () - 2);
+    }
+  for (block &each : f.blocks)
+    drop_lock_fence (code, each.code);
   edits[which] = std::move (f);
-  return is_known;
+  return true;
 }
 
 } // namespace gomp::plugin::nvptx::ptx

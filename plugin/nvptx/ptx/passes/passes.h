@@ -210,8 +210,13 @@ using function_edits = std::unordered_map<symbol, function>;
 bool reconverge_after_calls (function &, const module &);
 void unfence_team_exit (const module &, function_edits &);
 
+/* KERNELS are all those of the base module.  Tells whether it could be done. */
+bool give_blocks_own_counts (const module &, std::span<const symbol> kernels,
+                             function_edits &);
+
 /* Tells whether the call now takes replies.  */
-bool shorten_host_call (const module &, function_edits &);
+bool shorten_host_call (const module &, unsigned architecture,
+                        function_edits &);
 
 /* Makes sure that the program's own code in KERNEL, which stays as GCC made it,
    has the stacks that it needs or says that it has not.  Tells whether it was
