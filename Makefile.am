@@ -10,6 +10,9 @@ AM_CXXFLAGS = -std=c++20 -fPIC -pthread -Wall -Wextra $(WERROR)
 # Their many small functions are worth inlining into each other.
 base/%.o plugin/%.o target/%.o: CXXFLAGS += -fno-semantic-interposition
 
+# libgomp-target has such a variable anyway, so its own all get a fixed place.
+target.o target/%.o: CXXFLAGS += -ftls-model=initial-exec
+
 # PRECOMPILE=yes saves a third of a full build, but hides a missing #include.
 # The compiler takes whichever of the two suits its flags.
 precompiled = $(addprefix scripts/precompiled.h.gch/,optimized quick)

@@ -77,9 +77,7 @@ GOMP_target_update_ext (int device, size_t count, void **addresses,
 {
   const program_call call ("target update");
   without_exceptions ([&] {
-    perform (device,
-             { construct_kind::update, { count, addresses, sizes, kinds } },
-             flags, depend);
+    perform_update (device, { count, addresses, sizes, kinds }, flags, depend);
   });
 }
 

@@ -6,7 +6,10 @@
 
 #include <csignal>
 #include <initializer_list>
+#include <string>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace gomp
 {
@@ -46,11 +49,20 @@ private:
 };
 
 /* For a call in which a driver may start threads.  Those then take none of the
-   program's signals, and last-thread.h knows them by their name.  */
-struct starting_driver_threads
+   program's signals, and last-thread.h knows them by their name.  That has the
+   caller's number, so that the caller is not taken for one of them.  */
+class starting_driver_threads
 {
-  signals_blocked blocked;
-  thread_renamed renamed{ "libgomp-driver" };
+public:
+  static std::string
+  name_for (long caller)
+  {
+    return "libgomp-" + std::to_string (caller);
+  }
+
+private:
+  signals_blocked m_blocked;
+  thread_renamed m_renamed{ name_for (syscall (SYS_gettid)).c_str () };
 };
 
 } // namespace gomp

@@ -1,5 +1,6 @@
 #include "base/last-thread.h"
 
+#include "base/inheritance.h"
 #include "base/threads.h"
 
 #include <csignal>
@@ -68,6 +69,7 @@ threads_left_over ()
       {
         const std::string name = facts_of (id).name;
         if (name == main.name || !serves_devices (name)
+            || name == starting_driver_threads::name_for (id)
             || (name == watcher_name && id < thread_id ()))
           return {};
         left.push_back (id);

@@ -39,6 +39,8 @@ base_sources = \
   base/stack.h \
   base/status.cc \
   base/status.h \
+  base/streaming-copy.cc \
+  base/streaming-copy.h \
   base/support-libraries.h \
   base/threads.cc \
   base/threads.h \

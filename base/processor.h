@@ -1,16 +1,14 @@
-/* All that depends on the host's processor, which is x86-64 or AArch64.  */
+/* What depends on the host's processor, which is x86-64 or AArch64.  */
 
 #ifndef GOMP_BASE_PROCESSOR_H
 #define GOMP_BASE_PROCESSOR_H
 
-#include <algorithm>
 #include <cfenv>
 #include <cstdint>
-#include <cstring>
 #include <elf.h>
 
 #if defined __x86_64__
-#include <emmintrin.h>
+#include <xmmintrin.h>
 /* The symbol version of what glibc has always had on this processor.  */
 #define GOMP_OLDEST_GLIBC "GLIBC_2.2.5"
 #elif defined __aarch64__
@@ -43,29 +41,6 @@ has_fp_traps ()
   return _MM_GET_EXCEPTION_MASK () != _MM_MASK_MASK;
 }
 
-/* Like memcpy, for a part of a copy that is too large for the caches.  It does
-   not read the destination first, which the C library avoids only for a whole
-   copy of that size.  */
-inline void
-copy_past_caches (void *destination, const void *source, size_t size)
-{
-  constexpr size_t line = 64;
-  auto *to = static_cast<char *> (destination);
-  auto *from = static_cast<const char *> (source);
-  size_t done = std::min (size, -reinterpret_cast<uintptr_t> (to) % line);
-  memcpy (to, from, done);
-  for (; done + line <= size; done += line)
-    {
-      __builtin_prefetch (from + std::min (done + 32 * line, size), 0, 2);
-      for (size_t at = done; at < done + line; at += sizeof (__m128i))
-        _mm_stream_si128 (
-            reinterpret_cast<__m128i *> (to + at),
-            _mm_loadu_si128 (reinterpret_cast<const __m128i *> (from + at)));
-    }
-  _mm_sfence ();
-  memcpy (to + done, from + done, size - done);
-}
-
 #else
 
 inline constexpr unsigned relative_relocation = R_AARCH64_RELATIVE,
@@ -80,13 +55,6 @@ inline bool
 has_fp_traps ()
 {
   return fegetexcept () > 0;
-}
-
-/* The processor finds such a copy by itself.  */
-inline void
-copy_past_caches (void *destination, const void *source, size_t size)
-{
-  memcpy (destination, source, size);
 }
 
 #endif

@@ -44,6 +44,11 @@ struct count_form
   static std::optional<unsigned> parse (std::string_view);
 };
 
+struct optional_count_form : count_form
+{
+  using type = std::optional<unsigned>;
+};
+
 struct level_form
 {
   using type = std::optional<unsigned>;

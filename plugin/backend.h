@@ -247,7 +247,9 @@ public:
   }
 
   /* Makes later work wait for the present contents of FIRST, without making
-     the caller wait.  FIRST may belong to another device.  */
+     the caller wait.  FIRST may belong to another device, or be this stream. If
+ it is leased and this one is a user's that needs_staging, it must make progress
+ with nobody waiting. */
   virtual status follow (stream &first) = 0;
 
   /* Gives the name POINT to the end of the work submitted so far.  Each POINT

@@ -59,6 +59,7 @@ target_sources = \
   target/map/in-place.h \
   target/map/kinds.cc \
   target/map/kinds.h \
+  target/map/lone-update.cc \
   target/map/plan.cc \
   target/map/plan.h \
   target/map/pointers.cc \

@@ -1,5 +1,6 @@
 /* Finding and describing the GPUs.  */
 
+#include "base/inheritance.h"
 #include "base/units.h"
 #include "plugin/abi/info.h"
 #include "plugin/abi/profiling.h"
@@ -66,6 +67,7 @@ discover ()
   if (!GOMP_TRY (load_driver ()))
     return 0;
 
+  const starting_driver_threads meanwhile;
   CUresult code = driver.cuInit (0);
   status started = to_status ("cuInit", code);
   if (code == CUDA_ERROR_NO_DEVICE || code == CUDA_ERROR_STUB_LIBRARY)

@@ -1,5 +1,6 @@
 #include "plugin/nvptx/context.h"
 
+#include "base/inheritance.h"
 #include "base/threads.h"
 
 namespace gomp::plugin::nvptx
@@ -33,6 +34,7 @@ context::open (CUdevice device)
         CUDA (cuDevicePrimaryCtxGetState, device, &flags, &may_be_primary));
   if (may_be_primary)
     {
+      const starting_driver_threads meanwhile;
       GOMP_CHECK (CUDA (cuDevicePrimaryCtxRetain, &m_handle, device));
       m_retained = true;
     }

@@ -1,5 +1,6 @@
 #include "plugin/nvptx/stream.h"
 
+#include "base/inheritance.h"
 #include "plugin/nvptx/device.h"
 #include "plugin/nvptx/kernel.h"
 #include "plugin/nvptx/mailbox.h"
@@ -104,6 +105,7 @@ cuda_stream::copy (const copy_request &request)
 status
 cuda_stream::call_on_host (void (*function) (void *), void *data)
 {
+  const starting_driver_threads meanwhile;
   return CUDA (cuLaunchHostFunc, m_handle, function, data);
 }
 

@@ -1,8 +1,9 @@
 #include "plugin/queue/bulk-copy.h"
 
 #include "base/backoff.h"
+#include "base/streaming-copy.h"
 #include "plugin/device/traced-work.h"
-#include "plugin/queue/queue-set.h"
+#include "plugin/queue/overlapped-downloads.h"
 
 #include <algorithm>
 #include <cstring>
@@ -13,7 +14,9 @@ namespace gomp::plugin
 
 /* Each part costs the engine a few microseconds.  */
 static constexpr size_t slot_size = 1 << 20;
-static constexpr size_t most_threads = 16;
+static constexpr size_t page = 4 << 10;
+/* Fewer than the most fill the bus in one direction.  */
+static constexpr size_t most_threads = 16, enough_for_one_copy = 12;
 
 static copy_request
 part_of (const copy_request &whole, size_t offset, size_t most)
@@ -29,7 +32,6 @@ part_of (const copy_request &whole, size_t offset, size_t most)
 static std::vector<copy_request>
 parts_of (const copy_request &whole, size_t threads)
 {
-  constexpr size_t page = 4 << 10;
   const bool upload = whole.way == direction::to_device;
   std::vector<copy_request> parts;
   for (size_t done = 0; done < whole.size; done += parts.back ().size)
@@ -42,6 +44,19 @@ parts_of (const copy_request &whole, size_t threads)
     }
   if (!upload)
     std::ranges::reverse (parts);
+  return parts;
+}
+
+/* In a pipeline the engine has other work, and the THREADS should end together.
+ */
+static std::vector<copy_request>
+equal_parts_of (const copy_request &whole, size_t threads)
+{
+  const size_t count = ((whole.size - 1) / (threads * slot_size) + 1) * threads;
+  const size_t size = align_up ((whole.size - 1) / count + 1, page);
+  std::vector<copy_request> parts;
+  for (size_t done = 0; done < whole.size; done += size)
+    parts.push_back (part_of (whole, done, size));
   return parts;
 }
 
@@ -69,6 +84,18 @@ public:
     return m_sent;
   }
 
+  /* No thread may be sending during these two.  */
+  status
+  await_all ()
+  {
+    return await (m_sent);
+  }
+  status
+  precede (goacc_asyncqueue &queue)
+  {
+    return queue.follow (*m_stream);
+  }
+
   status
   await (ticket point)
   {
@@ -94,10 +121,12 @@ private:
 class bulk_copier::job
 {
 public:
+  /* In a pipeline the memory's bandwidth is what is short, so the slots are
+     filled PAST_CACHES.  */
   job (std::vector<copy_request> parts, shared_stream &on,
-       std::vector<char *> slots)
-      : m_parts (std::move (parts)), m_shared_stream (on),
-        m_slots (std::move (slots))
+       std::span<slot_pair> slots, bool past_caches)
+      : m_parts (std::move (parts)), m_shared_stream (on), m_slots (slots),
+        m_past_caches (past_caches)
   {
   }
 
@@ -107,15 +136,17 @@ public:
   {
     if (place >= m_slots.size ())
       return false;
-    char *const slots = m_slots[place];
+    slot_pair &pair = m_slots[place];
     std::optional<part> behind;
-    for (size_t turn = 0;; turn++)
+    for (;;)
       {
         const size_t index = m_taken++;
         std::optional<part> ahead;
         if (index < m_parts.size ())
           {
-            ahead = { m_parts[index], slots + turn % 2 * slot_size };
+            const size_t which = pair.uses++ % 2;
+            ahead.emplace (m_parts[index], pair.bytes + which * slot_size,
+                           &pair.last_use[which]);
             attempt ([&] { return start (*ahead); });
           }
         if (behind)
@@ -142,7 +173,7 @@ private:
   {
     copy_request request;
     char *slot;
-    ticket sent = 0;
+    ticket *last_use;
   };
 
   void
@@ -154,29 +185,38 @@ private:
   }
 
   status
-  start (part &next)
+  start (const part &next)
   {
     copy_request staged = next.request;
     if (staged.way == direction::to_host)
       staged.dst = next.slot;
     else
-      staged.src = memcpy (next.slot, staged.src, staged.size);
-    next.sent = GOMP_TRY (m_shared_stream.send (staged));
+      {
+        GOMP_CHECK (m_shared_stream.await (*next.last_use));
+        if (m_past_caches)
+          copy_past_caches (next.slot, staged.src, staged.size);
+        else
+          memcpy (next.slot, staged.src, staged.size);
+        staged.src = next.slot;
+      }
+    *next.last_use = GOMP_TRY (m_shared_stream.send (staged));
     return {};
   }
 
   status
   finish (const part &last)
   {
-    GOMP_CHECK (m_shared_stream.await (last.sent));
-    if (last.request.way == direction::to_host)
-      memcpy (last.request.dst, last.slot, last.request.size);
+    if (last.request.way == direction::to_device)
+      return {};
+    GOMP_CHECK (m_shared_stream.await (*last.last_use));
+    memcpy (last.request.dst, last.slot, last.request.size);
     return {};
   }
 
   const std::vector<copy_request> m_parts;
   shared_stream &m_shared_stream;
-  const std::vector<char *> m_slots;
+  const std::span<slot_pair> m_slots;
+  const bool m_past_caches;
   std::atomic<size_t> m_taken = 0, m_done = 0;
   std::atomic<bool> m_failed = false;
   status m_failure;
@@ -185,17 +225,20 @@ private:
 bulk_copier::bulk_copier (native_device &device, host_callers &callers,
                           const settings &config)
     : m_device (device), m_callers (callers),
-      m_most_threads (config.staging
-                          ? std::min<size_t> (config.copy_threads, most_threads)
-                          : 0),
+      m_most_threads (
+          config.staging
+              ? std::min<size_t> (config.copy_threads.value_or (most_threads),
+                                  most_threads)
+              : 0),
+      m_most_alone (config.copy_threads.value_or (enough_for_one_copy)),
       m_spin (config.spin)
 {
 }
 
 bulk_copier::~bulk_copier ()
 {
-  for (char *pair : m_slots)
-    (void)m_device.release_pinned (pair);
+  for (const slot_pair &pair : m_slots)
+    (void)m_device.release_pinned (pair.bytes);
 }
 
 /* A rank of an MPI job may be bound to one core.  */
@@ -218,7 +261,7 @@ bulk_copier::prepare (size_t threads)
     m_shared_stream = std::make_unique<shared_stream> (
         GOMP_TRY (m_device.make_stream (stream_kind::leased)), m_spin);
   while (no_callers && m_slots.size () < threads)
-    m_slots.push_back (static_cast<char *> (
+    m_slots.emplace_back (static_cast<char *> (
         GOMP_TRY (m_device.allocate_pinned (2 * slot_size))));
   return {};
 }
@@ -231,10 +274,10 @@ bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request,
       || m_callers.any ())
     return false;
   std::unique_lock turn (m_turn, std::try_to_lock);
-  size_t threads
-      = turn ? std::min (threads_allowed (), 2 * request.size / slot_size) : 0;
-  if (shares)
-    threads = std::min (threads, std::max<size_t> (threads_allowed () / 2, 2));
+  size_t threads = turn ? threads_allowed () : 0;
+  if (shares && threads > 2)
+    threads -= overlapped_downloads::share_of (threads);
+  threads = std::min ({ threads, m_most_alone, 2 * request.size / slot_size });
   if (threads < 2 || !GOMP_TRY (m_device.needs_staging (request, queue.kind)))
     return false;
 
@@ -254,18 +297,22 @@ bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request,
   if (queue.kind == stream_kind::leased)
     GOMP_CHECK (queue.synchronize ());
 
-  /* The first bytes go through QUEUE, which orders the copy after its work.  */
-  constexpr size_t head_size = 4 << 10;
-  GOMP_CHECK (queue.native->copy (part_of (request, 0, head_size)));
+  const bool in_pipeline = shares && queue.kind == stream_kind::user
+                           && request.way == direction::to_device;
+  /* The first bytes go through QUEUE, which orders the copy after its work.  In
+     a pipeline they would be behind the last upload, so an empty entry does. */
+  const size_t head_size = in_pipeline ? 0 : 4 << 10;
+  GOMP_CHECK (in_pipeline
+                  ? queue.native->follow (*queue.native)
+                  : queue.native->copy (part_of (request, 0, head_size)));
   GOMP_CHECK (queue.native->drain ());
 
   const trace::timed_scope traced (
       [&] { return make_event (queue.owner.ord, request); });
+  const copy_request body = part_of (request, head_size, request.size);
   auto rest = std::make_shared<job> (
-      parts_of (part_of (request, head_size, request.size), threads),
-      *m_shared_stream,
-      std::vector (m_slots.begin (), m_slots.begin () + threads));
-
+      in_pipeline ? equal_parts_of (body, threads) : parts_of (body, threads),
+      *m_shared_stream, std::span (m_slots).first (threads), in_pipeline);
   m_helpers.wake (
       [this, rest] (size_t place) {
         return m_device.bind ().ok () && rest->work (place);
@@ -273,6 +320,8 @@ bulk_copier::copy (goacc_asyncqueue &queue, const copy_request &request,
       threads - 1);
   rest->work (0);
   GOMP_CHECK (rest->outcome (m_spin));
+  GOMP_CHECK (in_pipeline && !trace::on () ? m_shared_stream->precede (queue)
+                                           : m_shared_stream->await_all ());
   return true;
 }
 

@@ -28,7 +28,9 @@ public:
 
   /* Does REQUEST after the present contents of QUEUE, and waits until it has
      landed.  Gives false, having done nothing, if the copy would not gain.
-     If it SHARES the host with a download, it takes half of the threads.  */
+     If it SHARES the host with a pipeline's download, it leaves some threads to
+     that.  An upload on an OpenACC queue then waits only until its source has
+     been read, and QUEUE follows the rest.  */
   result<bool> copy (goacc_asyncqueue &queue, const copy_request &request,
                      bool shares = false);
 
@@ -39,17 +41,24 @@ private:
   class shared_stream;
   class job;
 
+  /* One thread's pinned memory, and the last copy that uses each half.  */
+  struct slot_pair
+  {
+    char *bytes;
+    std::array<ticket, 2> last_use = {};
+    size_t uses = 0;
+  };
+
   status prepare (size_t threads);
 
   native_device &m_device;
   host_callers &m_callers;
-  const size_t m_most_threads;
+  const size_t m_most_threads, m_most_alone;
   const bool m_spin;
 
   std::mutex m_turn;
   std::unique_ptr<shared_stream> m_shared_stream;
-  /* A pair of slots for each thread.  */
-  std::vector<char *> m_slots;
+  std::vector<slot_pair> m_slots;
   bool m_exhausted = false;
   copy_threads m_helpers{ m_spin };
 };

@@ -1,7 +1,7 @@
 #include "plugin/queue/overlapped-downloads.h"
 
 #include "base/backoff.h"
-#include "base/processor.h"
+#include "base/streaming-copy.h"
 #include "plugin/device/traced-work.h"
 
 namespace gomp::plugin
@@ -59,8 +59,7 @@ overlapped_downloads::take (range target)
   return &*found;
 }
 
-/* This is on the driver's thread.  It has half of the threads, and the next
-   upload has the others.  */
+/* This is on the driver's thread.    */
 void
 overlapped_downloads::deliver (void *data)
 {
@@ -80,7 +79,7 @@ overlapped_downloads::deliver (void *data)
     return true;
   };
 
-  full.owner.m_helpers.wake (work, (full.owner.m_threads - 1) / 2);
+  full.owner.m_helpers.wake (work, share_of (full.owner.m_threads) - 1);
   work (0);
   for (backoff pace (true); bytes->done < full.target.size ();)
     pace.pause ();

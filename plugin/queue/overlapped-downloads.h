@@ -47,6 +47,14 @@ public:
      pipeline's download, and tells whether it did.  */
   result<bool> start (goacc_asyncqueue &, const copy_request &);
 
+  /* How many of so many THREADS deliver a download.  The next upload has the
+     rest, since its caller is waiting.  */
+  static size_t
+  share_of (size_t threads)
+  {
+    return std::max<size_t> (threads * 3 / 8, 1);
+  }
+
   /* Whether one is under way.  */
   bool any ();
 

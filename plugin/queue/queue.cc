@@ -126,9 +126,13 @@ goacc_asyncqueue::copy_through (void *chunk, const copy_request &request)
 status
 goacc_asyncqueue::follow (goacc_asyncqueue &first)
 {
-  if (&first == this)
-    return {};
-  return submitted (native->follow (*first.native));
+  return &first == this ? status () : follow (*first.native);
+}
+
+status
+goacc_asyncqueue::follow (stream &first)
+{
+  return submitted (native->follow (first));
 }
 
 status

@@ -84,6 +84,7 @@ struct goacc_asyncqueue
 
   /* Makes later work wait for the present contents of FIRST.  */
   status follow (goacc_asyncqueue &first);
+  status follow (gomp::plugin::stream &first);
 
   /* Runs WHAT once the present contents have completed.  */
   void then (action what);

@@ -63,6 +63,15 @@ public:
   {
     return m_state == state::running;
   }
+  bool
+  serves_openmp () const
+  {
+    return m_serves_openmp && running ();
+  }
+
+  /* Whether it has all images, and has not been reset.  */
+  bool is_up_to_date () const;
+
   void unload (const image_record &);
 
   bool

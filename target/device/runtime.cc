@@ -297,6 +297,16 @@ device_for_routine (int number, const std::optional<host_uses> &uses)
 }
 
 device *
+running_device (int number)
+{
+  const std::span<device *const> all = devices ();
+  return size_t (number) < all.size () && all[number]->serves_openmp ()
+                 && !dying () && !in_forked_child ()
+             ? all[number]
+             : nullptr;
+}
+
+device *
 device_for_construct (int clause, const host_uses &uses)
 {
   if (clause == host_device_clause)

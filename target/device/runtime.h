@@ -40,6 +40,10 @@ bool is_host (int number);
 device *device_for_routine (int number, const std::optional<host_uses> & = {});
 device *device_for_construct (int clause, const host_uses &);
 
+/* The device NUMBER if OpenMP has it running, and otherwise null.  It is not
+   prepared, so this is for a call that needs only what is on it already.  */
+device *running_device (int number);
+
 /* Fatal if offloading is mandatory, with a message that ends in REASON.  */
 void allow_fallback (const char *reason);
 

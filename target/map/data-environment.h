@@ -1,7 +1,7 @@
 /* One device's map table, with what is on its way to or from the device.
 
    Threads: any.  LOCK guards every member.  It is held only to consult and
-   edit the table, and for transfer::copy_now; never while the plugin allocates,
+   edit the table, and for update_alone; never while the plugin allocates,
    launches or waits for a queue, so reverse offload can always take it.  Since
    copies happen outside it, a mapping can be in the table before its data has
    arrived, and be erased before its data has been copied back; transfer.h
@@ -126,6 +126,8 @@ struct data_environment
 
   /* What the program has allocated itself, and whether each is managed.  */
   std::map<range, bool, wholly_below> programs_blocks;
+  /* The last that was freed leaves its entry for the next.  */
+  decltype (programs_blocks)::node_type spare_block_entry;
   /* Whether the program has asked for the device address of mapped data.  */
   bool has_revealed_addresses = false;
   /* Likewise, or OpenACC has returned one unasked.  Until then only our own

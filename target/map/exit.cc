@@ -113,6 +113,8 @@ redirect (map_table &table, const map_item &pointer, transfer &work)
                          target->to_device (value));
 }
 
+} // namespace
+
 /* Asking costs a system call, so a mapping remembers that the answer was yes.
  */
 bool
@@ -121,8 +123,6 @@ can_write (mapping &found, range host)
   found.is_writable = found.is_writable || !is_read_only (host);
   return found.is_writable;
 }
-
-} // namespace
 
 status
 not_present (const data_environment &env, range host)
@@ -267,9 +267,6 @@ map_update (data_environment &env, std::span<const map_item> items,
         continue;
       if (item.has (map_from) && !can_write (*found, item.where))
         continue;
-      if (items.size () == 1 && item.has (map_to) != item.has (map_from)
-          && !item.from_openacc () && work.can_copy_now (*found, item.where))
-        return work.copy_now (*found, item.where, item.has (map_to));
       if (item.has (map_to))
         work.upload (*found, item.where);
       if (item.has (map_from))

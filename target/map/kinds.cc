@@ -167,6 +167,16 @@ first_member (std::span<const map_item> items, size_t index)
   return first;
 }
 
+unsigned
+plain_direction (unsigned short kind)
+{
+  const std::optional<meaning> &known = meanings[kind & 0xff];
+  return known && known->what == role::data
+                 && (known->flags == map_to || known->flags == map_from)
+             ? known->flags
+             : 0;
+}
+
 bool
 only_leaves (unsigned short kind)
 {

@@ -164,6 +164,10 @@ status classify (const map_list &list, uintptr_t origin, item_list &items);
 /* The lowest address among the members of the structure ITEMS[INDEX].  */
 uintptr_t first_member (std::span<const map_item> items, size_t index);
 
+/* Gives map_to or map_from if KIND means no more than that, and otherwise zero.
+ */
+unsigned plain_direction (unsigned short kind);
+
 /* Whether OpenACC has KIND only where data leaves the device.  */
 bool only_leaves (unsigned short kind);
 

@@ -66,6 +66,13 @@ bool change_counts (data_environment &, std::span<const map_item> items,
 status map_update (data_environment &, std::span<const map_item> items,
                    transfer &);
 
+/* Does all of an OpenMP update of MAPS if that is one small copy which need
+   wait for nothing, and tells whether it did.  */
+result<bool> update_alone (data_environment &, const map_list &maps);
+
+/* Whether the host's pages of HOST, which is in FOUND, can be written.  */
+bool can_write (mapping &found, range host);
+
 /* The failure of a "present" modifier.  */
 status not_present (const data_environment &, range host);
 

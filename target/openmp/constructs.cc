@@ -280,6 +280,24 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
 }
 
 void
+perform_update (int clause, const map_list &maps, unsigned flags, void **depend)
+{
+  if (device *dev = flags || depend || !in_charge ()
+                        ? nullptr
+                        : running_device (clause == default_device_clause
+                                              ? default_device ()
+                                              : clause);
+      dev && !stock ().omp_get_cancellation ())
+    {
+      result<bool> done = update_alone (dev->env, maps);
+      dev->require (done);
+      if (*done)
+        return;
+    }
+  perform (clause, { construct_kind::update, maps }, flags, depend);
+}
+
+void
 open_data_region (int clause, const map_list &maps)
 {
   if (!in_charge ())

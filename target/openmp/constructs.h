@@ -12,6 +12,10 @@ namespace gomp::target
 void perform (int clause, construct, unsigned flags, void **depend,
               void **args = nullptr);
 
+/* The same for "target update", which may have a shorter way.  */
+void perform_update (int clause, const map_list &, unsigned flags,
+                     void **depend);
+
 /* Data regions nest on each thread, since libgomp never moves a task.  */
 void open_data_region (int clause, const map_list &);
 void close_data_region ();

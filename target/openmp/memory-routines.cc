@@ -23,8 +23,17 @@ allocate_for_program (data_environment &env, size_t size, bool managed)
     notify<&observer::allocate> (device_of (env),
                                  range::of (as_address (block), size), false);
   std::lock_guard guard (env.lock);
-  if (block)
-    env.programs_blocks[range::of (as_address (block), size)] = managed;
+  if (!block)
+    return nullptr;
+  const range bytes = range::of (as_address (block), size);
+  if (auto &spare = env.spare_block_entry)
+    {
+      spare.key () = bytes;
+      spare.mapped () = managed;
+      env.programs_blocks.insert (std::move (spare));
+    }
+  else
+    env.programs_blocks[bytes] = managed;
   return block;
 }
 
@@ -33,13 +42,14 @@ bool
 free_for_program (data_environment &env, void *block)
 {
   std::unique_lock guard (env.lock);
-  const auto known
-      = env.programs_blocks.extract (range::of (as_address (block), 1));
+  auto known = env.programs_blocks.extract (range::of (as_address (block), 1));
+  const range bytes = known ? known.key () : range{};
+  const bool managed = known && known.mapped ();
+  env.spare_block_entry = std::move (known);
   guard.unlock ();
-  if (known && observed ())
-    notify<&observer::allocate> (device_of (env), known.key (), true);
-  return (known && known.mapped () ? env.calls.managed_free
-                                   : env.calls.free) (env.ord, block);
+  if (!bytes.empty () && observed ())
+    notify<&observer::allocate> (device_of (env), bytes, true);
+  return (managed ? env.calls.managed_free : env.calls.free) (env.ord, block);
 }
 
 /* Managed memory serves the regions that fall back to the host, and also those
@@ -47,9 +57,11 @@ free_for_program (data_environment &env, void *block)
 void *
 target_alloc (size_t size, int number)
 {
-  if (is_host (number))
+  device *dev = running_device (number);
+  if (!dev && is_host (number))
     return std::malloc (size);
-  device *dev = device_for_routine (number, host_uses{});
+  if (!dev || !dev->is_up_to_date ())
+    dev = device_for_routine (number, host_uses{});
   if (dev && dev->env.shares_memory)
     return std::malloc (size);
   return dev ? allocate_for_program (dev->env, size, dev->is_bypassed ())
@@ -59,9 +71,11 @@ target_alloc (size_t size, int number)
 void
 target_free (void *block, int number)
 {
-  if (is_host (number))
+  device *dev = running_device (number);
+  if (!dev && is_host (number))
     return std::free (block);
-  device *dev = device_for_routine (number, host_uses{});
+  if (!dev)
+    dev = device_for_routine (number, host_uses{});
   if (dev && dev->env.shares_memory)
     std::free (block);
   else if (dev && block && !free_for_program (dev->env, block))

@@ -348,31 +348,6 @@ transfer::move_loans ()
   return {};
 }
 
-bool
-transfer::can_copy_now (const mapping &found, range host) const
-{
-  return m_route == route::direct && m_env.settings.single_thread_fast_path
-         && m_env.in_flight.empty () && m_earlier_queues.empty ()
-         && !found.had_attachment && host.size () <= small_copy && !is_observed;
-}
-
-status
-transfer::copy_now (mapping &found, range host, bool upload)
-{
-  found.written = m_step;
-  found.sent_unasked = false;
-  if (upload)
-    m_env.table.forget_pointers (host);
-  void *near = as_pointer (host.start),
-       *far = as_pointer (found.to_device (host.start));
-  if (!upload)
-    return download_directly (m_env, { near, far, host.size () });
-  if (m_env.may_know_addresses || found.kind != lifetime::counted)
-    return upload_directly (m_env, { far, near, host.size () });
-  m_env.has_unlanded_update = true;
-  return upload_ahead (m_env, { far, near, host.size () });
-}
-
 void
 transfer::offer ()
 {

@@ -116,12 +116,6 @@ public:
      That comes before all other copies.  */
   void take_back (const transfer &entering);
 
-  /* A step whose only work is one small copy of HOST can do it under the lock,
-     which saves all the bookkeeping.  Other threads then wait for that copy and
-     for the standard stream, which their work would follow anyway.  */
-  bool can_copy_now (const mapping &, range host) const;
-  status copy_now (mapping &, range host, bool upload);
-
   /* Takes over one use of STORAGE, until the end.  */
   void keep (block *storage);
 

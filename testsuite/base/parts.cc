@@ -2,8 +2,8 @@
 
 #include "base/backoff.h"
 #include "base/launch-args.h"
-#include "base/processor.h"
 #include "base/settings.h"
+#include "base/streaming-copy.h"
 #include "testsuite/host/testing.h"
 
 #include <cstdlib>

@@ -212,6 +212,34 @@ TEST_CASE ("a pipeline's download returns at once, and lands in stream order"
   CHECK (leaks () == "");
 }
 
+TEST_CASE (
+    "a pipeline's upload reads its source at once, and lands in stream order"
+    * doctest::skip (!may_use_two_cpus ()))
+{
+  pipeline parts;
+  auto &[gpu, queues, block, host] = parts;
+  parts.warm_up ();
+  work kernel;
+  gpu.enqueue (queues[0], kernel.held ());
+  gpu.download (queues[0], host.data (), block, parts.size);
+
+  char *other = gpu.alloc (parts.size);
+  std::vector<char> source (parts.size - 1), back (source.size ());
+  for (char value : { 5, 6 })
+    {
+      std::ranges::fill (source, value);
+      gpu.upload (queues[1], other, source.data (), source.size ());
+      std::ranges::fill (source, 0);
+      gpu.download (queues[1], back.data (), other, back.size ());
+      gpu.synchronize (queues[1]);
+      CHECK (std::ranges::count (back, value) == std::ssize (back));
+    }
+  CHECK (!kernel.finished ());
+  kernel.release ();
+  CHECK (gpu.shut_down ());
+  CHECK (leaks () == "");
+}
+
 TEST_CASE ("a pipeline's download can be left to the driver")
 {
   setenv ("GOMP_OFFLOAD_COPY_THREADS", "1", 1);
