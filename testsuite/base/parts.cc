@@ -7,6 +7,7 @@
 #include "testsuite/host/testing.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 
 using namespace gomp;

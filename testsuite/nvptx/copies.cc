@@ -3,6 +3,7 @@
 
 #include "testsuite/nvptx/program.h"
 
+#include <algorithm>
 #include <sched.h>
 
 using namespace test;
