@@ -226,6 +226,9 @@ struct gomp_offload_extension
   /* Whether the region FN is known to have no end, as when it always calls
      exit.  */
   bool (*never_returns) (void *fn);
+
+  /* Like GOMP_OFFLOAD_alloc, but says nothing if the device was_reset.  */
+  void *(*alloc_unless_reset) (int ord, size_t size);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

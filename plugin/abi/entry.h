@@ -87,6 +87,9 @@ clean_up (Where where, Body &&body)
   return outcome.is (cause::driver_gone) || succeeded (outcome);
 }
 
+/* GOMP_OFFLOAD_alloc, which may be QUIET_IF_RESET.  */
+void *allocate_block (int ord, size_t size, bool quiet_if_reset);
+
 /* Calls RELEASE, which may wait for the whole device, now or else once no
    kernel can be waiting for the host.  */
 status

@@ -158,11 +158,7 @@ static constexpr gomp_offload_extension extension = {
   .kernel_name
   = [] (void *fn) { return static_cast<function *> (fn)->code.name (); },
 
-  .was_reset =
-      [] (int ord) {
-        result<device *> found = find_device (ord);
-        return found.ok () && (*found)->native->was_reset ();
-      },
+  .was_reset = was_reset,
 
   .load_would_wait =
       [] (int ord) {
@@ -202,6 +198,9 @@ static constexpr gomp_offload_extension extension = {
 
   .never_returns
   = [] (void *fn) { return static_cast<function *> (fn)->code.never_returns; },
+
+  .alloc_unless_reset
+  = [] (int ord, size_t size) { return allocate_block (ord, size, true); },
 };
 
 const gomp_offload_extension *

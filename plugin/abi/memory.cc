@@ -11,18 +11,28 @@ using namespace gomp;
 using namespace gomp::plugin;
 
 void *
-GOMP_OFFLOAD_alloc (int ord, size_t size)
+gomp::plugin::allocate_block (int ord, size_t size, bool quiet_if_reset)
 {
-  void *block = size == 0
-                    ? nullptr
-                    : value_on<void *> (ord, nullptr, [size] (device &dev) {
-                        return dev.memory.allocate (size);
-                      });
+  if (size == 0)
+    return nullptr;
+  void *block = nullptr;
+  const status outcome = with_device (ord, [&] (device &dev) -> status {
+    block = GOMP_TRY (dev.memory.allocate (size));
+    return {};
+  });
+  if (!(quiet_if_reset && outcome.is (cause::driver_gone) && was_reset (ord)))
+    succeeded (outcome);
   if (block)
     profile_alloc (block, size);
   if (block && trace::on ())
     trace_block (ord, trace::kind::allocation, block, size);
   return block;
+}
+
+void *
+GOMP_OFFLOAD_alloc (int ord, size_t size)
+{
+  return allocate_block (ord, size, false);
 }
 
 bool

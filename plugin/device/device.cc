@@ -122,6 +122,13 @@ find_device (int ord)
   return failure ("%s device %d is not initialized", this_backend.name, ord);
 }
 
+bool
+was_reset (int ord)
+{
+  result<device *> found = find_device (ord);
+  return found.ok () && (*found)->native->was_reset ();
+}
+
 static status
 finish_work (device &dev)
 {

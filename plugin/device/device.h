@@ -61,6 +61,9 @@ status close_device (int ord);
 /* Whether device ORD has had its last close, though exit leaves it usable.  */
 bool is_closed (int ord);
 
+/* Whether device ORD is open, and the program has reset it.  */
+bool was_reset (int ord);
+
 /* The open device ORD, not yet bound to the calling thread.  */
 result<device *> find_device (int ord);
 

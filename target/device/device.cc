@@ -48,13 +48,6 @@ device::can_put_off_loading (const host_uses &uses) const
 }
 
 bool
-device::is_up_to_date () const
-{
-  return m_generation == registry::generation ()
-         && !env.calls.was_reset (env.ord);
-}
-
-bool
 device::prepare (model user, const std::optional<host_uses> &uses)
 {
   if (in_forked_child ())

@@ -69,9 +69,6 @@ public:
     return m_serves_openmp && running ();
   }
 
-  /* Whether it has all images, and has not been reset.  */
-  bool is_up_to_date () const;
-
   void unload (const image_record &);
 
   bool
@@ -93,6 +90,11 @@ public:
   /* Whether the program has regions, but no code for this device.  They then
      run on the host, so its data must be there.  */
   bool is_bypassed ();
+  bool
+  has_had_code () const
+  {
+    return m_has_had_code;
+  }
 
   /* The plugin's handle for the region FN, or null.  */
   void *kernel_for (host_function fn);

@@ -14,11 +14,11 @@
 namespace gomp::target
 {
 
-void *
-allocate_for_program (data_environment &env, size_t size, bool managed)
+/* Records BLOCK, unless it is null, and gives it back.  */
+static void *
+note_programs_block (data_environment &env, void *block, size_t size,
+                     bool managed)
 {
-  void *block
-      = (managed ? env.calls.managed_alloc : env.calls.alloc) (env.ord, size);
   if (block && observed ())
     notify<&observer::allocate> (device_of (env),
                                  range::of (as_address (block), size), false);
@@ -35,6 +35,13 @@ allocate_for_program (data_environment &env, size_t size, bool managed)
   else
     env.programs_blocks[bytes] = managed;
   return block;
+}
+
+void *
+allocate_for_program (data_environment &env, size_t size, bool managed)
+{
+  const auto allocate = managed ? env.calls.managed_alloc : env.calls.alloc;
+  return note_programs_block (env, allocate (env.ord, size), size, managed);
 }
 
 /* The program may also free what it got from the driver.  */
@@ -57,11 +64,18 @@ free_for_program (data_environment &env, void *block)
 void *
 target_alloc (size_t size, int number)
 {
-  device *dev = running_device (number);
-  if (!dev && is_host (number))
+  /* The plugin finds out about a reset anyway, so this saves asking twice.  */
+  if (device *dev = running_device (number);
+      dev && !dev->env.shares_memory && dev->has_had_code ())
+    {
+      data_environment &env = dev->env;
+      if (void *block = env.calls.alloc_unless_reset (env.ord, size);
+          block || !env.calls.was_reset (env.ord))
+        return note_programs_block (env, block, size, false);
+    }
+  if (is_host (number))
     return std::malloc (size);
-  if (!dev || !dev->is_up_to_date ())
-    dev = device_for_routine (number, host_uses{});
+  device *dev = device_for_routine (number, host_uses{});
   if (dev && dev->env.shares_memory)
     return std::malloc (size);
   return dev ? allocate_for_program (dev->env, size, dev->is_bypassed ())
