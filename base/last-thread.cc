@@ -49,7 +49,8 @@ serves_devices (std::string_view name)
 {
   return name.starts_with ("gomp-") || name.starts_with ("libgomp-")
          || name == "cuda-EvtHandlr"
-         || (name.starts_with ("cuda0")
+         || (name.starts_with ("cuda")
+             && name.size () == sizeof "cuda00001400006" - 1
              && name.find_first_not_of ("0123456789abcdef", 4) == name.npos);
 }
 

@@ -3,6 +3,7 @@
 #include "base/loaded-object.h"
 #include "target/device/environment.h"
 #include "target/errors.h"
+#include "target/map/allocatables.h"
 #include "target/map/blocks.h"
 #include "target/tasks/fortran-code.h"
 #include "target/transfer/transfer.h"
@@ -82,7 +83,7 @@ bool
 device::holds_programs_data ()
 {
   std::lock_guard guard (env.lock);
-  return !env.programs_blocks.empty ()
+  return env.programs_blocks > 0
          || std::ranges::any_of (env.table.mappings (),
                                  [] (const mapping &each) {
                                    return each.kind != lifetime::declared
@@ -184,7 +185,8 @@ device::end_openacc ()
 status
 device::shut_down ()
 {
-  env.programs_blocks.clear ();
+  env.programs_blocks = 0;
+  env.managed_blocks.clear ();
   free_spares (env);
   for (; !m_images.empty (); m_images.pop_back ())
     GOMP_CHECK (drop (m_images.back ()));
@@ -237,7 +239,7 @@ device::add_variable (loaded_image &image,
                     "mapped already; do two libraries declare it differently?",
                     as_pointer (host.start), as_pointer (host.end));
   if (fortran::found ())
-    env.has_fortran_variables = true;
+    note_fortran_variable (env, host);
   if (found)
     image.duplicates->push_back (
         { host, on_device.start, !is_read_only (host) });

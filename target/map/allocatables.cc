@@ -1,9 +1,12 @@
 #include "target/map/allocatables.h"
+#include "base/stack.h"
 #include "target/map/array-descriptor.h"
 #include "target/map/steps.h"
 
 namespace gomp::target
 {
+
+using allocation = map_table::allocation;
 
 static std::string_view
 bytes_of (range host)
@@ -53,7 +56,7 @@ map_whole (data_environment &env, range holder, range data)
   GOMP_CHECK (work.send ());
   std::lock_guard guard (env.lock);
   env.table.allocatables[holder.start]
-      = { data, std::string (bytes_of (holder)) };
+      = { data, std::string (bytes_of (holder)), allocation::mapped };
   return {};
 }
 
@@ -62,50 +65,93 @@ map_whole (data_environment &env, range holder, range data)
 static std::pair<range, range>
 find_owner (const map_table &table, range part)
 {
-  for (const mapping &each : table.mappings ())
-    if (each.kind == lifetime::declared)
-      if (const range data = data_of (each.host, part); !data.empty ())
-        return { each.host, data };
-  return {};
-}
-
-status
-map_allocatables (data_environment &env, std::span<const map_item> items,
-                  map_flag insists)
-{
-  if (!env.has_fortran_variables)
-    return {};
-  transfer dropping (env, route::direct, std::pmr::new_delete_resource ());
-  std::unique_lock guard (env.lock);
-  drop_deallocated (env, dropping);
-  for (const map_item &item : items)
-    if (item.what == role::data && item.has (insists)
-        && !env.table.find (item.where))
-      if (const auto [holder, data] = find_owner (env.table, item.where);
-          !data.empty () && !env.table.find (data))
-        {
-          guard.unlock ();
-          GOMP_CHECK (map_whole (env, holder, data));
-          guard.lock ();
-        }
+  for (const auto &[start, size] : table.possible_allocatables)
+    if (const range holder = range::of (start, size),
+        data = data_of (holder, part);
+        !data.empty ())
+      return { holder, data };
   return {};
 }
 
 void
+note_fortran_variable (data_environment &env, range host)
+{
+  constexpr size_t header = offsetof (array_descriptor, dims),
+                   dimension = sizeof (array_descriptor::dimension);
+  if (host.size () != pointer_size
+      && (host.size () <= header || (host.size () - header) % dimension))
+    return;
+  env.table.possible_allocatables[host.start] = host.size ();
+  env.may_have_allocatables = true;
+}
+
+/* The variables that must be mapped for ITEMS, each with its data.  */
+static std::vector<std::pair<range, range>>
+find_needed (map_table &table, std::span<const map_item> items, bool is_update)
+{
+  std::vector<std::pair<range, range>> needed;
+  for (const auto &[start, known] : table.allocatables)
+    if (known.state == allocation::moved)
+      needed.emplace_back (range::of (start, known.descriptor.size ()),
+                           known.data);
+
+  for (const map_item &item : items)
+    {
+      const bool insists = item.has (is_update ? map_forced : map_present);
+      const bool may_discard = !is_update && !item.has (map_from);
+      if (item.what != role::data || !(insists || may_discard)
+          || callers_frames ().contains (item.where) || table.find (item.where))
+        continue;
+      const auto [holder, data] = find_owner (table, item.where);
+      if (data.empty () || table.find (data))
+        continue;
+      if (!insists)
+        table.allocatables[holder.start]
+            = { data, std::string (bytes_of (holder)), allocation::in_doubt };
+      else if (!table.allocatables.contains (holder.start)
+               || (item.has (map_to) && item.where == data))
+        needed.emplace_back (holder, data);
+    }
+  return needed;
+}
+
+status
+map_allocatables (data_environment &env, std::span<const map_item> items,
+                  bool is_update)
+{
+  if (!env.may_have_allocatables)
+    return {};
+  transfer dropping (env, route::direct, std::pmr::new_delete_resource ());
+  std::unique_lock guard (env.lock);
+  drop_deallocated (env, dropping);
+  const auto needed = find_needed (env.table, items, is_update);
+  guard.unlock ();
+  for (const auto &[holder, data] : needed)
+    GOMP_CHECK (map_whole (env, holder, data));
+  return {};
+}
+
+/* MOVE_ALLOC may have given the data to another declared variable.  */
+void
 drop_deallocated (data_environment &env, transfer &work)
 {
-  std::vector<range> freed;
+  std::vector<allocation> changed;
   std::erase_if (env.table.allocatables, [&] (const auto &each) {
-    const auto &[data, descriptor] = each.second;
-    if (bytes_of (range::of (each.first, descriptor.size ())) == descriptor)
+    const std::string &then = each.second.descriptor;
+    if (bytes_of (range::of (each.first, then.size ())) == then)
       return false;
-    freed.push_back (data);
+    changed.push_back (each.second);
     return true;
   });
-  for (range data : freed)
-    if (mapping *old = env.table.find (data);
-        old && old->host == data && old->storage && !old->leader
-        && old->references == old->dynamic)
+  for (const auto &[data, descriptor, state] : changed)
+    if (const auto [holder, owned] = find_owner (env.table, data);
+        owned == data)
+      env.table.allocatables[holder.start]
+          = { data, std::string (bytes_of (holder)),
+              state == allocation::in_doubt ? state : allocation::moved };
+    else if (mapping *old = env.table.find (data);
+             state != allocation::in_doubt && old && old->host == data
+             && old->storage && !old->leader && old->references == old->dynamic)
       {
         work.keep (old->storage);
         env.table.erase (*old);

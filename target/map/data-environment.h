@@ -119,15 +119,25 @@ struct data_environment
   };
   std::map<const void *, std::shared_ptr<const std::vector<duplicate>>>
       duplicates;
-  /* Whether there have ever been duplicates, and declared variables in a
-     program with Fortran code.  These need no lock.  */
-  std::atomic<bool> has_duplicates = false, has_fortran_variables = false;
+  /* Whether there have ever been duplicates, and possible_allocatables in the
+     table.  These need no lock.  */
+  std::atomic<bool> has_duplicates = false, may_have_allocatables = false;
   bool has_writable_duplicates = false;
 
-  /* What the program has allocated itself, and whether each is managed.  */
-  std::map<range, bool, wholly_below> programs_blocks;
-  /* The last that was freed leaves its entry for the next.  */
-  decltype (programs_blocks)::node_type spare_block_entry;
+  /* How many blocks the program has allocated itself and not freed, and whether
+     it has ever had any, or managed ones.  These need no lock.  */
+  std::atomic<ptrdiff_t> programs_blocks = 0;
+  std::atomic<bool> has_had_blocks = false, has_had_managed_blocks = false;
+  std::set<range, wholly_below> managed_blocks;
+
+  /* The plugin's allocation that holds ADDRESS, or an empty range.  */
+  range
+  block_holding (uintptr_t address) const
+  {
+    const addr_pair block = calls.block_holding (ord, as_pointer (address));
+    return { block.start, block.end };
+  }
+
   /* Whether the program has asked for the device address of mapped data.  */
   bool has_revealed_addresses = false;
   /* Likewise, or OpenACC has returned one unasked.  Until then only our own

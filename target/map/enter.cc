@@ -260,9 +260,8 @@ entering::invert (size_t index)
 static bool
 is_on_device (data_environment &env, range data)
 {
-  if (const auto own = env.programs_blocks.find (data);
-      own != env.programs_blocks.end ())
-    return !own->second && own->first.contains (data);
+  if (env.has_had_blocks && env.block_holding (data.start).contains (data))
+    return true;
   const mapping *found
       = env.has_revealed_addresses ? env.table.find_on_device (data) : nullptr;
   return found && found->kind != lifetime::associated
@@ -276,9 +275,10 @@ static void
 pass_device_data (data_environment &env, std::span<map_item> items)
 {
   for (size_t i = 0; i < items.size (); i += 1 + items[i].members)
-    if (map_item &item = items[i]; item.what == role::data
-                                   && is_on_device (env, item.where)
-                                   && !env.table.find (item.where))
+    if (map_item &item = items[i];
+        item.what == role::data
+        && (env.has_had_blocks || env.has_revealed_addresses)
+        && !env.table.find (item.where) && is_on_device (env, item.where))
       item = { .where = range::of (item.where.start, 0) };
 }
 

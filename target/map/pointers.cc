@@ -37,7 +37,8 @@ entering::section_beyond (uintptr_t pointer)
 {
   mapping *next = m_table.find ({ pointer, UINTPTR_MAX });
   if (!next || !next->structured || m_table.empty_data.contains (pointer)
-      || m_env.programs_blocks.contains (range::of (pointer, 1))
+      || m_env.managed_blocks.contains (range::of (pointer, 1))
+      || (m_env.has_had_blocks && !m_env.block_holding (pointer).empty ())
       || !is_readable (pointer)
       || m_env.calls.is_accessible_ptr (m_env.ord, as_pointer (pointer), 1)
              == gomp_access_driver_memory)

@@ -137,6 +137,7 @@ map_table::erase (mapping &head)
     erase_within (pointer_readers, host);
     erase_within (pointer_writers, host);
     erase_within (slot_owners, host);
+    erase_within (possible_allocatables, host);
     erase_within (allocatables, host);
     if (m_indexed && !host.empty ())
       m_by_device.erase (editable (*place));

@@ -259,13 +259,24 @@ public:
   /* Where acc_map_data has been given no bytes.  */
   std::multiset<uintptr_t> empty_associations;
 
-  /* The data that allocatables.h has mapped, by the address of its descriptor,
-     with what that held then.  */
+  /* See allocatables.h.  These are by the addresses of declared variables: the
+     sizes of those that may be allocatables, and what is known of their data.
+   */
   struct allocation
   {
     range data;
+    /* What the variable held when its data was that.  */
     std::string descriptor;
+    enum
+    {
+      mapped,
+      /* Likewise, but the device's descriptor has yet to lead there.  */
+      moved,
+      /* The program has mapped it, and may have thrown results away.  */
+      in_doubt
+    } state;
   };
+  std::map<uintptr_t, size_t> possible_allocatables;
   std::map<uintptr_t, allocation> allocatables;
 
 private:

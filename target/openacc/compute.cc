@@ -61,7 +61,7 @@ launch::map (const map_list &maps, void *kernel, launch_dims dims,
   m_gpu.require (read_clauses (maps, directive::compute, m_items));
   if (m_env.shares_memory)
     allow_absence (m_items, directive::compute);
-  m_gpu.require (map_allocatables (m_env, m_items, map_present));
+  m_gpu.require (map_allocatables (m_env, m_items, false));
   /* A profiling tool expects the events of each copy.  */
   if (!m_queue && !observed)
     keep_in_place (m_env, m_items);

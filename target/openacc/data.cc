@@ -40,9 +40,8 @@ take_step (device &gpu, async_queue *on, directive what,
   transfer work (gpu.env, on, entered.addresses.get_allocator ().resource ());
   if (gpu.env.shares_memory)
     allow_absence (items, what);
-  if (what == directive::update || what == directive::data)
-    gpu.require (map_allocatables (
-        gpu.env, items, what == directive::update ? map_forced : map_present));
+  if (!leaves (what))
+    gpu.require (map_allocatables (gpu.env, items, what == directive::update));
   if (what == directive::update)
     gpu.require (map_update (gpu.env, items, work));
   else if (leaves (what))

@@ -11,6 +11,8 @@
 #include "target/tasks/fortran-code.h"
 #include "target/tasks/teamless.h"
 
+#include <thread>
+
 namespace gomp::target
 {
 namespace
@@ -206,6 +208,18 @@ await_crossed_jobs (device &dev, const map_list &maps, construct_kind kind)
     teamless::await (depend_on_all_memory ());
 }
 
+/* If GCC has seen that a region has no end, it leaves no code after the call,
+   which then must not return.  Such a region is there to call exit.  But one
+   that the optimizer finds endless later looks the same, and may be a server
+   for the code that follows.  So the wait is limited.  */
+void
+give_time_to_exit ()
+{
+  std::this_thread::sleep_for (std::chrono::seconds (2));
+  if (dying () || exiting ())
+    await_end_of_process ();
+}
+
 /* The device on which WHAT can run, or null.  Fills in its kernel and launch.
  */
 device *
@@ -263,18 +277,22 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
 
   if (!is_region && what.kind != construct_kind::update)
     await_fortran_regions ();
-  /* GCC leaves no code after the call for such a region, so we cannot return.
-   */
-  if (is_region && (flags & flag_nowait)
-      && dev->env.calls.never_returns (what.kernel))
-    flags &= ~flag_nowait;
   what.nowait = flags & flag_nowait;
   std::pmr::monotonic_buffer_resource memory (std::pmr::new_delete_resource ());
   what.maps = expand_iterators (dev->env, what.maps, memory);
   what.maps = make_allocators (dev->env, what.maps, memory);
   if (depend || (flags & flag_nowait)
       || (is_region ? fortran::found () : stock ().omp_get_cancellation ()))
-    return perform_task (*dev, what, flags & flag_nowait, depend, memory);
+    {
+      const bool endless = is_region && what.nowait
+                           && dev->env.calls.never_returns (what.kernel);
+      if (endless && may_wait_for_tasks ())
+        await_dependences (depend);
+      perform_task (*dev, what, what.nowait, depend, memory);
+      if (endless)
+        give_time_to_exit ();
+      return;
+    }
   await_crossed_jobs (*dev, what.maps, what.kind);
   run_now (*dev, what);
 }

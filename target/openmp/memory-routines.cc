@@ -19,21 +19,19 @@ static void *
 note_programs_block (data_environment &env, void *block, size_t size,
                      bool managed)
 {
-  if (block && observed ())
-    notify<&observer::allocate> (device_of (env),
-                                 range::of (as_address (block), size), false);
-  std::lock_guard guard (env.lock);
   if (!block)
     return nullptr;
   const range bytes = range::of (as_address (block), size);
-  if (auto &spare = env.spare_block_entry)
+  if (observed ())
+    notify<&observer::allocate> (device_of (env), bytes, false);
+  env.programs_blocks++;
+  env.has_had_blocks.store (true, std::memory_order_relaxed);
+  if (managed)
     {
-      spare.key () = bytes;
-      spare.mapped () = managed;
-      env.programs_blocks.insert (std::move (spare));
+      std::lock_guard guard (env.lock);
+      env.has_had_managed_blocks = true;
+      env.managed_blocks.insert (bytes);
     }
-  else
-    env.programs_blocks[bytes] = managed;
   return block;
 }
 
@@ -48,15 +46,22 @@ allocate_for_program (data_environment &env, size_t size, bool managed)
 bool
 free_for_program (data_environment &env, void *block)
 {
-  std::unique_lock guard (env.lock);
-  auto known = env.programs_blocks.extract (range::of (as_address (block), 1));
-  const range bytes = known ? known.key () : range{};
-  const bool managed = known && known.mapped ();
-  env.spare_block_entry = std::move (known);
-  guard.unlock ();
-  if (!bytes.empty () && observed ())
-    notify<&observer::allocate> (device_of (env), bytes, true);
-  return (managed ? env.calls.managed_free : env.calls.free) (env.ord, block);
+  range managed;
+  if (env.has_had_managed_blocks)
+    {
+      std::lock_guard guard (env.lock);
+      if (const auto known
+          = env.managed_blocks.extract (range::of (as_address (block), 1)))
+        managed = known.value ();
+    }
+  if (observed ())
+    if (const range bytes
+        = managed.empty () ? env.block_holding (as_address (block)) : managed;
+        !bytes.empty ())
+      notify<&observer::allocate> (device_of (env), bytes, true);
+  env.programs_blocks--;
+  return (managed.empty () ? env.calls.free : env.calls.managed_free) (env.ord,
+                                                                       block);
 }
 
 /* Managed memory serves the regions that fall back to the host, and also those

@@ -65,6 +65,12 @@ CASE (start_again_after_reset)
   /* { dg-runtimes full } */
   for (int round = 0; round < 3; round++)
     {
+      if (round == 2)
+        {
+          void *first = omp_target_alloc (MIB, 0);
+          CHECK (first);
+          omp_target_free (first, 0);
+        }
       int x = increment (round);
 #pragma omp parallel num_threads(1)
 #pragma omp target nowait map(x)

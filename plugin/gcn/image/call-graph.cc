@@ -174,7 +174,8 @@ call_graph::mark_libraries ()
   for (size_t n : reached_from (std::move (roots)))
     {
       function &f = m_functions[n];
-      f = { .in_library = true,
+      f = { .ends = f.ends,
+            .in_library = true,
             .is_malloc = f.is_malloc,
             .is_allocator = f.is_allocator };
     }

@@ -3,8 +3,8 @@
 
 module fields
   implicit none
-  integer, allocatable :: a(:), table(:, :), step
-  !$acc declare create(a, table, step)
+  integer, allocatable :: a(:), next(:), table(:, :), step
+  !$acc declare create(a, next, table, step)
 contains
   integer function from_table (i)
     !$acc routine seq
@@ -48,13 +48,53 @@ contains
     !$acc end serial
     if (other(n) /= 8) stop 4
   end subroutine
+
+  subroutine swap
+    integer, allocatable :: spare(:)
+    integer :: round, i
+
+    allocate (a(8), next(8), source=0)
+    do round = 1, 5
+      !$acc parallel loop present(a, next)
+      do i = 1, 8
+        next(i) = a(i) + 1
+      end do
+      call move_alloc (a, spare)
+      call move_alloc (next, a)
+      call move_alloc (spare, next)
+    end do
+    !$acc update self(a)
+    if (any(a /= 5)) stop 5
+  end subroutine
+
+  subroutine discard
+    allocate (a(8), source=1)
+    !$acc serial copyin(a)
+    a(1) = 2
+    !$acc end serial
+    !$acc update self(a)
+  end subroutine
 end module
 
 program acc_declared
   use fields
-  call run (10)
-  call use_other_array (10)
-  call run (10)
-  call run (300)
-  call use_other_array (300)
+  character(20) :: name
+
+  call get_command_argument (1, name)
+  select case (name)
+  case ('reallocated')  ! { dg-case reallocated }
+    call run (10)
+    call use_other_array (10)
+    call run (10)
+    call run (300)
+    call use_other_array (300)
+  case ('swapped')  ! { dg-case swapped }
+    call swap
+  case ('discarded')  ! { dg-case discarded }
+    ! { dg-shouldfail "the host's copy may be stale" }
+    ! { dg-output "is not mapped" }
+    call discard
+  case default
+    stop 9
+  end select
 end program

@@ -5,6 +5,7 @@
 #include "../support/openmp.h"
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +64,7 @@ static void *
 outlive_main_thread (void *main_thread)
 {
   CHECK (pthread_join ((pthread_t)main_thread, NULL) == 0);
+  CHECK (prctl (PR_SET_NAME, "cuda0") == 0);
   increment_slowly (0);
   usleep (400000);
   increment_slowly (0);
@@ -88,6 +90,38 @@ CASE (region_without_an_end)
     {
 #pragma omp target nowait
       linger (0.1), exit (2 + on_device ());
+    }
+  int status;
+  CHECK (wait (&status) > 0 && WIFEXITED (status));
+  printf ("status %d\n", WEXITSTATUS (status));
+  CHECK (increment (0) == 1);
+}
+
+#pragma omp declare target
+static volatile int request;
+
+static void
+serve (void)
+{
+  while (!request)
+    ;
+  exit (request + on_device ());
+}
+#pragma omp end declare target
+
+/* Here it does, though the kernel has no end either.  */
+CASE (region_that_serves_the_host)
+{
+  /* { dg-runtimes full } */
+  /* { dg-output "status 5\n" } */
+  if (fork () == 0)
+    {
+#pragma omp target nowait
+      serve ();
+      request = 4;
+#pragma omp target update to(request)
+#pragma omp taskwait
+      abort ();
     }
   int status;
   CHECK (wait (&status) > 0 && WIFEXITED (status));
