@@ -65,11 +65,7 @@ reverse_copies::fetch_maps (size_t count, uintptr_t addresses, uintptr_t sizes,
               size_array = range::of (sizes, count * sizeof *host_sizes);
   m_span = m_needed = address_array;
   if (m_env.settings.target_prefetch)
-    {
-      const auto [start, end]
-          = m_env.calls.block_holding (m_env.ord, as_pointer (addresses));
-      m_stacks = { start, end };
-    }
+    m_stacks = m_env.block_holding (addresses);
 
   bool has_kinds = false, has_sizes = false;
   if (is_constant (kinds))
