@@ -49,8 +49,9 @@ private:
 };
 
 /* For a call in which a driver may start threads.  Those then take none of the
-   program's signals, and last-thread.h knows them by their name.  That has the
-   caller's number, so that the caller is not taken for one of them.  */
+   program's signals, and plugin/device/last-thread.h knows them by their name.
+   That has the caller's number, so that the caller is not taken for one of
+   them.  */
 class starting_driver_threads
 {
 public:

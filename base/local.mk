@@ -12,8 +12,6 @@ base_sources = \
   base/inheritance.h \
   base/kernel-names.cc \
   base/kernel-names.h \
-  base/last-thread.cc \
-  base/last-thread.h \
   base/launch-args.h \
   base/launchers.cc \
   base/launchers.h \
@@ -39,8 +37,6 @@ base_sources = \
   base/stack.h \
   base/status.cc \
   base/status.h \
-  base/streaming-copy.cc \
-  base/streaming-copy.h \
   base/support-libraries.h \
   base/threads.cc \
   base/threads.h \

@@ -19,6 +19,8 @@ plugin_common_sources = \
   plugin/device/device.h \
   plugin/device/fault-report.cc \
   plugin/device/fp-environment.h \
+  plugin/device/last-thread.cc \
+  plugin/device/last-thread.h \
   plugin/device/report.cc \
   plugin/device/report.h \
   plugin/device/stock-threads.cc \
@@ -65,6 +67,8 @@ plugin_common_sources = \
   plugin/queue/recent-launches.h \
   plugin/queue/staging.cc \
   plugin/queue/staging.h \
+  plugin/queue/streaming-copy.cc \
+  plugin/queue/streaming-copy.h \
   plugin/queue/ticket.h
 
 plugin_ptx_sources = \

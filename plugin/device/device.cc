@@ -1,12 +1,12 @@
 #include "plugin/device/device.h"
 
 #include "base/backoff.h"
-#include "base/last-thread.h"
 #include "base/misspellings.h"
 #include "base/process.h"
 #include "plugin/abi/client.h"
 #include "plugin/abi/info.h"
 #include "plugin/device/fp-environment.h"
+#include "plugin/device/last-thread.h"
 #include "plugin/device/report.h"
 #include "plugin/device/stock-threads.h"
 #include "plugin/device/traced-work.h"

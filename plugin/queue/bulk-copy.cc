@@ -1,9 +1,9 @@
 #include "plugin/queue/bulk-copy.h"
 
 #include "base/backoff.h"
-#include "base/streaming-copy.h"
 #include "plugin/device/traced-work.h"
 #include "plugin/queue/overlapped-downloads.h"
+#include "plugin/queue/streaming-copy.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,8 +1,8 @@
 #include "plugin/queue/overlapped-downloads.h"
 
 #include "base/backoff.h"
-#include "base/streaming-copy.h"
 #include "plugin/device/traced-work.h"
+#include "plugin/queue/streaming-copy.h"
 
 namespace gomp::plugin
 {

@@ -3,12 +3,9 @@
 #include "base/backoff.h"
 #include "base/launch-args.h"
 #include "base/settings.h"
-#include "base/streaming-copy.h"
 #include "testsuite/host/testing.h"
 
 #include <cstdlib>
-#include <cstring>
-#include <numeric>
 
 using namespace gomp;
 using namespace std::chrono_literals;
@@ -136,18 +133,4 @@ TEST_CASE ("polling ends at the first success or failure")
   CHECK (poll_until (false, [] { return result<bool> (failure ("no")); })
              .message ()
          == "no"s);
-}
-
-TEST_CASE ("a copy past the caches is exact at any alignment")
-{
-  std::array<unsigned char, 400> source;
-  std::iota (source.begin (), source.end (), 1);
-  for (size_t start = 0; start <= 64; start++)
-    for (size_t size : { 0, 1, 63, 64, 65, 127, 128, 300 })
-      {
-        decltype (source) copied = {}, expected = {};
-        copy_past_caches (&copied[start], &source[3], size);
-        memcpy (&expected[start], &source[3], size);
-        REQUIRE (copied == expected);
-      }
 }

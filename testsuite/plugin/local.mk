@@ -13,7 +13,8 @@ unit_test_sources = \
   testsuite/plugin/ptx/round-trip.h \
   testsuite/plugin/ptx/samples.h \
   testsuite/plugin/ptx/values.cc \
-  testsuite/plugin/queue.cc
+  testsuite/plugin/queue.cc \
+  testsuite/plugin/streaming-copy.cc
 
 check_PROGRAMS += testsuite/plugin/tests
 doctest_programs += testsuite/plugin/tests

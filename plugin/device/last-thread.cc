@@ -1,4 +1,4 @@
-#include "base/last-thread.h"
+#include "plugin/device/last-thread.h"
 
 #include "base/inheritance.h"
 #include "base/threads.h"
@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace gomp
+namespace gomp::plugin
 {
 
 using namespace std::chrono_literals;
@@ -112,4 +112,4 @@ exit_with_last_thread ()
     pthread_setspecific (key, &key);
 }
 
-} // namespace gomp
+} // namespace gomp::plugin

@@ -1,11 +1,11 @@
 /* Copies in host memory that bypass the caches.  */
 
-#ifndef GOMP_BASE_STREAMING_COPY_H
-#define GOMP_BASE_STREAMING_COPY_H
+#ifndef GOMP_PLUGIN_QUEUE_STREAMING_COPY_H
+#define GOMP_PLUGIN_QUEUE_STREAMING_COPY_H
 
 #include <cstddef>
 
-namespace gomp
+namespace gomp::plugin
 {
 
 /* Like memcpy, for a part of a copy that is too large for the caches.  It does
@@ -13,6 +13,6 @@ namespace gomp
    copy of that size.  */
 void copy_past_caches (void *destination, const void *source, size_t size);
 
-} // namespace gomp
+} // namespace gomp::plugin
 
 #endif

@@ -1,4 +1,4 @@
-#include "base/streaming-copy.h"
+#include "plugin/queue/streaming-copy.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <immintrin.h>
 #endif
 
-namespace gomp
+namespace gomp::plugin
 {
 
 #ifdef __x86_64__
@@ -67,4 +67,4 @@ copy_past_caches (void *destination, const void *source, size_t size)
 
 #endif
 
-} // namespace gomp
+} // namespace gomp::plugin
