@@ -134,6 +134,8 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/lowering/frames.cc \
   plugin/nvptx/ptx/lowering/pairs.cc \
   plugin/nvptx/ptx/lowering/teams.cc \
+  plugin/nvptx/ptx/mending.cc \
+  plugin/nvptx/ptx/mending.h \
   plugin/nvptx/ptx/options.cc \
   plugin/nvptx/ptx/options.h \
   plugin/nvptx/ptx/passes/address-spaces.cc \

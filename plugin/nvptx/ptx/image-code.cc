@@ -2,8 +2,8 @@
 
 #include "plugin/nvptx/ptx/ir/text.h"
 #include "plugin/nvptx/ptx/libm/elementary.h"
+#include "plugin/nvptx/ptx/mending.h"
 #include "plugin/nvptx/ptx/passes/check-accesses.h"
-#include "plugin/nvptx/ptx/passes/passes.h"
 #include "plugin/nvptx/ptx/pipeline.h"
 #include "plugin/nvptx/ptx/runtime.h"
 
@@ -137,6 +137,14 @@ image_code::edit_general_kernels ()
     if (m_module.items[each].what == item::kind::kernel
         && m_module.items[each].defined && !moved.contains (each))
       staying.push_back (each);
+  /* A kernel that stays may call through any pointer.  */
+  std::vector<symbol> roots = staying;
+  if (moved.size () < m_kernels.size ())
+    for (symbol each = 0; each < m_module.items.size (); each++)
+      if (const item &named = m_module.items[each];
+          named.visible || named.what == item::kind::variable)
+        roots.push_back (each);
+  keep_polling_from (m_module, roots, moved, m_edits);
   if (has_checks)
     for (symbol each : staying)
       set_stack_limit (m_module, each, m_edits);
@@ -245,58 +253,6 @@ image_code::total_size () const
   return m_calls->total_size ();
 }
 
-/* The function WHICH, as EDITS have left it.  */
-static function
-as_edited (const module &code, const function_edits &edits, symbol which)
-{
-  const auto edited = edits.find (which);
-  return edited != edits.end () ? edited->second : parse_function (code, which);
-}
-
-/* The changes that a function needs even if no kernel is rebuilt.  */
-static bool
-mend (function &f, const module &code)
-{
-  const bool has_masks = mask_atomic_arguments (f, code);
-  return reconverge_after_calls (f, code) || has_masks;
-}
-
-static bool
-may_need_mending (const item &defined, const piece &home)
-{
-  const std::string_view body (defined.name.end (), defined.text.end ());
-  return is_narrow_atomic (defined.name)
-         || body.find (defined.name) != body.npos
-         || std::ranges::any_of (
-             std::array{ "malloc", "free", "vprintf" }, [&] (const char *name) {
-               return home.names.contains (name)
-                      && defined.text.find (name) != defined.text.npos;
-             });
-}
-
-/* A function that cannot be read is left as it is.  */
-void
-image_code::mend_functions (function_edits &edits) const
-{
-  for (symbol which = 0; which < m_module.items.size (); which++)
-    try
-      {
-        const item &each = m_module.items[which];
-        if (!each.defined || each.what != item::kind::function
-            || each.piece >= m_pieces
-            || !may_need_mending (each, m_module.pieces[each.piece]))
-          continue;
-        function f = as_edited (m_module, edits, which);
-        if (const bool mended = mend (f, m_module);
-            call_self_by_address (f) || mended)
-          edits[which] = std::move (f);
-      }
-    catch (const malformed &)
-      {
-        continue;
-      }
-}
-
 base_module
 image_code::base () const
 {
@@ -308,7 +264,7 @@ image_code::base () const
   if (m_module.find_visible ("gomp_nvptx_main") != none)
     wanted.added = { m_module.find_visible ("__gomp_stack_overflow") };
   wanted.edits = m_edits;
-  mend_functions (wanted.edits);
+  mend_functions (m_module, m_pieces, wanted.edits);
   if (m_options.checks)
     check_base_accesses (m_module, wanted);
   if (m_options.runs (pass::team_exit))
@@ -438,6 +394,7 @@ image_code::build_unchanged (size_t index, const std::string &reason) const
   if (m_options.runs (pass::stack_checks)
       && secure_stacks (m_module, kernel, edits, made.traits))
     set_stack_limit (m_module, kernel, edits);
+  keep_polling_from (m_module, { kernel }, {}, edits);
   auto parse = [&] (symbol which) {
     function f = as_edited (m_module, edits, which);
     mend (f, m_module);

@@ -93,7 +93,6 @@ private:
   void link_runtime ();
   kernel_entry examine (symbol kernel);
   void edit_general_kernels ();
-  void mend_functions (std::unordered_map<symbol, function> &) const;
   std::string
   print_module (function kernel, unsigned least_target,
                 std::vector<symbol> &variables,

@@ -237,6 +237,22 @@ TEST_CASE (
   CHECK (occurrences (base ("frob [gomp_global_icv];"), "__gomp_block_") == 0);
 }
 
+TEST_CASE ("a kernel that is not rebuilt still polls")
+{
+  auto polls = [] (const std::string &step) {
+    return occurrences (
+        base_with_library (
+            ".global .u32 flag[2]; .func wait { .reg .u32 %r,%i; .reg .pred %p;"
+            "mov.u32 %i,0; $again: ld.global.u32 %r,[flag+4];"
+            + step
+            + "setp.ne.u32 %p,%r,%i; @%p bra $again; ld.global.u32 %r,[flag]; }"
+              ".visible .entry e { call wait; }"),
+        "ld.volatile.u32");
+  };
+  const size_t others = polls ("add.u32 %i,%i,1;");
+  CHECK (polls ("") == others + 1);
+}
+
 TEST_CASE ("a call to the host keeps the fences that the host needs")
 {
   auto fences = [] (const std::string &lock, const std::string &in_loop,

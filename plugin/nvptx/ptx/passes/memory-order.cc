@@ -73,21 +73,62 @@ locks_in_simd (function &f, const call_graph &calls)
   });
 }
 
+/* The plain loads with which F, in SSA form, polls memory that others reach. */
+static std::vector<instruction *>
+plain_polls (function &f, const definitions &made)
+{
+  const std::vector<site> polls = polling_reads (f, control_flow (f), made);
+  std::vector<instruction *> found;
+  if (polls.empty ())
+    return found;
+  const addresses pointers (f);
+  for (const site &each : polls)
+    if (each->op == opcode::ld && !each->is_ordered ()
+        && !pointers.is_private (*each.what) && each->where != space::local
+        && each->where != space::constant)
+      found.push_back (each.what);
+  return found;
+}
+
+/* The analysis needs a copy in SSA form, whose loads have their numbers in
+   place of their offsets.  */
+bool
+keep_polling (function &f, const module &code)
+{
+  if (f.has (opcode::opaque))
+    return false;
+  std::vector<instruction *> loads;
+  for (instruction &each : f.instructions ())
+    if (each.op == opcode::ld)
+      loads.push_back (&each);
+
+  function copy = f;
+  int64_t number = 0;
+  for (instruction &each : copy.instructions ())
+    if (each.op == opcode::ld)
+      each.offset = ++number;
+  make_frames_static (copy, code);
+  remove_guards (copy);
+  enter_ssa (copy);
+  const std::vector<bool> escapes = addresses (copy).escapes;
+  for (size_t i = 0; i < escapes.size (); i++)
+    if (!escapes[i])
+      copy.variables[i].owner = unit::lane;
+
+  const std::vector<instruction *> polls
+      = plain_polls (copy, definitions (copy));
+  for (const instruction *each : polls)
+    if (each->offset > 0 && each->offset <= number)
+      loads[each->offset - 1]->spelling = ".volatile";
+  return !polls.empty ();
+}
+
 bool
 order_memory (function &f)
 {
-  const control_flow flow (f);
   const definitions made (f);
-  const std::vector<site> polls = polling_reads (f, flow, made);
-  if (!polls.empty ())
-    {
-      const addresses pointers (f);
-      for (const site &each : polls)
-        if (each->op == opcode::ld && !each->is_ordered ()
-            && !pointers.is_private (*each.what) && each->where != space::local
-            && each->where != space::constant)
-          each->spelling = ".volatile";
-    }
+  for (instruction *each : plain_polls (f, made))
+    each->spelling = ".volatile";
 
   const bool communicates
       = std::ranges::any_of (f.instructions (), [] (const instruction &each) {

@@ -169,6 +169,10 @@ bool locks_in_simd (function &, const call_graph &);
    Drops the barriers of one thread.  */
 bool order_memory (function &);
 
+/* Does the first of those to a function that is freshly parsed, and tells
+   whether it has changed.  */
+bool keep_polling (function &, const module &);
+
 /* Makes the lanes wait for each other at the end of each OpenACC vector loop.
  */
 void join_vector_loops (function &);
