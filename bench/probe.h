@@ -56,20 +56,28 @@ by_value (const void *x, const void *y)
   return (d > 0) - (d < 0);
 }
 
-/* Median time of RUN after two warm-up calls: at least 5 calls, then as many
-   as fit in seconds_per_row.  */
+/* The median time of RUN, after two calls to warm up.  It runs at least 5
+   times, and for seconds_per_row.  A machine's speed changes from one
+   millisecond to the next, so the samples are spread evenly over that time.  */
 static inline double
 median_seconds (void (*run) (void))
 {
-  static double samples[2000];
+  enum
+  {
+    MOST = 2000
+  };
+  static double samples[MOST];
   run (), run ();
   int n = 0;
-  for (double end = now () + seconds_per_row;
-       n < 5 || (n < 2000 && now () < end); n++)
+  const double first = now ();
+  for (double end = first;
+       n < 5 || (n < MOST && end < first + seconds_per_row);)
     {
-      double start = now ();
+      const double start = now ();
       run ();
-      samples[n] = now () - start;
+      end = now ();
+      if (start >= first + seconds_per_row * n / MOST)
+        samples[n++] = end - start;
     }
   qsort (samples, n, sizeof *samples, by_value);
   return samples[n / 2];
