@@ -74,6 +74,14 @@ thread_id ()
 }
 
 bool
+at_main_thread_exit (void (*function) (void *))
+{
+  pthread_key_t key;
+  return thread_id () == getpid () && pthread_key_create (&key, function) == 0
+         && pthread_setspecific (key, "any value but null") == 0;
+}
+
+bool
 on_own_thread ()
 {
   return is_own;

@@ -38,6 +38,11 @@ result<thread> start_thread (const char *name, std::function<void ()> body,
 /* The kernel's number for the calling thread.  */
 pid_t thread_id ();
 
+/* If the caller is the main thread, has FUNCTION called should it end by
+   pthread_exit, and gives true.  The C library then runs no destructor of a
+   thread_local.  */
+bool at_main_thread_exit (void (*function) (void *));
+
 /* Whether start_thread made the calling thread.  */
 bool on_own_thread ();
 

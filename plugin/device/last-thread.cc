@@ -105,11 +105,8 @@ start_watching (void *)
 void
 exit_with_last_thread ()
 {
-  static pthread_key_t key;
-  if (thread_id () != getpid ())
+  if (!at_main_thread_exit (start_watching))
     start_watching (nullptr);
-  else if (pthread_key_create (&key, start_watching) == 0)
-    pthread_setspecific (key, &key);
 }
 
 } // namespace gomp::plugin

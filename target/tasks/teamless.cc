@@ -250,17 +250,10 @@ end_thread (void *)
   delete graph;
 }
 
-/* The C library destroys this when the thread ends, and first thing in exit.
-   But for the main thread's pthread_exit it runs only the destructors of keys.
- */
+/* The C library destroys this when the thread ends, and first thing in exit. */
 struct wait_at_thread_end
 {
-  wait_at_thread_end ()
-  {
-    static pthread_key_t key;
-    if (thread_id () == getpid () && pthread_key_create (&key, end_thread) == 0)
-      pthread_setspecific (key, this);
-  }
+  wait_at_thread_end () { at_main_thread_exit (end_thread); }
   ~wait_at_thread_end () { end_thread (this); }
 };
 
