@@ -11,7 +11,9 @@
 #include "target/tasks/fortran-code.h"
 #include "target/tasks/teamless.h"
 
+#include <cstring>
 #include <thread>
+#include <unwind.h>
 
 namespace gomp::target
 {
@@ -209,9 +211,27 @@ await_crossed_jobs (device &dev, const map_list &maps, construct_kind kind)
 }
 
 /* If GCC has seen that a region has no end, it leaves no code after the call,
-   which then must not return.  Such a region is there to call exit.  But one
-   that the optimizer finds endless later looks the same, and may be a server
-   for the code that follows.  So the wait is limited.  */
+   which then must not return.  That is certain if the call is the last
+   instruction of its function.  */
+bool
+is_last_instruction (const void *return_address)
+{
+  /* The unwinder looks up the byte before the address that it is given.  */
+  auto *next = static_cast<char *> (const_cast<void *> (return_address));
+  void *const caller = _Unwind_FindEnclosingFunction (next);
+  auto is_outside = [&] (char *byte) {
+    return _Unwind_FindEnclosingFunction (byte + 1) != caller;
+  };
+  /* At -O0, x86-64 code still pops the arguments, by "add $N, %rsp".  */
+  return caller
+         && (is_outside (next)
+             || (is_outside (next + 4)
+                 && strncmp (next, "\x48\x83\xc4", 3) == 0));
+}
+
+/* Elsewhere the code that follows may be another branch's.  Or the optimizer
+   has found the region endless only later, and it may serve that code.  So the
+   caller waits, but not for ever.  */
 void
 give_time_to_exit ()
 {
@@ -288,6 +308,8 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
                            && dev->env.calls.never_returns (what.kernel);
       if (endless && may_wait_for_tasks ())
         await_dependences (depend);
+      if (endless && is_last_instruction (program_call::caller ()))
+        return run_now (*dev, what);
       perform_task (*dev, what, what.nowait, depend, memory);
       if (endless)
         give_time_to_exit ();

@@ -97,6 +97,24 @@ CASE (region_without_an_end)
   CHECK (increment (0) == 1);
 }
 
+static __attribute__ ((noipa)) void
+exit_late (void)
+{
+#pragma omp target nowait
+  linger (2.5), exit (2 + on_device ());
+}
+
+CASE (region_that_exits_late)
+{
+  /* { dg-output "status 3\n" } */
+  if (fork () == 0)
+    exit_late ();
+  int status;
+  CHECK (wait (&status) > 0 && WIFEXITED (status));
+  printf ("status %d\n", WEXITSTATUS (status));
+  CHECK (increment (0) == 1);
+}
+
 #pragma omp declare target
 static volatile int request;
 
