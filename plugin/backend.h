@@ -90,6 +90,8 @@ struct geometry
   bool self_contained = false;
   /* It keeps these counts to itself, not in variables of its image.  */
   bool has_own_counts = false;
+  /* A signal of the stream may follow it, and replace the driver's wait.  */
+  bool may_signal = false;
 
   /* The threads of a region that asks for no number, where THREADS is only
      their limit; and the compiled form to run, where a kernel has several.  */
@@ -115,10 +117,12 @@ public:
   virtual const char *name () const = 0;
 
   /* Chooses a geometry.  A count that is not positive is left to us.  The last
-     argument says whether the launch will have its arguments as words.  */
-  virtual result<geometry> plan_openmp (int teams, int threads, bool has_words)
+     argument is as in launch_request.  */
+  virtual result<geometry> plan_openmp (int teams, int threads,
+                                        const gomp_offload_words *)
       = 0;
-  virtual result<geometry> plan_openacc (openacc_dims asked, bool has_words)
+  virtual result<geometry> plan_openacc (openacc_dims asked,
+                                         const gomp_offload_words *)
       = 0;
 
   /* As in gomp_offload_extension.  */
@@ -225,10 +229,18 @@ public:
     return false;
   }
 
-  /* The whole of that download has arrived, and nobody will drain the stream.
-   */
+  /* Has END arrive, in a staging chunk, after the present work.  That ends with
+     a launch that may_signal.  Gives false if the stream cannot do it.  */
+  virtual result<bool>
+  signal (carried_word & /* end */)
+  {
+    return false;
+  }
+
+  /* Such a download or signal has arrived.  So the marks up to POINT are
+     reached, and nobody will drain the stream.  */
   virtual void
-  note_arrival ()
+  note_arrival (ticket /* point */)
   {
   }
 
@@ -247,9 +259,9 @@ public:
   }
 
   /* Makes later work wait for the present contents of FIRST, without making
-     the caller wait.  FIRST may belong to another device, or be this stream. If
- it is leased and this one is a user's that needs_staging, it must make progress
- with nobody waiting. */
+     the caller wait.  FIRST may be this stream, or belong to another device.
+     Where it is leased and this one is a user's that needs_staging, it must
+     make progress with nobody waiting.  */
   virtual status follow (stream &first) = 0;
 
   /* Gives the name POINT to the end of the work submitted so far.  Each POINT

@@ -94,6 +94,8 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/analysis/pointer-arguments.h \
   plugin/nvptx/ptx/analysis/schedules.cc \
   plugin/nvptx/ptx/analysis/schedules.h \
+  plugin/nvptx/ptx/analysis/trip-count.cc \
+  plugin/nvptx/ptx/analysis/trip-count.h \
   plugin/nvptx/ptx/analysis/value-numbers.cc \
   plugin/nvptx/ptx/analysis/value-numbers.h \
   plugin/nvptx/ptx/analysis/waiting.cc \

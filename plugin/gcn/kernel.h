@@ -4,6 +4,7 @@
 #define GOMP_PLUGIN_GCN_KERNEL_H
 
 #include "plugin/gcn/geometry.h"
+#include "plugin/gcn/image/team-counts.h"
 
 namespace gomp::plugin::gcn
 {
@@ -23,14 +24,16 @@ struct hsa_kernel final : kernel
   }
 
   result<geometry>
-  plan_openmp (int teams, int threads, bool) override
+  plan_openmp (int teams, int threads, const gomp_offload_words *) override
   {
-    return runs_alone ? plan.alone (needs)
-                      : plan.openmp (teams, threads, needs);
+    geometry size = GOMP_TRY (runs_alone ? plan.alone (needs)
+                                         : plan.openmp (teams, threads, needs));
+    size.has_own_counts = counts;
+    return size;
   }
 
   result<geometry>
-  plan_openacc (openacc_dims dims, bool) override
+  plan_openacc (openacc_dims dims, const gomp_offload_words *) override
   {
     for (unsigned i = 0; i < GOMP_DIM_MAX; i++)
       if (built_in[i] > 0)
@@ -51,6 +54,8 @@ struct hsa_kernel final : kernel
   /* Its image's, for malloc.  */
   void *heap = nullptr;
   size_t heap_bytes = 0;
+  /* Its image's too, with one for each launcher; or null.  */
+  team_counts *counts = nullptr;
 };
 
 } // namespace gomp::plugin::gcn

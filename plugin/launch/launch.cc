@@ -208,7 +208,7 @@ region_launch::finish ()
   m_traced_caller.reset ();
   for (const gomp_offload_copy &each : m_downloads)
     GOMP_CHECK (m_queue.copy (download_request (each, &m_fn.code)));
-  GOMP_CHECK (m_queue.synchronize ());
+  GOMP_CHECK (m_queue.synchronize (scope::ours));
   if (m_carried_to)
     {
       auto *to = static_cast<char *> (m_carried_to);
@@ -230,8 +230,8 @@ region_launch::run ()
     GOMP_CHECK (m_queue.fail (m_queue.serve_until_idle ()));
   if (m_watch)
     GOMP_CHECK (m_watch->stop ());
-  else if (!m_arrivals.empty ())
-    m_queue.watch (m_arrivals);
+  else if (!m_service && m_downloads.empty ())
+    GOMP_CHECK (m_queue.await_kernel (m_size, m_arrivals));
   GOMP_CHECK (finish ());
   if (m_watch)
     {
@@ -307,7 +307,7 @@ download_and_wait (goacc_asyncqueue &queue, const kernel &launched,
       if (started.ok ())
         started = queue.copy (request);
     }
-  GOMP_CHECK (queue.synchronize ());
+  GOMP_CHECK (queue.synchronize (scope::ours));
   for (size_t i = 0; i < chunks.size (); i++)
     if (chunks[i])
       {
@@ -372,6 +372,8 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
   if (scratch && !synchronous)
     queue.then ([scratch = std::move (scratch)] {});
   profile.enqueued ();
+  if (synchronous && downloads.empty ())
+    GOMP_CHECK (queue.await_kernel (size));
   return synchronous ? download_and_wait (queue, code, downloads) : status ();
 }
 
@@ -379,7 +381,7 @@ status
 run_alone (device &dev, kernel &code)
 {
   goacc_asyncqueue &queue = *dev.queues.standard;
-  geometry size = GOMP_TRY (code.plan_openmp (1, 1, false));
+  geometry size = GOMP_TRY (code.plan_openmp (1, 1, nullptr));
   auto scratch = GOMP_TRY (dev.memory.lease_scratch (size.scratch_bytes));
   GOMP_CHECK (queue.launch (
       { code, model::openmp, size, nullptr, scratch->address, nullptr }));

@@ -114,6 +114,8 @@ identify (int ord)
       attribute (CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR));
   gpu.limits.lanes_per_multiprocessor = GOMP_TRY (
       attribute (CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
+  gpu.shares_managed_memory
+      = GOMP_TRY (attribute (CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS));
   gpu.architecture
       = 10
         * GOMP_TRY (attribute (CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));

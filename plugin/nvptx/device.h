@@ -27,6 +27,9 @@ struct identity
   /* As in 90 for sm_90; the last digit is always zero.  */
   unsigned architecture;
   device_limits limits;
+  /* Otherwise the host may use managed memory only after a wait in the driver,
+     even if it has seen the end of each kernel.  */
+  bool shares_managed_memory;
 };
 
 /* Any thread may call any member, but images are loaded one at a time.  */
@@ -65,6 +68,11 @@ public:
   limits () const
   {
     return m_gpu.limits;
+  }
+  bool
+  shares_managed_memory () const
+  {
+    return m_gpu.shares_managed_memory;
   }
   const ptx::options &
   pass_options () const

@@ -158,7 +158,7 @@ plan_block (int threads, device_limits device, const kernel_limits &kernel)
 
 geometry
 openmp_geometry (int teams, int threads, device_limits device,
-                 const kernel_limits &kernel)
+                 const kernel_limits &kernel, const gomp_offload_words *words)
 {
   const ptx::kernel_traits &traits = kernel.traits;
   if (traits.how == mapping::general)
@@ -186,8 +186,12 @@ openmp_geometry (int teams, int threads, device_limits device,
   else if (!traits.allows.threads && !traits.takes_locks && !scratch)
     blocks *= rounds;
 
+  if (const std::optional<uint64_t> most = traits.iterations.bound (words);
+      most && *most < uint64_t{ blocks } * size.threads)
+    blocks = round_up (*most, size.threads) / size.threads;
+
   /* Where blocks cannot wait for the heap, it serves as many threads at once as
- under GCC's own plugin.  */
+     under GCC's own plugin.  */
   if (traits.uses_heap)
     blocks = std::min (blocks,
                        few * few_threads / std::min (size.threads, warp_size));

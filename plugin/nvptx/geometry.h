@@ -35,10 +35,11 @@ struct kernel_limits
    the launch has the thread limit THREADS.  */
 unsigned lanes_wanted (int threads, const ptx::kernel_traits &);
 
-/* TEAMS and THREADS are the launch's arguments.  Device code makes up for the
-   teams that get no block.  */
+/* TEAMS, THREADS and WORDS are the launch's arguments.  Device code makes up
+   for the teams that get no block.  */
 geometry openmp_geometry (int teams, int threads, device_limits,
-                          const kernel_limits &);
+                          const kernel_limits &,
+                          const gomp_offload_words *words = nullptr);
 
 /* The width and the height of a block in an OpenMP launch of that SIZE.  */
 std::pair<unsigned, unsigned> block_shape (const geometry &size);

@@ -48,14 +48,13 @@ public:
   }
 
 private:
-  status link (const image_header &);
+  status link (const image_header &, std::vector<std::string_view> pieces);
   result<std::unique_ptr<kernel>> find_unlisted (const char *name);
 
   cuda_device &m_device;
   mailbox m_mailbox;
   image_modules m_modules;
   ptx::pointer_arguments m_pointers;
-  std::set<std::string_view> m_endless;
 };
 
 result<std::unique_ptr<kernel>>
@@ -113,14 +112,9 @@ endless_regions (std::span<const std::string_view> pieces)
 }
 
 status
-cuda_image::link (const image_header &header)
+cuda_image::link (const image_header &header,
+                  std::vector<std::string_view> pieces)
 {
-  std::vector<std::string_view> pieces;
-  for (auto [text, size] : std::span (header.pieces, header.piece_count))
-    pieces.emplace_back (text, strnlen (text, size));
-  m_pointers.use (pieces);
-  m_endless = endless_regions (pieces);
-
   bool with_builder = indirect_count > 0
                       && !mentions (pieces, "__gomp_indirect_addr_hmap")
                       && defines (pieces, "build_indirect_map")
@@ -149,15 +143,20 @@ cuda_image::link (const image_header &header)
 status
 cuda_image::load (const image_header &header)
 {
-  GOMP_CHECK (link (header));
+  std::vector<std::string_view> pieces;
+  for (auto [text, size] : std::span (header.pieces, header.piece_count))
+    pieces.emplace_back (text, strnlen (text, size));
+  m_pointers.use (pieces);
+  GOMP_CHECK (link (header, pieces));
 
+  const std::set<std::string_view> endless = endless_regions (pieces);
   for (const auto &[name, dims] :
        std::span (header.kernels, header.kernel_count))
     {
       kernels.push_back (std::make_unique<cuda_kernel> (
           m_device, m_mailbox, name, m_modules, kernels.size (),
           openacc_dims{ dims[0], dims[1], dims[2] }));
-      kernels.back ()->never_returns = m_endless.contains (name);
+      kernels.back ()->never_returns = endless.contains (name);
     }
 
   for (const char *name : std::span (header.variables, header.variable_count))

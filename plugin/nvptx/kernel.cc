@@ -18,10 +18,18 @@ cuda_kernel::version_for (ptx::launch_limits limits, unsigned lanes)
   return m_modules->version_for (m_index, limits, lanes);
 }
 
-result<geometry>
-cuda_kernel::plan_openmp (int teams, int threads, bool has_words)
+/* A signal may hold up other streams, so the kernel must not wait for them.  */
+bool
+cuda_kernel::may_signal (const kernel_version &chosen) const
 {
-  const ptx::launch_limits limits = { teams != 0, threads != 0, !has_words };
+  return chosen.limits.traits.never_waits && m_device.shares_managed_memory ();
+}
+
+result<geometry>
+cuda_kernel::plan_openmp (int teams, int threads,
+                          const gomp_offload_words *words)
+{
+  const ptx::launch_limits limits = { teams != 0, threads != 0, !words };
   const kernel_version *chosen = GOMP_TRY (version_for (limits));
   if (unsigned lanes = lanes_wanted (threads, chosen->limits.traits);
       lanes > chosen->limits.most_lanes_per_block)
@@ -30,13 +38,14 @@ cuda_kernel::plan_openmp (int teams, int threads, bool has_words)
   geometry size = m_one_lane
                       ? geometry{ 1, 1, 1, chosen->limits.stack }
                       : openmp_geometry (teams, threads, m_device.limits (),
-                                         chosen->limits);
+                                         chosen->limits, words);
   const ptx::kernel_traits &traits = chosen->limits.traits;
   if (traits.is_miscompiled && !m_has_warned.exchange (true))
     GOMP_PLUGIN_error (
         "warning: the kernel %s may give wrong results, or hang.  %s", m_name,
         traits.remark.c_str ());
   size.has_own_counts = size.self_contained || traits.has_own_counts;
+  size.may_signal = may_signal (*chosen);
   size.version = chosen;
   size.mapping = ptx::name_of (traits.how);
   if (!traits.remark.empty ()
@@ -66,9 +75,9 @@ lanes_of (openacc_dims dims)
 }
 
 result<geometry>
-cuda_kernel::plan_openacc (openacc_dims dims, bool has_words)
+cuda_kernel::plan_openacc (openacc_dims dims, const gomp_offload_words *words)
 {
-  const ptx::launch_limits limits = { .array_only = !has_words };
+  const ptx::launch_limits limits = { .array_only = !words };
   const kernel_version *chosen = GOMP_TRY (version_for (limits));
   dims = dims_for (dims, *chosen);
   if (const uint64_t lanes = lanes_of (dims);
@@ -83,6 +92,7 @@ cuda_kernel::plan_openacc (openacc_dims dims, bool has_words)
     }
 
   geometry size = GOMP_TRY (openacc_geometry (m_name, dims, chosen->limits));
+  size.may_signal = may_signal (*chosen);
   size.version = chosen;
   return size;
 }
@@ -201,6 +211,7 @@ cuda_kernel::can_send (const geometry &size, const copy_request &download) const
   const device_limits device = m_device.limits ();
   const size_t lanes = block_shape (size).first;
   return chosen.limits.traits.sends_result && m_modules->ended_blocks ()
+         && m_device.shares_managed_memory ()
          && download.size <= lanes * word_size
          && (device_address (download.src) | download.size) % word_size == 0
          && size.teams * lanes <= size_t{ device.multiprocessors }

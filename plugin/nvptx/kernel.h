@@ -39,8 +39,9 @@ public:
     return m_name;
   }
   result<geometry> plan_openmp (int teams, int threads,
-                                bool has_words) override;
-  result<geometry> plan_openacc (openacc_dims, bool has_words) override;
+                                const gomp_offload_words *) override;
+  result<geometry> plan_openacc (openacc_dims,
+                                 const gomp_offload_words *) override;
   const gomp_offload_entry_set *takes_words (int teams, int threads,
                                              const unsigned *dims) override;
 
@@ -64,6 +65,7 @@ public:
 private:
   result<const kernel_version *> version_for (ptx::launch_limits,
                                               unsigned lanes = 0);
+  bool may_signal (const kernel_version &) const;
   openacc_dims dims_for (openacc_dims asked, const kernel_version &) const;
 
   cuda_device &m_device;

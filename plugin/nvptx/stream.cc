@@ -64,10 +64,26 @@ cuda_stream::can_carry (const launch_request &request,
                 .can_send (request.size, download);
 }
 
-void
-cuda_stream::note_arrival ()
+/* The driver puts a fence of the system's scope before the write.  Only the
+   standard stream is served: the others run side by side, and share hardware
+   queues, in which the write would hold up what follows it.  */
+result<bool>
+cuda_stream::signal (carried_word &end)
 {
-  note_idle (m_marked);
+  if (m_handle || !later.cuStreamWriteValue32.address)
+    return false;
+  const CUresult code = later.cuStreamWriteValue32 (
+      nullptr, device_address (&end.has_arrived), 1, 0);
+  if (code == CUDA_ERROR_NOT_SUPPORTED)
+    return false;
+  GOMP_CHECK (to_status ("cuStreamWriteValue32", code));
+  return true;
+}
+
+void
+cuda_stream::note_arrival (ticket point)
+{
+  note_idle (std::min (m_marked.load (), point));
 }
 
 result<bool>

@@ -4,6 +4,7 @@
 #include "plugin/device/traced-work.h"
 #include "plugin/queue/queue-set.h"
 
+#include <algorithm>
 #include <cstring>
 
 using namespace gomp;
@@ -333,19 +334,47 @@ goacc_asyncqueue::wait (ticket point)
   });
 }
 
-/* Other threads may have put later work on a queue that is not leased.  */
-void
-goacc_asyncqueue::watch (std::span<carried_word> result)
+/* Waits for WORDS, whose arrival shows that POINT has passed.  After a moment
+   the driver is asked instead, since a kernel that has failed sends none.  */
+status
+goacc_asyncqueue::watch (std::span<carried_word> words, ticket point)
 {
-  if (kind != stream_kind::leased || !owner.spin)
-    return;
   const backoff since_launch (true);
-  for (carried_word &each : result)
+  auto arrives = [&] (carried_word &each) {
     while (!std::atomic_ref (each).load (std::memory_order_acquire).has_arrived)
       if (since_launch.quiet () > 200us)
-        return;
-  native->note_arrival ();
-  passed (m_submitted);
+        return false;
+    return true;
+  };
+  if (std::ranges::all_of (words, arrives))
+    native->note_arrival (point);
+  else
+    GOMP_CHECK (fail (native->drain ()));
+  passed (point);
+  return {};
+}
+
+/* Other threads may have put later work on a queue that is not leased.  So a
+   result does not tell how far such a queue has come.  */
+status
+goacc_asyncqueue::await_kernel (const geometry &size,
+                                std::span<carried_word> carried)
+{
+  const ticket point = newest_covered ();
+  if (owner.spin && !carried.empty () && kind == stream_kind::leased)
+    return watch (carried, point);
+
+  void *chunk = owner.spin && size.may_signal
+                    ? owner.staging.take (sizeof (carried_word))
+                    : nullptr;
+  if (!chunk)
+    return wait ();
+  carried_word &end = *new (chunk) carried_word{};
+  result<bool> signals = native->signal (end);
+  GOMP_CHECK (fail (signals));
+  GOMP_CHECK (*signals ? watch ({ &end, 1 }, point) : wait ());
+  owner.staging.give_back (chunk);
+  return {};
 }
 
 /* Asking the driver takes as long as a whole call to the host, so while calls

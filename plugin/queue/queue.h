@@ -109,10 +109,11 @@ struct goacc_asyncqueue
   result<bool> test ();
   status synchronize (scope = scope::all);
 
-  /* Spins for a moment on the RESULT that the last launch carries.  If that
-     arrives, a later wait has no need of the driver, which is slower to tell.
-   */
-  void watch (std::span<gomp::plugin::carried_word> result);
+  /* Like wait, just after a launch of SIZE.  The driver is slow to tell of the
+     end of a short kernel.  So this watches the result that the launch has
+     CARRIED, or else a word that the stream writes.  */
+  status await_kernel (const gomp::plugin::geometry &size,
+                       std::span<gomp::plugin::carried_word> carried = {});
 
   /* Like wait, but answers the running kernel's calls to the host.  */
   status serve_until_idle ();
@@ -158,6 +159,7 @@ private:
   ticket newest_covered () const;
   void passed (ticket);
   status poll_marks ();
+  status watch (std::span<gomp::plugin::carried_word>, ticket);
 
   status retire ();
 

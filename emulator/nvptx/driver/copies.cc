@@ -287,4 +287,21 @@ cuMemsetD32Async (CUdeviceptr dst, unsigned value, size_t count, CUstream on)
   return CUDA_SUCCESS;
 }
 
+/* The host may be polling that word.  */
+CUresult
+cuStreamWriteValue32 (CUstream on, CUdeviceptr dst, uint32_t value,
+                      unsigned flags)
+{
+  ENTER (context);
+  stream *s = stream_for_work (this_call, on);
+  REFUSE_IF (!s, invalid_handle);
+  REFUSE_IF (
+      flags || dst % sizeof value
+          || !valid (on_device (dst, this_call.current), { sizeof value }),
+      CUDA_ERROR_INVALID_VALUE);
+  auto *word = reinterpret_cast<uint32_t *> (host_view (pointer (dst)));
+  submit (*s, [=] { __atomic_store_n (word, value, __ATOMIC_RELEASE); });
+  return CUDA_SUCCESS;
+}
+
 } // namespace emulator::nvptx

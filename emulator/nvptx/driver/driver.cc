@@ -281,7 +281,7 @@ cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
       registers_per_multiprocessor },
     { 83, true }, /* Whether it has managed memory.  */
     { CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu.reaches_pageable_memory },
-    { 89, true }, /* Whether the host may use that while a kernel runs.  */
+    { CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, true },
     { 97, shared_bytes_per_multiprocessor }, /* A block's, on request.  */
     { 106, 32 },                             /* Blocks on a multiprocessor.  */
   };

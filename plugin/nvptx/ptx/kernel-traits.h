@@ -3,6 +3,8 @@
 #ifndef GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
 #define GOMP_PLUGIN_NVPTX_PTX_KERNEL_TRAITS_H
 
+#include "plugin/nvptx/ptx/analysis/trip-count.h"
+
 #include <bitset>
 #include <compare>
 #include <cstddef>
@@ -62,6 +64,7 @@ struct kernel_traits
      parameters but two.  Those two say which words hold data, not addresses. */
   std::vector<uint8_t> words = {};
   std::bitset<most_words> may_be_data = {};
+  trip_count iterations = {};
 
   /* It is general, but its counts of teams and threads are each block's own. */
   bool has_own_counts = false;
@@ -75,6 +78,8 @@ struct kernel_traits
   bool lanes_wait = false;
   /* It can copy a word for each lane of a block to the host, as it ends.  */
   bool sends_result = false;
+  /* It is known to poll no memory, so its end depends on no other work.  */
+  bool never_waits = false;
   /* It is OpenACC's, and has atomic operations, as a reduction ends with.  */
   bool has_atomics = false;
   /* It is OpenACC's, and a block can have several of its gangs.  */

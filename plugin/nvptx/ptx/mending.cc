@@ -12,8 +12,7 @@ as_edited (const module &code, const function_edits &edits, symbol which)
   return edited != edits.end () ? edited->second : parse_function (code, which);
 }
 
-/* Keeps what CHANGE does to the function WHICH, if it says that it did
- * anything. */
+/* Keeps what CHANGE does to the function WHICH, if it gives true.  */
 static void
 edit (const module &code, function_edits &edits, symbol which,
       const auto &change)

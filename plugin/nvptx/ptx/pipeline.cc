@@ -28,6 +28,7 @@ public:
   void finish_inlining ();
   void read_arguments (launch_limits, kernel_traits &);
   void drop_broadcasts ();
+  void describe_launch (kernel_traits &);
   void find_openacc_locks (kernel_traits &);
   void lower_kernel (const routine &, kernel_traits &);
   void lower_function (const routine &, bool by_lanes);
@@ -406,6 +407,15 @@ pipeline::read_arguments (launch_limits limits, kernel_traits &traits)
     clean ();
 }
 
+/* What lets the host shorten a launch and its wait.  */
+void
+pipeline::describe_launch (kernel_traits &traits)
+{
+  if (traits.how == mapping::flat && m_options->runs (pass::trip_count))
+    traits.iterations = trip_count (f, traits.words);
+  traits.never_waits = m_options->runs (pass::signal) && !polls (f, *m_calls);
+}
+
 /* Such a wait needs the lanes to be independent.  */
 bool
 pipeline::may_wait_for_heap (const routine &facts)
@@ -544,6 +554,7 @@ build_openmp_kernel (const call_graph &calls, const options &chosen,
   work.choose_mapping (limits, traits);
   work.finish_inlining ();
   work.read_arguments (limits, traits);
+  work.describe_launch (traits);
   work.lower_kernel (facts, traits);
   return work.finish_kernel (traits);
 }
@@ -561,6 +572,7 @@ build_openacc_kernel (const call_graph &calls, const options &chosen,
   if (gang_is_warp)
     work.drop_broadcasts ();
   work.read_arguments (limits, traits);
+  work.describe_launch (traits);
   work.find_openacc_locks (traits);
   work.lower_function (*calls.find (kernel), traits.lanes_wait);
   if (gang_is_warp)

@@ -8,7 +8,7 @@
    and with one team.  */
 
 #include "plugin/nvptx/ptx/ir/builder.h"
-#include "plugin/nvptx/ptx/ir/text.h"
+#include "plugin/nvptx/ptx/mending.h"
 #include "plugin/nvptx/ptx/passes/passes.h"
 
 #include <charconv>
@@ -89,9 +89,8 @@ try
 
     function_edits changed = edits;
     auto edit = [&] (symbol which) -> function & {
-      if (!changed.contains (which))
-        changed[which] = parse_function (code, which);
-      return changed[which];
+      function f = as_edited (code, changed, which);
+      return changed[which] = std::move (f);
     };
     for (moved_variable variable : { icvs, teams })
       for (symbol id = 0; variable.original != none && id < code.items.size ();
