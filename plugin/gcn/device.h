@@ -60,10 +60,10 @@ public:
   {
     return m_signals;
   }
-  object_pool<launcher> &
-  launchers ()
+  result<object_pool<launcher>::lease>
+  take_launcher ()
   {
-    return m_launchers;
+    return m_launchers.take (hardware (), m_opened_launchers);
   }
   progress_thread &
   unattended_work ()
@@ -118,6 +118,7 @@ private:
   staging_pool m_staging;
   object_pool<completion> m_signals;
   object_pool<launcher> m_launchers;
+  std::atomic<size_t> m_opened_launchers = 0;
   queue_pool m_queues;
   copy_engines m_engines;
   progress_thread m_progress_thread;

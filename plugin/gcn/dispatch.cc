@@ -26,13 +26,14 @@ struct kernel_arguments
   int32_t arena_bytes;
   int32_t stack_bytes;
 };
-static_assert (sizeof (kernel_arguments) == 56);
 
 struct shared_memory
 {
   kernel_arguments arguments;
+  count_addresses counts;
   alignas (128) output_block output;
 };
+static_assert (offsetof (shared_memory, counts) == count_addresses::place);
 
 /* A fault below this address comes from a null pointer and an offset.  */
 constexpr uint64_t near_null = 64 << 20;
@@ -58,12 +59,14 @@ fence_for_host_call ()
 }
 
 status
-launcher::open (const gpu &where)
+launcher::open (const gpu &where, std::atomic<size_t> &opened)
 {
   memory.reset (
       GOMP_TRY (allocate_from (*where.kernarg, sizeof (shared_memory))));
   output.attach (&static_cast<shared_memory *> (memory.get ())->output);
-  return done.open ();
+  GOMP_CHECK (done.open ());
+  number = opened++;
+  return {};
 }
 
 dispatch::dispatch (hsa_device &device, const launch_request &request)
@@ -97,6 +100,9 @@ dispatch::prepare (launcher &with) const
     .arena_bytes = static_cast<int32_t> (arena_bytes),
     .stack_bytes = static_cast<int32_t> (m_stack.bytes),
   };
+  if (team_counts *own = m_code.counts ? m_code.counts + with.number : nullptr)
+    shared.counts = { own->icvs, m_request.asked.teams == 1 ? &own->only_team
+                                                            : &own->last_team };
   with.output.reset (m_request.kind == model::openmp && size.threads > 1);
 
   /* X counts teams, Y lanes and Z threads.  */
@@ -134,7 +140,7 @@ dispatch::start (const chain_link &after)
                                                      : any));
   if (!queue)
     return false;
-  auto taken = GOMP_TRY (m_device.launchers ().take (m_device.hardware ()));
+  auto taken = GOMP_TRY (m_device.take_launcher ());
   if (!taken)
     return false;
   if (m_guard)

@@ -24,13 +24,15 @@ struct launcher
   /* How many kernels may be on a GPU at once; others wait for a launcher.  */
   static constexpr size_t most = 64;
 
-  status open (const gpu &);
+  /* OPENED counts the device's launchers.  */
+  status open (const gpu &, std::atomic<size_t> &opened);
   bool
   busy () const
   {
     return done.busy ();
   }
 
+  size_t number = 0;
   completion done;
   pool_block memory;
   console output;

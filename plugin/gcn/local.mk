@@ -35,6 +35,8 @@ plugin_gcn_sources = \
   plugin/gcn/image/lane-use.h \
   plugin/gcn/image/lanes.cc \
   plugin/gcn/image/lanes.h \
+  plugin/gcn/image/team-counts.cc \
+  plugin/gcn/image/team-counts.h \
   plugin/gcn/image/team-size.cc \
   plugin/gcn/image/team-size.h \
   plugin/gcn/interop.cc \

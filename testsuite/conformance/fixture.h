@@ -7,7 +7,7 @@
 #include "testsuite/conformance/job.h"
 #include "testsuite/host/device.h"
 
-#include <string_view>
+#include <string>
 
 namespace test::fixture
 {
@@ -15,9 +15,9 @@ namespace test::fixture
 /* As in the name of the plugin's file.  */
 extern const char *const plugin_name;
 
-/* Why the backend cannot pass the case called NAME, or null.  This is called
-   before main.  */
-const char *reason_to_skip (std::string_view name);
+/* Whether each launch of the OpenMP image has its own counts of teams and
+   threads.  */
+extern const bool has_own_counts;
 
 /* Called once in a process, before the plugin is opened.  The device should
    have between 256 MiB and 4 GiB of memory.  */

@@ -35,18 +35,21 @@ CONFORMANCE_CASE ("equal launches of one image overlap, on stacks of their own")
                       launch_arguments (2, 2), true));
 }
 
-CONFORMANCE_CASE ("unequal launches of one image never overlap")
+CONFORMANCE_CASE ("unequal launches overlap only with counts of their own")
 {
   session gpu;
   void *kernel = gpu.openmp.kernel;
+  const bool own = fixture::has_own_counts;
   for (launch_arguments other :
        { launch_arguments (1, 2), launch_arguments (2, 1) })
-    CHECK (!runs_beside (gpu, kernel, launch_arguments (2, 2), kernel, other,
-                         false));
+    CHECK (
+        runs_beside (gpu, kernel, launch_arguments (2, 2), kernel, other, own)
+        == own);
 
   /* Only the device knows these team counts.  */
-  CHECK (!runs_beside (gpu, kernel, launch_arguments (-1, 1), kernel,
-                       launch_arguments (-1, 1), false));
+  CHECK (runs_beside (gpu, kernel, launch_arguments (-1, 1), kernel,
+                      launch_arguments (-1, 1), own)
+         == own);
 }
 
 CONFORMANCE_CASE ("unequal launches of different images overlap")

@@ -5,10 +5,9 @@
 
 #include "testsuite/conformance/fixture.h"
 
-/* Opens a case that every backend must pass, unless it gives a reason.  */
+/* Opens a case that every backend must pass.  */
 #define CONFORMANCE_CASE(NAME)                                                 \
-  TEST_CASE ((NAME) * doctest::test_suite ("conformance")                      \
-             * doctest::skip (test::fixture::reason_to_skip (NAME)))
+  TEST_CASE ((NAME) * doctest::test_suite ("conformance"))
 
 namespace test
 {

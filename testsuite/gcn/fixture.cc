@@ -95,11 +95,7 @@ namespace fixture
 
 const char *const plugin_name = "gcn";
 
-const char *
-reason_to_skip (std::string_view)
-{
-  return nullptr;
-}
+const bool has_own_counts = true;
 
 /* A test's own settings come first, and are kept.  */
 void

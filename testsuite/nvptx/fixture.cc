@@ -10,11 +10,7 @@ namespace test::fixture
 
 const char *const plugin_name = "nvptx";
 
-const char *
-reason_to_skip (std::string_view)
-{
-  return nullptr;
-}
+const bool has_own_counts = false;
 
 void
 prepare ()

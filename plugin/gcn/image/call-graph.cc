@@ -187,26 +187,11 @@ void
 call_graph::add_pointers (const code_object &file)
 {
   function indirect;
-  const Elf64_Ehdr header = file.header ().value_or (Elf64_Ehdr{});
-  auto section = [&] (size_t n) {
-    return file.read<Elf64_Shdr> (header.e_shoff, n).value_or (Elf64_Shdr{});
-  };
-  for (unsigned n = 0; n < header.e_shnum; n++)
-    if (const Elf64_Shdr table = section (n); table.sh_type == SHT_RELA)
-      for (size_t k = 0; k < table.sh_size / sizeof (Elf64_Rela); k++)
-        {
-          const auto entry = file.read<Elf64_Rela> (table.sh_offset, k);
-          if (!entry)
-            break;
-          const auto base = file.read<Elf64_Sym> (
-              section (table.sh_link).sh_offset, ELF64_R_SYM (entry->r_info));
-          const auto named = m_by_address.find (
-              base.value_or (Elf64_Sym{}).st_value + entry->r_addend);
-          if (named != m_by_address.end ()
-              && !m_functions[named->second].is_kernel
-              && !m_functions[named->second].in_library)
-            indirect.callees.push_back (named->second);
-        }
+  for (uint64_t address : file.pointers ())
+    if (const auto named = m_by_address.find (address);
+        named != m_by_address.end () && !m_functions[named->second].is_kernel
+        && !m_functions[named->second].in_library)
+      indirect.callees.push_back (named->second);
 
   for (function &f : m_functions)
     if (f.calls)

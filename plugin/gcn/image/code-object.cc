@@ -42,4 +42,27 @@ code_object::contents (const symbol &named) const
   return { named.size, bytes + start };
 }
 
+std::vector<uint64_t>
+code_object::pointers () const
+{
+  std::vector<uint64_t> found;
+  const Elf64_Ehdr file = header ().value_or (Elf64_Ehdr{});
+  auto section = [&] (size_t n) {
+    return read<Elf64_Shdr> (file.e_shoff, n).value_or (Elf64_Shdr{});
+  };
+  for (unsigned n = 0; n < file.e_shnum; n++)
+    if (const Elf64_Shdr table = section (n); table.sh_type == SHT_RELA)
+      for (size_t k = 0; k < table.sh_size / sizeof (Elf64_Rela); k++)
+        {
+          const auto entry = read<Elf64_Rela> (table.sh_offset, k);
+          if (!entry)
+            break;
+          const auto base = read<Elf64_Sym> (section (table.sh_link).sh_offset,
+                                             ELF64_R_SYM (entry->r_info));
+          found.push_back (base.value_or (Elf64_Sym{}).st_value
+                           + entry->r_addend);
+        }
+  return found;
+}
+
 } // namespace gomp::plugin::gcn

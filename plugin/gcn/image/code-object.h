@@ -48,6 +48,9 @@ struct code_object
 
   /* The bytes that it names, or none if they are not in the file.  */
   code_object contents (const symbol &) const;
+
+  /* The addresses that its relocations put in its data.  */
+  std::vector<uint64_t> pointers () const;
 };
 
 } // namespace gomp::plugin::gcn

@@ -51,6 +51,7 @@ public:
 
   status load_code (std::span<const kernel_needs>);
   status make_heap ();
+  status make_counts ();
   status add_kernel (const image_header::entry &, const kernel_needs &);
   status add_variables (unsigned count);
   std::vector<hsa_kernel *> all_kernels ();
@@ -81,11 +82,12 @@ private:
 
   hsa_device &m_device;
   const code_object m_code;
-  /* What the reader was given instead, if the code had to be changed.  */
-  std::optional<std::string> m_changed_code;
+  /* What the reader is given instead.  */
+  std::string m_changed_code{ m_code.bytes, m_code.size };
+  std::optional<team_counts> m_first_counts;
   hsa_code_object_reader_t m_reader = {};
   hsa_executable_t m_executable = {};
-  pool_block m_heap, m_indirect_index;
+  pool_block m_heap, m_counts, m_indirect_index;
   bool m_has_host_regions = false;
 };
 
@@ -99,10 +101,12 @@ hsa_image::load_code (std::span<const kernel_needs> needs)
   if (std::ranges::any_of (needs, [this] (const kernel_needs &each) {
         return m_device.plan ().may_cut_teams (each);
       }))
-    m_changed_code = with_bounded_teams (m_code, *target.model);
+    bound_teams (m_code, *target.model, m_changed_code);
+  if (m_device.config ().overlap)
+    m_first_counts
+        = give_launches_own_counts (m_code, *target.model, m_changed_code);
   GOMP_CHECK (HSA (hsa_code_object_reader_create_from_memory,
-                   m_changed_code ? m_changed_code->data () : m_code.bytes,
-                   m_code.size, &m_reader));
+                   m_changed_code.data (), m_code.size, &m_reader));
   GOMP_CHECK (HSA (hsa_executable_create_alt, target.profile,
                    HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr,
                    &m_executable));
@@ -153,6 +157,19 @@ hsa_image::make_heap ()
       each->heap_bytes = size;
     }
   return upload (*heap, &size, sizeof size);
+}
+
+status
+hsa_image::make_counts ()
+{
+  if (!m_first_counts)
+    return {};
+  const std::vector<team_counts> table (launcher::most, *m_first_counts);
+  const size_t size = table.size () * sizeof table[0];
+  m_counts.reset (GOMP_TRY (m_device.allocate (size)));
+  for (hsa_kernel *each : all_kernels ())
+    each->counts = static_cast<team_counts *> (m_counts.get ());
+  return upload (m_counts.get (), table.data (), size);
 }
 
 /* Its handle is zero if there is none.  */
@@ -355,6 +372,7 @@ load_image (hsa_device &device, unsigned version, const void *data)
   for (size_t n = 0; n < entries.size (); n++)
     GOMP_CHECK (image->add_kernel (entries[n], needs[n]));
   GOMP_CHECK (image->make_heap ());
+  GOMP_CHECK (image->make_counts ());
   GOMP_CHECK (image->add_variables (*count));
   image->nothing_to_destroy = has_nothing_to_destroy (*header.code);
   if (trace::on () && trace::active ().wants_times ())

@@ -33,19 +33,15 @@ count_waves (std::string_view gpu)
            0xd28a0008, 0x0001000c, 0xbe801d12 };
 }
 
-std::optional<std::string>
-with_bounded_teams (const code_object &file, const processor &gpu)
+void
+bound_teams (const code_object &file, const processor &gpu, std::string &copy)
 {
   const auto named = file.find (STT_FUNC, "gomp_dynamic_max_threads");
   const code_object body = named ? file.contents (*named) : code_object{};
   const auto replacement = count_waves (gpu.name);
-  if (body.size < sizeof replacement)
-    return std::nullopt;
-
-  std::string copy (file.bytes, file.size);
-  memcpy (&copy[body.bytes - file.bytes], replacement.data (),
-          sizeof replacement);
-  return copy;
+  if (body.size >= sizeof replacement)
+    memcpy (&copy[body.bytes - file.bytes], replacement.data (),
+            sizeof replacement);
 }
 
 } // namespace gomp::plugin::gcn

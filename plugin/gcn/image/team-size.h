@@ -11,10 +11,10 @@
 namespace gomp::plugin::gcn
 {
 
-/* A copy of FILE in which no parallel region takes more threads than its
-   work-group has waves.  Gives nothing if FILE starts no parallel regions.  */
-std::optional<std::string> with_bounded_teams (const code_object &file,
-                                               const processor &gpu);
+/* Changes COPY, which has the bytes of FILE, so that no parallel region takes
+   more threads than its work-group has waves.  */
+void bound_teams (const code_object &file, const processor &gpu,
+                  std::string &copy);
 
 } // namespace gomp::plugin::gcn
 

@@ -61,18 +61,18 @@ CASE (teams_beside_a_held_region)
 static int arrived;
 #pragma omp end declare target
 
-/* Tasks keep these kernels on the device's libgomp.  On AMD its counts belong
-   to the image, so the second would have to wait.  */
+/* Tasks keep these kernels on the device's libgomp.  The first team of each
+   waits for the other's, and so reads its counts once both have set theirs.  */
 CASE (teams_of_two_shapes_overlap)
 {
-  /* { dg-require-effective-target offload_target_nvptx } */
   static int seen[2][4];
   for (int k = 0; k < 2; k++)
 #pragma omp target teams num_teams(2 + k) thread_limit(4 - 2 * k) nowait map(  \
         tofrom : seen[k][ : 4])
     {
-      __atomic_fetch_add (&arrived, 1, __ATOMIC_RELAXED);
-      while (__atomic_load_n (&arrived, __ATOMIC_RELAXED) < 5)
+      if (omp_get_team_num () == 0)
+        __atomic_fetch_add (&arrived, 1, __ATOMIC_RELAXED);
+      while (__atomic_load_n (&arrived, __ATOMIC_RELAXED) < 2)
         ;
 #pragma omp parallel
 #pragma omp task
