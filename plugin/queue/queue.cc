@@ -364,9 +364,11 @@ goacc_asyncqueue::await_kernel (const geometry &size,
   if (owner.spin && !carried.empty () && kind == stream_kind::leased)
     return watch (carried, point);
 
-  void *chunk = owner.spin && size.may_signal
-                    ? owner.staging.take (sizeof (carried_word))
-                    : nullptr;
+  if (!owner.spin || !size.may_signal)
+    return wait ();
+  if (kind == stream_kind::standard)
+    owner.staging.prepare ();
+  void *chunk = owner.staging.take (sizeof (carried_word));
   if (!chunk)
     return wait ();
   carried_word &end = *new (chunk) carried_word{};

@@ -289,8 +289,8 @@ cuMemsetD32Async (CUdeviceptr dst, unsigned value, size_t count, CUstream on)
 
 /* The host may be polling that word.  */
 CUresult
-cuStreamWriteValue32 (CUstream on, CUdeviceptr dst, uint32_t value,
-                      unsigned flags)
+cuStreamWriteValue32_v2 (CUstream on, CUdeviceptr dst, uint32_t value,
+                         unsigned flags)
 {
   ENTER (context);
   stream *s = stream_for_work (this_call, on);

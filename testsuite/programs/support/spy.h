@@ -16,6 +16,11 @@ static char spy_trace[256];
 /* The copies to an NVIDIA GPU so far.  */
 static size_t spy_uploads;
 
+/* The words that its streams were asked to write, and the last launch's size.
+ */
+static size_t spy_signals;
+static unsigned spy_blocks, spy_lanes;
+
 /* Set these to a range on each of two GPUs to count the bytes that HSA is asked
    to copy from the first to the second.  */
 static struct
@@ -55,10 +60,12 @@ spy_note_copy (uintptr_t to, uintptr_t from, size_t size)
 #define SPY(NAME, ACTION)                                                      \
   static void *spied_##NAME;                                                   \
   static long spy_##NAME (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d,  \
-                          uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h)  \
+                          uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h,  \
+                          uintptr_t i, uintptr_t j, uintptr_t k)               \
   {                                                                            \
     ACTION;                                                                    \
-    return ((__typeof__ (&spy_##NAME))spied_##NAME) (a, b, c, d, e, f, g, h);  \
+    return ((__typeof__ (&spy_##NAME))spied_##NAME) (a, b, c, d, e, f, g, h,   \
+                                                     i, j, k);                 \
   }
 
 SPY (GOMP_OFFLOAD_openacc_async_dev2host, spy_note_on (e, '<'))
@@ -67,6 +74,8 @@ SPY (GOMP_OFFLOAD_openacc_async_synchronize, spy_note_on (a, '|'))
 SPY (hsa_amd_memory_async_copy, spy_note_copy (a, c, e))
 SPY (cuMemcpyHtoD_v2, spy_uploads++)
 SPY (cuMemcpyHtoDAsync_v2, spy_uploads++)
+SPY (cuStreamWriteValue32_v2, spy_signals++)
+SPY (cuLaunchKernel, (spy_blocks = b, spy_lanes = e))
 
 /* Both plugins are opened, but only the first with devices is watched.  */
 static int
@@ -98,6 +107,8 @@ dlsym (void *handle, const char *name)
   SPY_ON (hsa_amd_memory_async_copy)
   SPY_ON (cuMemcpyHtoD_v2)
   SPY_ON (cuMemcpyHtoDAsync_v2)
+  SPY_ON (cuStreamWriteValue32_v2)
+  SPY_ON (cuLaunchKernel)
   return found;
 }
 
