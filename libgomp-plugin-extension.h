@@ -12,7 +12,7 @@
 
 #include <bitset>
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 13;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 14;
 
 struct gomp_offload_copy
 {
@@ -229,6 +229,12 @@ struct gomp_offload_extension
 
   /* Like GOMP_OFFLOAD_alloc, but says nothing if the device was_reset.  */
   void *(*alloc_unless_reset) (int ord, size_t size);
+
+  /* Like GOMP_OFFLOAD_alloc and free, for a block whose address only one
+     construct knows.  Without a QUEUE, that has ended before the free.  With
+     one it need not have, and the block is for use on that queue alone.  */
+  void *(*alloc_private) (int ord, size_t size, goacc_asyncqueue *queue);
+  bool (*free_private) (int ord, void *block, goacc_asyncqueue *queue);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

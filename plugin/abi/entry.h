@@ -90,6 +90,10 @@ clean_up (Where where, Body &&body)
 /* GOMP_OFFLOAD_alloc, which may be QUIET_IF_RESET.  */
 void *allocate_block (int ord, size_t size, bool quiet_if_reset);
 
+/* As in gomp_offload_extension.  */
+void *allocate_private (int ord, size_t size, goacc_asyncqueue *);
+bool free_private (int ord, void *block, goacc_asyncqueue *);
+
 /* Calls RELEASE, which may wait for the whole device, now or else once no
    kernel can be waiting for the host.  */
 status

@@ -201,6 +201,10 @@ static constexpr gomp_offload_extension extension = {
 
   .alloc_unless_reset
   = [] (int ord, size_t size) { return allocate_block (ord, size, true); },
+
+  .alloc_private = allocate_private,
+
+  .free_private = free_private,
 };
 
 const gomp_offload_extension *

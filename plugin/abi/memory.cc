@@ -10,6 +10,26 @@
 using namespace gomp;
 using namespace gomp::plugin;
 
+/* Tells the tools of BLOCK, unless it is null, and gives it back.  */
+static void *
+note_allocation (int ord, void *block, size_t size)
+{
+  if (block)
+    profile_alloc (block, size);
+  if (block && trace::on ())
+    trace_block (ord, trace::kind::allocation, block, size);
+  return block;
+}
+
+static bool
+note_release (int ord, void *block)
+{
+  profile_free (block);
+  if (trace::on ())
+    trace_block (ord, trace::kind::release, block);
+  return true;
+}
+
 void *
 gomp::plugin::allocate_block (int ord, size_t size, bool quiet_if_reset)
 {
@@ -22,11 +42,7 @@ gomp::plugin::allocate_block (int ord, size_t size, bool quiet_if_reset)
   });
   if (!(quiet_if_reset && outcome.is (cause::driver_gone) && was_reset (ord)))
     succeeded (outcome);
-  if (block)
-    profile_alloc (block, size);
-  if (block && trace::on ())
-    trace_block (ord, trace::kind::allocation, block, size);
-  return block;
+  return note_allocation (ord, block, size);
 }
 
 void *
@@ -38,13 +54,24 @@ GOMP_OFFLOAD_alloc (int ord, size_t size)
 bool
 GOMP_OFFLOAD_free (int ord, void *block)
 {
-  if (!clean_up (ord,
-                 [block] (device &dev) { return dev.memory.free (block); }))
-    return false;
-  profile_free (block);
-  if (trace::on ())
-    trace_block (ord, trace::kind::release, block);
-  return true;
+  auto release = [=] (device &dev) { return dev.memory.free (block); };
+  return clean_up (ord, release) && note_release (ord, block);
+}
+
+void *
+gomp::plugin::allocate_private (int ord, size_t size, goacc_asyncqueue *queue)
+{
+  auto take
+      = [=] (device &dev) { return dev.memory.allocate_private (size, queue); };
+  return note_allocation (ord, value_on<void *> (ord, nullptr, take), size);
+}
+
+bool
+gomp::plugin::free_private (int ord, void *block, goacc_asyncqueue *queue)
+{
+  auto release
+      = [=] (device &dev) { return dev.memory.free_private (block, queue); };
+  return clean_up (ord, release) && note_release (ord, block);
 }
 
 /* libgomp uploads the arguments of every launch with this function, and we

@@ -47,7 +47,7 @@ block_cache::add (void *address, size_t size, size_t capacity, purpose use,
 void
 block_cache::unlist (block &cached)
 {
-  auto bin = m_bins.find ({ cached.use, cached.capacity });
+  auto bin = m_bins.find ({ cached.queue, cached.use, cached.capacity });
   bin->second.erase (cached.in_bin);
   if (bin->second.empty ())
     m_bins.erase (bin);
@@ -60,7 +60,7 @@ block_cache::unlist (block &cached)
    time constant.  */
 void *
 block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
-                   ticket now)
+                   ticket now, const goacc_asyncqueue *queue)
 {
   auto find_free = [periods] (auto &&blocks) -> block * {
     constexpr int most_to_try = 4;
@@ -70,8 +70,8 @@ block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
     return nullptr;
   };
 
-  const bin_key last = { use, most };
-  for (auto bin = m_bins.lower_bound ({ use, size });
+  const bin_key last = { queue, use, most };
+  for (auto bin = m_bins.lower_bound ({ queue, use, size });
        bin != m_bins.end () && bin->first <= last; ++bin)
     {
       block *found = find_free (bin->second | std::views::reverse);
@@ -81,7 +81,8 @@ block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
         {
           unlist (*found);
           found->size = size;
-          found->life = { now, never };
+          /* The queue's earlier work may still be using the block.  */
+          found->life = { queue ? found->life.from : now, never };
           found->stale = false;
           m_wasted_bytes += found->waste ();
           return found->address;
@@ -93,12 +94,13 @@ block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
 bool
 block_cache::could_serve (size_t size, size_t most, purpose use) const
 {
-  auto bin = m_bins.lower_bound ({ use, size });
-  return bin != m_bins.end () && bin->first <= bin_key (use, most);
+  auto bin = m_bins.lower_bound ({ nullptr, use, size });
+  return bin != m_bins.end () && bin->first <= bin_key (nullptr, use, most);
 }
 
 bool
-block_cache::put (void *address, purpose use, ticket now)
+block_cache::put (void *address, purpose use, ticket now,
+                  const goacc_asyncqueue *queue)
 {
   auto place = m_blocks.find (address);
   if (place == m_blocks.end () || !place->second.live ()
@@ -106,7 +108,8 @@ block_cache::put (void *address, purpose use, ticket now)
     return false;
 
   block &freed = place->second;
-  block_list &bin = m_bins[{ use, freed.capacity }];
+  block_list &bin = m_bins[{ queue, use, freed.capacity }];
+  freed.queue = queue;
   freed.life.to = now;
   freed.in_bin = bin.insert (bin.end (), &freed);
   freed.by_age = m_by_age.insert (m_by_age.end (), &freed);
@@ -132,11 +135,9 @@ block_cache::evict (size_t max_bytes, size_t max_blocks, busy_periods periods)
 {
   std::vector<void *> evicted;
   std::vector<block *> oversized;
-  for (purpose use : { purpose::data, purpose::scratch })
-    for (auto bin = m_bins.upper_bound ({ use, max_bytes });
-         bin != m_bins.end () && bin->first.first == use; ++bin)
-      oversized.insert (oversized.end (), bin->second.begin (),
-                        bin->second.end ());
+  for (const auto &[kind, bin] : m_bins)
+    if (bin.front ()->capacity > max_bytes)
+      oversized.insert (oversized.end (), bin.begin (), bin.end ());
 
   /* An oversized block that is still busy is no reason to evict the others.  */
   size_t excused = 0;

@@ -11,7 +11,10 @@
 #include <map>
 #include <memory_resource>
 #include <span>
+#include <tuple>
 #include <vector>
+
+struct goacc_asyncqueue;
 
 namespace gomp::plugin
 {
@@ -44,15 +47,19 @@ public:
   /* Records a new live block, of which SIZE bytes were asked for.  */
   void add (void *address, size_t size, size_t capacity, purpose, ticket now);
 
-  /* Makes a cached block of SIZE to MOST bytes live again, or gives null.  */
-  void *take (size_t size, size_t most, purpose, busy_periods, ticket now);
+  /* Makes a cached block of SIZE to MOST bytes live again, or gives null.  With
+     a QUEUE, it is one that was put there for that queue.  */
+  void *take (size_t size, size_t most, purpose, busy_periods, ticket now,
+              const goacc_asyncqueue *queue = nullptr);
 
   /* Whether take could succeed if nothing were busy.  */
   bool could_serve (size_t size, size_t most, purpose) const;
 
   /* Caches the live block that starts at ADDRESS, if there is one.  Work that
-     was submitted before NOW may still use it.  */
-  bool put (void *address, purpose, ticket now);
+     was submitted before NOW may still use it.  With a QUEUE, the block is
+     kept for that queue alone.  */
+  bool put (void *address, purpose, ticket now,
+            const goacc_asyncqueue *queue = nullptr);
 
   /* Forgets cached blocks until at most MAX_BYTES and MAX_BLOCKS are left, or
      only busy ones, and returns them.  Those that alone exceed MAX_BYTES go
@@ -100,7 +107,7 @@ public:
 private:
   struct block;
   using block_list = std::pmr::list<block *>;
-  using bin_key = std::pair<purpose, size_t>;
+  using bin_key = std::tuple<const goacc_asyncqueue *, purpose, size_t>;
 
   struct block
   {
@@ -111,6 +118,7 @@ private:
     /* While the block is live, this ends at "never".  */
     period life;
     /* Where a cached block is listed.  */
+    const goacc_asyncqueue *queue = nullptr;
     block_list::iterator in_bin = {}, by_age = {};
     /* It was cached already at the last evict_stale.  */
     bool stale = false;
@@ -135,7 +143,7 @@ private:
      table, which it walks whole for each item of a reverse offload.  */
   std::pmr::unsynchronized_pool_resource m_nodes;
   std::pmr::map<const void *, block> m_blocks{ &m_nodes };
-  /* The cached blocks, oldest first: by purpose and capacity, and together.  */
+  /* The cached blocks, oldest first: in bins of their kind, and together.  */
   std::pmr::map<bin_key, block_list> m_bins{ &m_nodes };
   block_list m_by_age{ &m_nodes };
   size_t m_cached_bytes = 0, m_wasted_bytes = 0;

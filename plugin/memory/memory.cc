@@ -57,16 +57,23 @@ device_memory::limit ()
 
 /* Allocating.  */
 
-/* CAPACITY, or less if a block that large would waste too much on SIZE.  */
+/* CAPACITY, or less if a block that large would waste too much on SIZE.  The
+   caller holds M_LOCK, as for the next function.  */
 size_t
-device_memory::within_waste_limit (size_t size, size_t capacity, purpose use)
+device_memory::within_waste_limit (size_t size, size_t capacity,
+                                   purpose use) const
 {
   const size_t allowance = m_device.total_memory () / 2048;
-  std::lock_guard guard (m_lock);
   const size_t left = allowance - std::min (allowance, m_cache.wasted_bytes ());
   return use == purpose::scratch || capacity - size < block_cache::granule
              ? capacity
              : size + std::min (capacity - size, left);
+}
+
+size_t
+device_memory::largest_fit (size_t size, purpose use) const
+{
+  return within_waste_limit (size, block_cache::largest_fit (size, use), use);
 }
 
 void *
@@ -91,13 +98,11 @@ device_memory::take (size_t size, size_t most, purpose use)
 result<void *>
 device_memory::reuse (size_t size, purpose use)
 {
-  const size_t most
-      = within_waste_limit (size, block_cache::largest_fit (size, use), use);
-  {
-    std::lock_guard guard (m_lock);
-    if (!m_cache.could_serve (size, most, use))
-      return nullptr;
-  }
+  std::unique_lock guard (m_lock);
+  const size_t most = largest_fit (size, use);
+  if (!m_cache.could_serve (size, most, use))
+    return nullptr;
+  guard.unlock ();
   if (void *block = take (size, most, use))
     return block;
 
@@ -176,12 +181,27 @@ device_memory::allocate (size_t size, purpose use)
     GOMP_CHECK (hold_back (size));
   GOMP_CHECK (shrink ());
   size_t capacity = block_cache::capacity_for (size);
-  if (capacity > m_chosen_limit.value_or (default_limit (m_device))
+  if (std::lock_guard guard (m_lock);
+      capacity > m_chosen_limit.value_or (default_limit (m_device))
       || capacity > within_waste_limit (size, capacity, use))
     capacity = size;
   result<void *> block = allocate_anew (size, capacity, use);
   return block.is (cause::out_of_memory) ? allocate_when_short (size, use)
                                          : block;
+}
+
+/* The first choice is a private block that is known to be free, without a look
+   at any queue.  */
+result<void *>
+device_memory::allocate_private (size_t size, const goacc_asyncqueue *queue)
+{
+  static constexpr period always = { 0, never };
+  const block_cache::busy_periods busy (&always, queue ? 0 : 1);
+  std::unique_lock guard (m_lock);
+  void *block = m_cache.take (size, largest_fit (size, purpose::data),
+                              purpose::data, busy, m_queues.tick (), queue);
+  guard.unlock ();
+  return block ? block : allocate (size);
 }
 
 result<std::unique_ptr<device_memory::scratch>>
@@ -225,9 +245,10 @@ device_memory::scratch::~scratch ()
 
 /* The caller holds M_LOCK.  Without a sweeper the cache is still bounded.  */
 bool
-device_memory::put (void *address, purpose use, ticket now)
+device_memory::put (void *address, purpose use, ticket now,
+                    const goacc_asyncqueue *queue)
 {
-  if (!m_cache.put (address, use, now))
+  if (!m_cache.put (address, use, now, queue))
     return false;
   m_returns++;
   if (!m_chosen_limit && m_cache.cached_bytes () > negligible)
@@ -262,6 +283,17 @@ device_memory::free (void *address)
           [this, address, outcome] { *outcome = m_device.release (address); }))
     return *outcome;
   return {};
+}
+
+/* To shrink may mean to wait, which an async construct must not do.  */
+status
+device_memory::free_private (void *address, const goacc_asyncqueue *queue)
+{
+  std::unique_lock guard (m_lock);
+  if (!put (address, purpose::data, queue ? m_queues.tick () : 0, queue))
+    return m_device.bad_free ();
+  guard.unlock ();
+  return queue ? status () : shrink ();
 }
 
 bool

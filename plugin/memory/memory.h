@@ -9,6 +9,10 @@
    If the driver's free also waits for the program's own streams, the block is
    held back until those have passed too; see device-fence.h.
 
+   Private blocks.  libgomp-target knows when one construct alone has had a
+   block's address.  If that has ended, the block is idle.  If it is on an async
+   queue, which keeps order, the queue's next construct can have the block.
+
    Invisible.  Bounds and frees are checked against the sizes asked for.  Sizes
    are rounded up so that blocks can be reused, but only while the total waste
    is under 1/2048 of the device's memory.
@@ -65,6 +69,11 @@ public:
 
   result<void *> allocate (size_t size, purpose = purpose::data);
   status free (void *address);
+
+  /* As in gomp_offload_extension.  */
+  result<void *> allocate_private (size_t size, const goacc_asyncqueue *);
+  status free_private (void *address, const goacc_asyncqueue *);
+
   result<std::unique_ptr<scratch>> lease_scratch (size_t size);
 
   /* The launches of one QUEUE never overlap, so they can share their scratch
@@ -105,14 +114,16 @@ private:
   size_t cached_bytes ();
   size_t limit ();
 
-  size_t within_waste_limit (size_t size, size_t capacity, purpose);
+  size_t within_waste_limit (size_t size, size_t capacity, purpose) const;
+  size_t largest_fit (size_t size, purpose) const;
   result<void *> reuse (size_t size, purpose);
   void *take (size_t size, size_t most, purpose);
   status mark_fence ();
   status note_held_back (size_t size);
   result<void *> allocate_anew (size_t size, size_t capacity, purpose);
 
-  bool put (void *address, purpose, ticket now);
+  bool put (void *address, purpose, ticket now,
+            const goacc_asyncqueue * = nullptr);
   bool exceeds (size_t max_bytes);
   status evict (const auto &choose);
   status shrink_to (size_t max_bytes);

@@ -4,7 +4,6 @@
 #include "target/device/environment.h"
 #include "target/errors.h"
 #include "target/map/allocatables.h"
-#include "target/map/blocks.h"
 #include "target/tasks/fortran-code.h"
 #include "target/transfer/transfer.h"
 
@@ -187,7 +186,7 @@ device::shut_down ()
 {
   env.programs_blocks = 0;
   env.managed_blocks.clear ();
-  free_spares (env);
+  env.arguments.clear ();
   for (; !m_images.empty (); m_images.pop_back ())
     GOMP_CHECK (drop (m_images.back ()));
   m_generation = 0;

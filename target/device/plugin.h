@@ -46,7 +46,8 @@ namespace gomp::target
   X (openacc_async_dev2host)                                                   \
   X (openacc_async_synchronize)
 
-/* The extension, and the entry points that the plugin exports by name.  */
+/* The extension, and the entry points that the plugin exports by name.  Those
+   are looked up as libgomp does it, so that a tool can watch their calls.  */
 struct plugin_calls : gomp_offload_extension
 {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */

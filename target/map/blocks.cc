@@ -4,84 +4,39 @@
 namespace gomp::target
 {
 
-static constexpr size_t spare_size = 64 << 10, most_spares = 32;
+/* A queue's private blocks serve no other, so only small ones are worth it.  */
+static constexpr size_t largest_for_queue = 64 << 10;
 
-/* A block that can become a spare is padded to that size.  Thousands of
-   deferred regions may each hold a block, so only this many are padded.  */
-static constexpr size_t most_padded = 64;
-
-static bool
-can_be_spare (const data_environment &env, size_t size)
+static goacc_asyncqueue *
+handle_of (async_queue *queue)
 {
-  return size <= spare_size && env.settings.cache_limit != 0
-         && env.padded_blocks < most_padded;
-}
-
-static std::vector<block *> &
-spares_of (data_environment &env, async_queue *queue)
-{
-  return queue ? queue->spare_blocks : env.spare_blocks;
+  return queue ? queue->handle : nullptr;
 }
 
 block *
-allocate_block (data_environment &env, size_t size, bool may_be_spare,
+allocate_block (data_environment &env, size_t size, bool is_private,
                 async_queue *queue)
 {
-  const bool reusable = may_be_spare && can_be_spare (env, size);
-  size = reusable ? spare_size : std::max<size_t> (size, 1);
-  void *base = env.calls.alloc (env.ord, size);
-  if (!base)
-    return nullptr;
-  env.padded_blocks += reusable;
-  return new block{
-    .base = base, .queue = queue, .exposed = !reusable, .padded = reusable
-  };
+  size = std::max<size_t> (size, 1);
+  if (queue && (size > largest_for_queue || env.settings.cache_limit == 0))
+    is_private = false;
+  void *base = is_private
+                   ? env.calls.alloc_private (env.ord, size, handle_of (queue))
+                   : env.calls.alloc (env.ord, size);
+  return base
+             ? new block{ .base = base, .queue = queue, .exposed = !is_private }
+             : nullptr;
 }
 
 /* If this fails, the plugin has said so, and the next call will fail too.  */
 void
 free_block (data_environment &env, block *storage)
 {
-  env.calls.free (env.ord, storage->base);
-  env.padded_blocks -= storage->padded;
-  delete storage;
-}
-
-void
-free_spares (data_environment &env)
-{
-  std::vector<block *> spares;
-  {
-    std::lock_guard guard (env.lock);
-    spares.swap (env.spare_blocks);
-  }
-  for (block *storage : spares)
-    free_block (env, storage);
-  env.arguments.clear ();
-}
-
-block *
-take_spare (data_environment &env, size_t size, async_queue *queue)
-{
-  std::vector<block *> &spares = spares_of (env, queue);
-  if (spares.empty () || size > spare_size)
-    return nullptr;
-  block *storage = spares.back ();
-  spares.pop_back ();
-  storage->users = 1;
-  return storage;
-}
-
-bool
-keep_as_spare (data_environment &env, block *storage)
-{
   if (storage->exposed)
-    return false;
-  std::vector<block *> &spares = spares_of (env, storage->queue);
-  if (spares.size () == most_spares)
-    return false;
-  spares.push_back (storage);
-  return true;
+    env.calls.free (env.ord, storage->base);
+  else
+    env.calls.free_private (env.ord, storage->base, handle_of (storage->queue));
+  delete storage;
 }
 
 } // namespace gomp::target

@@ -1,10 +1,4 @@
-/* Device memory for constructs.
-
-   The plugin caches allocations, but must ask the driver whether a freed one is
-   still in use on some stream.  That cannot be so if only a finished region
-   knew its address.  So a few such small blocks, the spares, are kept here for
-   the next regions, which then get their memory without a call to the plugin.
- */
+/* Device memory for constructs.  Call these without the environment's lock.  */
 
 #ifndef GOMP_TARGET_MAP_BLOCKS_H
 #define GOMP_TARGET_MAP_BLOCKS_H
@@ -17,19 +11,12 @@ namespace gomp::target
 /* What the drivers promise of every allocation.  */
 inline constexpr size_t block_alignment = 256;
 
-/* Without the lock.  A new block has one user, and is null if the plugin fails.
-   If it MAY_BE_SPARE, it later joins the spares of QUEUE, which is null for
-   synchronous regions.  */
-block *allocate_block (data_environment &, size_t size, bool may_be_spare,
+/* A new block has one user, and is null if the plugin fails.  It IS_PRIVATE if
+   it is for one region, on QUEUE or else synchronous.  The plugin can then
+   reuse it without asking the driver whether some stream still needs it.  */
+block *allocate_block (data_environment &, size_t size, bool is_private,
                        async_queue *queue = nullptr);
 void free_block (data_environment &, block *);
-
-/* Likewise without the lock.  The kept argument arrays go too.  */
-void free_spares (data_environment &);
-
-/* With the lock.  These give null and false if the plugin must be asked.  */
-block *take_spare (data_environment &, size_t size, async_queue *);
-bool keep_as_spare (data_environment &, block *);
 
 } // namespace gomp::target
 

@@ -160,11 +160,6 @@ struct data_environment
 
   /* For launches that are not on an OpenACC queue.  This has its own lock.  */
   argument_cache arguments{ *this };
-
-  /* Small blocks whose address only a finished region knew.  */
-  std::vector<block *> spare_blocks;
-  /* How many blocks are padded to the size of a spare.  This needs no lock.  */
-  std::atomic<size_t> padded_blocks = 0;
 };
 
 } // namespace gomp::target

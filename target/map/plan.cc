@@ -203,23 +203,12 @@ map_plan::lay_out ()
 }
 
 bool
-map_plan::may_use_spare () const
-{
-  return m_purpose == purpose::region && !m_options.observed;
-}
-
-bool
-map_plan::has_memory ()
+map_plan::has_memory () const
 {
   if (m_purpose == purpose::enter_data)
     return std::ranges::all_of (m_placements, [] (const placement &place) {
       return !place.wanted || place.own;
     });
-  if (m_wants_shared && !m_shared && may_use_spare ())
-    {
-      m_shared = take_spare (m_env, m_size, m_queue);
-      m_shared_size = m_size;
-    }
   return !m_wants_shared || (m_shared && m_shared_size >= m_size);
 }
 
@@ -228,8 +217,9 @@ map_plan::allocate ()
 {
   auto obtain = [&] (block *&storage, size_t size) -> status {
     size += m_options.observed ? pointer_size - 1 : 0;
-    storage = allocate_block (m_env, size, may_use_spare (),
-                              m_purpose == purpose::region ? m_queue : nullptr);
+    const bool for_region = m_purpose == purpose::region;
+    storage = allocate_block (m_env, size, for_region && !m_options.observed,
+                              for_region ? m_queue : nullptr);
     if (!storage)
       return failure ("device memory allocation fail (%zu bytes)", size);
     return {};

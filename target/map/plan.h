@@ -152,8 +152,7 @@ private:
   void lay_out ();
   void lay_out_structure (size_t index);
   void reserve (size_t index, range bytes, unsigned ways);
-  bool may_use_spare () const;
-  bool has_memory ();
+  bool has_memory () const;
   status allocate ();
 
   data_environment &m_env;

@@ -31,8 +31,6 @@ struct block
   uint32_t users = 1;
   /* Its address may be known outside the construct that allocated it.  */
   bool exposed = false;
-  /* It has the size of a spare, whatever was asked for.  */
-  bool padded = false;
 };
 
 enum class lifetime : uint8_t

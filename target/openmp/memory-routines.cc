@@ -2,7 +2,6 @@
 #include "target/device/runtime.h"
 #include "target/diagnosis.h"
 #include "target/map/allocatables.h"
-#include "target/map/blocks.h"
 #include "target/map/collisions.h"
 #include "target/openmp/execution.h"
 #include "target/program-call.h"
@@ -237,7 +236,7 @@ pause_device (int number)
   device *dev = device_for_routine (number);
   if (!dev)
     return -1;
-  free_spares (dev->env);
+  dev->env.arguments.clear ();
   return dev->env.calls.trim (dev->env.ord) ? 0 : -1;
 }
 

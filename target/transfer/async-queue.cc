@@ -158,8 +158,6 @@ async_queue::close ()
   if (!m_env.calls.openacc_async_destruct (handle))
     return reported_failure ();
   forget_downloads (m_downloads);
-  for (block *storage : std::exchange (spare_blocks, {}))
-    free_block (m_env, storage);
   arguments.clear ();
   return {};
 }

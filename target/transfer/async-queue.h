@@ -56,9 +56,6 @@ public:
   goacc_asyncqueue *const handle;
   argument_cache arguments;
 
-  /* As the environment's spare_blocks, and under its lock.  */
-  std::vector<block *> spare_blocks;
-
   bool can_read_now (const gomp_offload_copy &upload) const;
 
 private:

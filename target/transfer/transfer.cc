@@ -53,7 +53,7 @@ transfer::~transfer ()
       close ();
     }
   for (block *storage : m_unused)
-    if (m_async)
+    if (m_async && storage->exposed)
       m_async->free_later (storage);
     else
       free_block (m_env, storage);
@@ -101,7 +101,7 @@ transfer::close ()
       m_env.progress.notify_all ();
     }
   for (block *storage : m_blocks)
-    if (--storage->users == 0 && !keep_as_spare (m_env, storage))
+    if (--storage->users == 0)
       m_unused.push_back (storage);
 }
 
@@ -165,7 +165,7 @@ transfer::read (const mapping &found)
   if (!storage || storage->queue == m_async)
     return;
 
-  /* The block cannot become a spare: the next region to take it would not be
+  /* The block is private no more: the next region to take it would not be
      ordered behind this step's queue.  */
   storage->exposed = true;
   /* Other threads' constructs can keep a mapping after the asynchronous region

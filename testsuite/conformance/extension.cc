@@ -238,3 +238,57 @@ CONFORMANCE_CASE ("a client hears of tasks, of OpenACC and of profiling events")
   CHECK (token.completions == 1);
   free (table);
 }
+
+CONFORMANCE_CASE (
+    "a queue's private block serves that queue alone, and at once")
+{
+  session gpu;
+  const gomp_offload_extension &x = extension ();
+  queue own = gpu.make_queue (), other = gpu.make_queue ();
+  void *block = x.alloc_private (0, 4 * kib, own);
+  work writer;
+  gpu.enqueue (own, writer.fills (block, 4 * kib, 1).held ());
+  REQUIRE (writer.starts ());
+  CHECK (x.free_private (0, block, own));
+
+  CHECK (x.alloc_private (0, 4 * kib, other) != block);
+  CHECK (x.alloc_private (0, 4 * kib, nullptr) != block);
+  CHECK (gpu.alloc (4 * kib) != block);
+  CHECK (x.alloc_private (0, 4 * kib, own) == block);
+
+  /* Nothing was submitted in its second life, but the writer still has it.  */
+  gpu.free (block);
+  CHECK (gpu.alloc (4 * kib) != block);
+}
+
+CONFORMANCE_CASE ("the private block of a construct that has ended is idle")
+{
+  session gpu;
+  const gomp_offload_extension &x = extension ();
+  void *block = x.alloc_private (0, mib, nullptr);
+  work unrelated;
+  gpu.enqueue (gpu.make_queue (), unrelated.held ());
+  REQUIRE (unrelated.starts ());
+  CHECK (x.free_private (0, block, nullptr));
+  CHECK (x.alloc_private (0, mib, nullptr) == block);
+
+  /* An ordinary block is not, so a construct cannot have it either.  */
+  gpu.free (block);
+  void *exposed = gpu.alloc (2 * mib);
+  work writer;
+  gpu.enqueue (gpu.make_queue (), writer.fills (exposed, kib, 1).held ());
+  gpu.free (exposed);
+  CHECK (x.alloc_private (0, 2 * mib, nullptr) != exposed);
+}
+
+CONFORMANCE_CASE ("trimming releases private blocks too")
+{
+  session gpu;
+  const gomp_offload_extension &x = extension ();
+  queue q = gpu.make_queue ();
+  const size_t before = gpu.trimmed_free_memory ();
+  for (queue owner : { q, queue () })
+    CHECK (x.free_private (0, x.alloc_private (0, 4 * mib, owner), owner));
+  CHECK (fixture::driver_free_memory () < before);
+  CHECK (gpu.trimmed_free_memory () == before);
+}

@@ -117,19 +117,18 @@ constexpr gomp_offload_extension host_extension = [] {
 }();
 
 void *
-allocate (int, size_t size)
+allocate (size_t size)
 {
   void *block = nullptr;
   CHECK (posix_memalign (&block, block_alignment, size) == 0);
   std::memset (block, 0xa5, size);
   std::lock_guard guard (machine_lock);
   machine.blocks.insert (range::of (as_address (block), size));
-  machine.counts.allocations++;
   return block;
 }
 
 bool
-deallocate (int, void *block)
+deallocate (void *block)
 {
   std::lock_guard guard (machine_lock);
   auto found = machine.blocks.find (range::of (as_address (block), 1));
@@ -164,8 +163,18 @@ constexpr plugin_calls host_calls = [] {
   plugin_calls calls = { host_extension };
   calls.get_type = [] { return 0; };
   calls.init_device = [] (int) { return true; };
-  calls.alloc = allocate;
-  calls.free = deallocate;
+  calls.alloc = [] (int, size_t size) {
+    void *block = allocate (size);
+    std::lock_guard guard (machine_lock);
+    machine.counts.allocations++;
+    return block;
+  };
+  calls.free = [] (int, void *block) { return deallocate (block); };
+  calls.alloc_private
+      = [] (int, size_t size, goacc_asyncqueue *) { return allocate (size); };
+  calls.free_private = [] (int, void *block, goacc_asyncqueue *queue) {
+    return (!queue || reach (queue)) && deallocate (block);
+  };
   calls.run_queued = run_kernel;
   calls.host2dev = [] (int, void *dst, const void *src, size_t size) {
     return submit (true, { dst, src, size }, nullptr);
@@ -218,7 +227,7 @@ host_device::host_device (const gomp::settings &chosen)
 
 host_device::~host_device ()
 {
-  free_spares (dev.env);
+  dev.env.arguments.clear ();
   CHECK (machine.blocks.empty ());
   CHECK (dev.env.in_flight.empty ());
   CHECK (dev.env.copies_back.empty ());

@@ -69,6 +69,7 @@ struct clauses
 
 using kernel = std::function<void (void **arguments)>;
 
+/* Private blocks are not among the allocations.  */
 struct call_counts
 {
   size_t allocations, uploads, downloads, waits;
