@@ -1,5 +1,5 @@
 /* The interfaces that "gomp-run --check" adds; docs/internals/check.md has the
- * design.  libgomp-target finds both by name, and only when it is checking.  */
+   design.  libgomp-target finds both by name, and only when it is checking.  */
 
 #ifndef LIBGOMP_CHECK_H
 #define LIBGOMP_CHECK_H
@@ -11,7 +11,7 @@ namespace gomp::check
 {
 
 /* The host's half is libgomp-check, which is preloaded.  Any thread may call
- * any of its functions.  */
+   any of its functions.  */
 
 struct heap_block
 {
@@ -25,7 +25,7 @@ struct watch
 {
   uintptr_t start, end;
   /* A bit for each byte, from the lowest up, which is set if to read that byte
-   * is a mistake.  Null if there is none.  */
+     is a mistake.  Null if there is none.  */
   const unsigned char *unreadable;
   /* Otherwise a write is in order, and ends the watch on its page.  */
   bool forbids_writes;
@@ -46,7 +46,7 @@ struct host_half
   heap_block (*block_at) (uintptr_t address);
 
   /* No memory is guarded while any thread is between these two.  The thread is
-   * about to return to CALLER.  */
+     about to return to CALLER.  */
   void (*pause) ();
   void (*resume) (const void *caller);
 
@@ -65,10 +65,10 @@ inline constexpr char library_name[] = "libgomp-check.so.1";
 inline constexpr char host_half_symbol[] = "GOMP_CHECK_host_half_1";
 
 /* The device's half is plugin/nvptx/ptx/runtime/check.ptx, which has these
- * layouts and numbers too.  */
+   layouts and numbers too.  */
 
 /* A table is one of these with the count in LOW, and then that many, from the
- * lowest up.  */
+   lowest up.  */
 struct table_entry
 {
   /* The data with its margins, and without.  */
@@ -99,7 +99,7 @@ struct device_half
   /* A word of device memory, for the address of the table.  */
   void *root;
   /* Pinned memory, which outlives a fault.  Each slot is zero, or an address
-   * with its finding at finding_shift.  */
+     with its finding at finding_shift.  */
   volatile uint64_t *findings;
   /* More pinned memory, through which the checker reads the data.  */
   unsigned char *window;
@@ -113,7 +113,7 @@ struct device_half
 extern "C" gomp::check::device_half GOMP_OFFLOAD_check_half (int ord);
 
 /* A copy that has landed on return, and waits for no other work of the device.
- * Every plugin has this.  */
+   Every plugin has this.  */
 extern "C" bool GOMP_OFFLOAD_check_copy (int ord, bool is_upload, void *dst,
                                          const void *src, size_t size);
 

@@ -22,7 +22,7 @@ struct gomp_offload_copy
 };
 
 /* When a kernel ran, by the device's clock but on the scale of trace::now, and
- * with how many teams.  */
+   with how many teams.  */
 struct gomp_offload_timing
 {
   int64_t start, end;

@@ -32,7 +32,7 @@ edit_distance (std::string_view from, std::string_view to)
 }
 
 /* libgomp has names of its own that start with GOMP_, and ./dev those with
- * GOMP_OFFLOAD_DEV_.  */
+   GOMP_OFFLOAD_DEV_.  */
 std::vector<std::string>
 misspelt_settings ()
 {

@@ -10,7 +10,7 @@ namespace gomp
 {
 
 /* A sentence for each environment variable that seems meant for us, but is no
- * setting.  */
+   setting.  */
 std::vector<std::string> misspelt_settings ();
 
 } // namespace gomp

@@ -33,7 +33,7 @@ bool note_lost_device ();
 void set_exit_status (int status);
 
 /* Under a debugger, the first call stops the program.  Call it once an error
- * has been printed.  */
+   has been printed.  */
 void stop_for_debugger ();
 
 /* Ends the process after a fatal error.  The first caller runs REPORT and the

@@ -57,7 +57,7 @@ struct range
   }
 
   /* An empty range overlaps an equal one, and one that extends to both its
-   * sides.  */
+     sides.  */
   bool
   overlaps (range other) const
   {

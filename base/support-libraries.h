@@ -1,5 +1,5 @@
 /* The libraries whose frames, on a thread's stack, are not the program's.  Each
- * function takes the name of a file without its folder.  */
+   function takes the name of a file without its folder.  */
 
 #ifndef GOMP_BASE_SUPPORT_LIBRARIES_H
 #define GOMP_BASE_SUPPORT_LIBRARIES_H

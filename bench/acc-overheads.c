@@ -1,5 +1,5 @@
 /* What the offload runtime costs an OpenACC program.  Usage: acc-overheads
- * [ROW-PREFIX]  */
+   [ROW-PREFIX]  */
 #include "probe.h"
 #include <openacc.h>
 
@@ -45,7 +45,7 @@ copy_sync (void)
 }
 
 /* Upload, compute and download 256 MiB of malloc'ed memory in chunks on four
- * queues.  */
+   queues.  */
 static void
 pipeline (void)
 {

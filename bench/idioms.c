@@ -366,7 +366,7 @@ tiled_transpose (void)
 }
 
 /* Checks one run from zeroed output, then times it.  A row that takes over 20
- * ms is timed once.  */
+   ms is timed once.  */
 static void
 row (const char *name, void (*run) (void))
 {

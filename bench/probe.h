@@ -107,7 +107,7 @@ count_calls (const char *row, void (*run) (void), int operations)
 }
 
 /* Reports the time of one of the OPERATIONS that RUN performs; false if the row
- * was not asked for.  */
+   was not asked for.  */
 static inline int
 latency (const char *row, void (*run) (void), int operations)
 {

@@ -16,12 +16,12 @@ namespace
 {
 
 /* A page for each of millions of small blocks would be too much.  Those beyond
- * this number are not known to us.  */
+   this number are not known to us.  */
 constexpr size_t most_small_blocks = 16384;
 
 /* An allocator gives a freed block to the next request of its size, which is
- * how a forgotten mapping comes to life.  Aligned blocks seldom go that way by
- * themselves, so the latest few are kept for it.  */
+   how a forgotten mapping comes to life.  Aligned blocks seldom go that way by
+   themselves, so the latest few are kept for it.  */
 constexpr size_t most_kept_blocks = 16, largest_kept_block = 1 << 20;
 
 struct program_heap

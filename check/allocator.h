@@ -1,5 +1,5 @@
 /* The program's heap.  Each of its blocks gets whole pages, which can be
- * guarded without harm to any other.  Any thread may call these.  */
+   guarded without harm to any other.  Any thread may call these.  */
 
 #ifndef GOMP_CHECK_ALLOCATOR_H
 #define GOMP_CHECK_ALLOCATOR_H
@@ -15,14 +15,14 @@ namespace gomp::check
 heap_block block_at (uintptr_t address);
 
 /* Whether the thread is the initial one, or has called the runtime.  The
- * threads of drivers are neither.  */
+   threads of drivers are neither.  */
 GOMP_EARLY_TLS inline bool is_programs_thread;
 
 /* While this is not zero, what the thread allocates is not the program's.  */
 GOMP_EARLY_TLS inline unsigned runtime_depth;
 
 /* Holds the one lock of this library.  Touch no memory of the program's
- * meanwhile, unless its guards are down.  */
+   meanwhile, unless its guards are down.  */
 class locked
 {
 public:

@@ -286,8 +286,8 @@ on_fault (int number, siginfo_t *info, void *context)
   errno = error;
 }
 
-/* Tells whether the thread's brief guards are still to come, or still up. Until
- * it has left the runtime it may hold the lock.  */
+/* Tells whether the thread's brief guards are still to come, or still up.
+   Until it has left the runtime it may hold the lock.  */
 bool
 take_step (interrupted thread)
 {
@@ -360,7 +360,7 @@ take_signal (int number, void (*handler) (int, siginfo_t *, void *),
 }
 
 /* Gives the thread a stack for signals, which is large enough to read debug
- * information on.  Tells whether the thread can be stepped.  */
+   information on.  Tells whether the thread can be stepped.  */
 bool
 prepare_to_step ()
 {
@@ -438,7 +438,7 @@ resume_guards (const void *caller)
 }
 
 /* MPI has the kernel and network cards reach its buffers, unseen by us.  A
- * thread's own data, which the handlers need, lies at the top of its stack.  */
+   thread's own data, which the handlers need, lies at the top of its stack.  */
 void
 add_watch (const watch &wanted)
 {

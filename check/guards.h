@@ -1,5 +1,5 @@
 /* Catching the program at its use of watched memory.  libgomp-check.h describes
- * most of these.  */
+   most of these.  */
 
 #ifndef GOMP_CHECK_GUARDS_H
 #define GOMP_CHECK_GUARDS_H
@@ -17,7 +17,7 @@ void cancel_watches (uintptr_t start, uintptr_t end);
 void end_waits ();
 
 /* The program is about to use BYTES in a way that cannot fault.  Their pages
- * are then no longer guarded.  */
+   are then no longer guarded.  */
 void note_access (range bytes, bool is_write);
 
 } // namespace gomp::check

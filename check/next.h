@@ -15,7 +15,7 @@ namespace gomp::check
 {
 
 /* The first NAME in the objects that were loaded after ours.  dlsym cannot be
- * asked, since it calls malloc and free.  */
+   asked, since it calls malloc and free.  */
 inline void *
 find_next (const char *name)
 {

@@ -1,5 +1,5 @@
 /* A thread that a signal has interrupted, and running it one instruction at a
- * time.  Only x86-64 lets a process do that to itself.  */
+   time.  Only x86-64 lets a process do that to itself.  */
 
 #ifndef GOMP_CHECK_STEPPING_H
 #define GOMP_CHECK_STEPPING_H

@@ -1,5 +1,5 @@
 /* A system call fails on a guarded page, where an instruction would fault.  So
- * the calls for input and output first say what they will touch.  */
+   the calls for input and output first say what they will touch.  */
 
 #undef _FORTIFY_SOURCE
 

@@ -31,7 +31,7 @@ std::string asked_for (range bytes);
 status conflict (const status &failure, range asked, const mapping &found);
 
 /* MESSAGE, with the places and variables in it as the source has them, and with
- * that of the present call if it has none.  Hold no lock.  */
+   that of the present call if it has none.  Hold no lock.  */
 std::string with_sources (std::string_view message);
 
 /* The pointers that the latest regions were given without a mapping, and so as

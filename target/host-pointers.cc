@@ -1,5 +1,5 @@
 /* The device's memory cannot be read after a fault, so the search for pointers
- * is made in the host's copies.  */
+   is made in the host's copies.  */
 
 #include "target/host-pointers.h"
 
@@ -49,7 +49,7 @@ struct held_pointer
 };
 
 /* Pointers lie in structures, so the start of a large array speaks for the
- * rest.  */
+   rest.  */
 void
 find_pointers (map_table &table, const mapping &holder,
                std::vector<held_pointer> &found)
@@ -76,7 +76,7 @@ find_pointers (map_table &table, const mapping &holder,
 }
 
 /* The data that constructs have named last comes first.  The caller itself may
- * hold the lock, and then nothing is found.  */
+   hold the lock, and then nothing is found.  */
 std::vector<held_pointer>
 latest_pointers (data_environment &env)
 {

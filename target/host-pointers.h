@@ -1,5 +1,5 @@
 /* Host addresses that have reached a device, in words for the report of a
- * fault.  These may load libgomp-trace.  */
+   fault.  These may load libgomp-trace.  */
 
 #ifndef GOMP_TARGET_HOST_POINTERS_H
 #define GOMP_TARGET_HOST_POINTERS_H

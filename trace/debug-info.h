@@ -60,7 +60,7 @@ public:
   symbol symbol_at (uintptr_t address);
 
   /* These tell whether a variable holds WANTED or points to it; see
-   * variables.cc.  The loader has added BIAS to the file's addresses.  */
+     variables.cc.  The loader has added BIAS to the file's addresses.  */
   bool search_frame (const frame &, uintptr_t bias, sought &wanted);
   bool search_statics (uintptr_t bias, sought &wanted);
 

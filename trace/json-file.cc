@@ -75,8 +75,8 @@ json_file::~json_file ()
 }
 
 /* Without O_NONBLOCK, a pipe would keep us waiting for a reader.  If a standard
- * stream is closed, its number must stay so, or the program would print into
- * the file.  */
+   stream is closed, its number must stay so, or the program would print into
+   the file.  */
 static int
 open_profile (const std::string &path)
 {
@@ -101,7 +101,7 @@ is_taken (int file, const std::string &path)
 }
 
 /* If FILE, at PATH, has a process's events, this renames it after that process.
- * Containers give the same numbers to many.  */
+   Containers give the same numbers to many.  */
 static bool
 move_aside (int file, const std::string &path)
 {

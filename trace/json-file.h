@@ -26,7 +26,7 @@ public:
   ~json_file ();
 
   /* If another process is writing PATH, our own number goes into the name.  If
-   * one has written it, that file gets its number.  */
+     one has written it, that file gets its number.  */
   status open (const std::string &path);
 
   /* Adds OBJECT to the events.  It may wait in a small buffer until flush.  */

@@ -1,5 +1,5 @@
 /* NVTX has no library.  Each of its users loads the profiler's, and offers that
- * tables of slots, which it fills with its functions.  */
+   tables of slots, which it fills with its functions.  */
 
 #include "trace/ranges.h"
 
@@ -16,7 +16,7 @@ namespace
 {
 
 /* The slots of NVTX 3's modules, of which the first is the core.  No module or
- * slot has the number zero.  */
+   slot has the number zero.  */
 constexpr unsigned nvtx_slot_counts[] = { 0, 16, 9, 15, 7, 16, 7 },
                    most_nvtx_slots = 16;
 constexpr unsigned nvtx_core = 1, nvtx_push = 9, nvtx_pop = 11;

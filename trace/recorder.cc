@@ -129,7 +129,7 @@ with_session (auto body)
 }
 
 /* The summary is printed once, and without the lock of stderr, which a thread
- * that a signal has stopped may hold.  */
+   that a signal has stopped may hold.  */
 void
 write_results ()
 {

@@ -130,7 +130,7 @@ look_at_frame (_Unwind_Context *frame, void *found)
 }
 
 /* The unwinder gives each frame's stack pointer, which is the base of the frame
- * that it has called.  */
+   that it has called.  */
 _Unwind_Reason_Code
 record_frame (_Unwind_Context *context, void *data)
 {
@@ -147,7 +147,7 @@ record_frame (_Unwind_Context *context, void *data)
 }
 
 /* The innermost frame is searched first, and static variables last.  HOME is
- * the object that WANTED lies in.  */
+   the object that WANTED lies in.  */
 bool
 search_variables (knowledge &all, sought &wanted,
                   std::optional<object_file> home)

@@ -54,7 +54,7 @@ private:
   };
 
   /* The device's type and number, what it did, and the kernel or else the
-   * source line.  */
+     source line.  */
   using subject = std::tuple<int, int, kind, std::string>;
 
   void add_array_copy (const event &, instant length);

@@ -15,7 +15,7 @@ static constinit std::atomic<int> fatal_signal;
 static pid_t watched_process;
 
 /* Every thread may have the signal blocked: ours always do, and the interrupted
- * one does while it is in the handler.  */
+   one does while it is in the handler.  */
 static void
 die_by (int number)
 {
@@ -28,8 +28,8 @@ die_by (int number)
 }
 
 /* The interrupted thread does not go on, or the program might take the
- * interruption for the end of a wait.  If it holds a lock of the C library's
- * that the farewell needs, the process ends without that.  */
+   interruption for the end of a wait.  If it holds a lock of the C library's
+   that the farewell needs, the process ends without that.  */
 static void
 on_termination (int number)
 {

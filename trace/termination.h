@@ -7,8 +7,8 @@ namespace gomp::trace
 {
 
 /* If SIGTERM, SIGINT or SIGHUP is about to end the process, FAREWELL runs
- * first, on a thread of ours.  The program's own handling of a signal is left
- * alone.  Call this once.  */
+   first, on a thread of ours.  The program's own handling of a signal is left
+   alone.  Call this once.  */
 void before_termination (void (*farewell) ());
 
 /* Set while the thread holds a lock that FAREWELL needs.  */

@@ -154,7 +154,7 @@ private:
 };
 
 /* The private members of libraries and compilers start with an underscore, and
- * are left out of names.  */
+   are left out of names.  */
 bool
 variable_search::in_members (Dwarf_Die type, uintptr_t address,
                              const std::string &name, const char *separator,

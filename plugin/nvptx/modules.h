@@ -1,5 +1,5 @@
 /* The modules that an image's PTX becomes; docs/internals/ptx.md has the
- * design.  */
+   design.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_MODULES_H
 #define GOMP_PLUGIN_NVPTX_MODULES_H

@@ -177,7 +177,7 @@ ledger::catch_up (bool for_openacc)
 }
 
 /* A kernel that goes far beyond one mapping gets into the margins of those
- * after it, which are not at fault.  */
+   after it, which are not at fault.  */
 void
 ledger::collect_findings (const void *caller, bool compared)
 {

@@ -1,5 +1,5 @@
 /* The checker's replicas of one device's mappings, and the table of them that
- * kernels read.  One thread at a time may use it.  */
+   kernels read.  One thread at a time may use it.  */
 
 #ifndef GOMP_TARGET_CHECK_LEDGER_H
 #define GOMP_TARGET_CHECK_LEDGER_H
@@ -43,8 +43,8 @@ public:
   void catch_up (bool for_openacc);
 
   /* Reports what kernels have found, and blames the construct at CALLER, or if
-   * that is null the last to be launched.  COMPARED says that the replicas were
-   * brought up to date before it.  */
+     that is null the last to be launched.  COMPARED says that the replicas were
+     brought up to date before it.  */
   void collect_findings (const void *caller, bool compared = false);
 
   std::map<range, replica, wholly_below> replicas;

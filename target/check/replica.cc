@@ -102,7 +102,7 @@ replica::fetch (range device) const
 }
 
 /* The first call makes the shadow, whose bytes the caller must then set.  Empty
- * if there can be none.  */
+   if there can be none.  */
 range
 replica::shadow_bytes ()
 {
@@ -132,7 +132,7 @@ replica::is_blank ()
 }
 
 /* Each side has initialized its own, so their pointers differ from the start.
- * Any other difference is a change of the host's.  */
+   Any other difference is a change of the host's.  */
 void
 replica::adopt ()
 {
@@ -270,7 +270,7 @@ replica::find_results ()
 }
 
 /* Programs learn whether memory is shared by having one region map a flag and
- * flip it, and then looking at the host's copy.  */
+   flip it, and then looking at the host's copy.  */
 bool
 replica::is_probe () const
 {

@@ -87,7 +87,7 @@ private:
 };
 
 /* The bytes that differ between BEFORE and AFTER, as in
- * check::watch::unreadable.  Empty if there are none.  */
+   check::watch::unreadable.  Empty if there are none.  */
 byte_string changes_since (const byte_string &before, range after,
                            size_t alignment);
 

@@ -49,7 +49,7 @@ struct mistake
   bool is_reported () const;
 
   /* Does nothing the second time for this kind and data.  DETAIL is a line, or
-   * empty.  */
+     empty.  */
   void report (const std::string &detail) const;
 
   /* A watch that reports this, with the place of the host's access.  */

@@ -114,7 +114,7 @@ tell_stock (const stock_calls &calls, const image_record &image, bool present)
 }
 
 /* libgomp must count the devices for the same requirements as we do.  It
- * remembers the requirements of any image that was ever registered, so an empty
+   remembers the requirements of any image that was ever registered, so an empty
    image will do.  */
 void
 require_of_stock (const stock_calls &calls, uintptr_t mask)

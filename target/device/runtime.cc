@@ -149,7 +149,7 @@ find_devices (std::vector<device *> &all)
 }
 
 /* Stops the devices whose drivers are about to shut down.  A device that has
- * destructors always stops early, since its objects were constructed after the
+   destructors always stops early, since its objects were constructed after the
    host's.  */
 void
 stop_devices (bool late)

@@ -11,7 +11,7 @@ namespace gomp::target
 {
 
 /* Starts WORK at once, on a thread that has nothing else to do.  The threads
- * are used again, since a tool may have room for only so many.  */
+   are used again, since a tool may have room for only so many.  */
 status run_on_helper (std::function<void ()> work);
 
 } // namespace gomp::target

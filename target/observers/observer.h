@@ -153,7 +153,7 @@ void add_observer (observer &);
 std::span<observer *const> observers ();
 
 /* Whether there is an OMPT tool.  It needs all events of a construct to come on
- * one thread.  */
+   one thread.  */
 bool has_openmp_tool ();
 
 device &device_of (data_environment &);

@@ -1,5 +1,5 @@
-/* OMPT's tracing interface for one device.  Its types are laid out as
- * OpenMP 5.1 says.  Any thread may call any member.  */
+/* OMPT's tracing interface for one device.  Its types are laid out as OpenMP
+   5.1 says.  Any thread may call any member.  */
 
 #ifndef GOMP_TARGET_OBSERVERS_OMPT_TRACING_H
 #define GOMP_TARGET_OBSERVERS_OMPT_TRACING_H

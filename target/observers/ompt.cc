@@ -1,5 +1,5 @@
 /* libgomp keeps the host's threads and tasks, so we raise only the events of
- * devices, and know nothing when a tool asks about the host.  */
+   devices, and know nothing when a tool asks about the host.  */
 
 #include "target/observers/ompt.h"
 
@@ -53,7 +53,7 @@ constinit std::array<std::atomic<void *>, event_count> callbacks;
 constinit std::atomic<uint64_t> last_id;
 
 /* Calls the tool's callback for WHICH, and tells whether it has one.  The
- * ARGUMENTS must have just the types of its parameters.  */
+   ARGUMENTS must have just the types of its parameters.  */
 template <typename... Types>
 bool
 raise_event (event which, Types... arguments)

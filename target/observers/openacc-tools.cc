@@ -162,7 +162,7 @@ unregister_for_tool (int type, acc_prof_callback callback, registration how)
 } // namespace
 
 /* libgomp's own function of that name is a fatal error, and it has called those
- * of ACC_PROFLIB already.  */
+   of ACC_PROFLIB already.  */
 void
 start_linked_tools ()
 {

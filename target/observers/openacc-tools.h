@@ -1,5 +1,5 @@
 /* What OpenACC's profiling interface has beyond libgomp's: linked tools, places
- * in the source, and the events for each item of data.  */
+   in the source, and the events for each item of data.  */
 
 #ifndef GOMP_TARGET_OBSERVERS_OPENACC_TOOLS_H
 #define GOMP_TARGET_OBSERVERS_OPENACC_TOOLS_H

@@ -1,5 +1,5 @@
 /* OpenMP programs with one mistake each.  The first argument chooses one, and a
- * second mends it.  */
+   second mends it.  */
 
 #include <fcntl.h>
 #include <omp.h>
@@ -99,7 +99,7 @@ PROGRAM (stale_variable)
 }
 
 /* The host may read what the kernel has left alone, and what it has written
- * again itself.  */
+   again itself.  */
 PROGRAM (dropped)
 {
   int *data = heap;
@@ -176,7 +176,7 @@ PROGRAM (early_in_team)
 }
 
 /* The first kernel waits for what its thread does later.  The mistake comes
- * after that.  */
+   after that.  */
 PROGRAM (handshake)
 {
   static int flag, answer;

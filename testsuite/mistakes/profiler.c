@@ -1,5 +1,5 @@
 /* A tool for each interface, which prints what it is told.  PROFILER in the
- * environment chooses OMPT's forms, or OpenACC.  */
+   environment chooses OMPT's forms, or OpenACC.  */
 
 #include <acc_prof.h>
 #include <omp-tools.h>

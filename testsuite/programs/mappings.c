@@ -1,5 +1,5 @@
 /* How kernels are laid on the lanes of an NVIDIA GPU; see
- * docs/internals/ptx.md.  */
+   docs/internals/ptx.md.  */
 /* { dg-require-effective-target offload_target_nvptx } */
 /* { dg-runtimes plugins } */
 /* { dg-additional-options "-foffload-options=-lm -foffload-options=-latomic" } */

@@ -105,7 +105,7 @@ struct function
   symbol self = none;
   bool is_kernel = false;
   /* It is an OpenMP kernel that we rebuild, and may keep frames in global
-   * memory. */
+     memory.  */
   bool has_scratch = false;
   bool in_ssa = false;
   std::vector<type> parameters = {};

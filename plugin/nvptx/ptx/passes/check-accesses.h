@@ -16,7 +16,7 @@ inline constexpr const char *access_checker = "__gomp_check_access";
 void check_accesses (function &f, const module &);
 
 /* Likewise for the program's functions in the base module, and the C library's
- * that copy for them.  */
+   that copy for them.  */
 void check_base_accesses (const module &, base_contents &);
 
 } // namespace gomp::plugin::nvptx::ptx

@@ -52,7 +52,7 @@ alone (const instruction &what, const value_numbers &idle,
 }
 
 /* Whether all lanes come to the block WHICH together, on the strength of a
- * vote. */
+   vote.  */
 bool
 follows_vote (const function &f, const dominator_tree &tree,
               const definitions &made, block_id which)
