@@ -29,7 +29,7 @@ stream_lines (char *to, const char *from, size_t size)
     }
 }
 
-/* One store for each line is a fifth quicker than four.  */
+/* This makes one store for each line, in place of four.  */
 [[gnu::target ("avx512f")]] static void
 stream_whole_lines (char *to, const char *from, size_t size)
 {
