@@ -112,9 +112,8 @@ as_number (uint64_t bits, type of)
 static bool
 holds (condition test, wide_int left, wide_int right)
 {
-  const bool outcomes[]
-      = { left == right, left != right, left<right, left <= right, left> right,
-          left >= right };
+  const bool outcomes[] = { left == right, left != right,  (left < right),
+                            left <= right, (left > right), left >= right };
   return outcomes[size_t (test)];
 }
 
