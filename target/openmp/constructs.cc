@@ -308,9 +308,9 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
                            && dev->env.calls.never_returns (what.kernel);
       if (endless && may_wait_for_tasks ())
         await_dependences (depend);
-      if (endless && is_last_instruction (program_call::caller ()))
-        return run_now (*dev, what);
       perform_task (*dev, what, what.nowait, depend, memory);
+      if (endless && is_last_instruction (program_call::caller ()))
+        await_child_tasks ();
       if (endless)
         give_time_to_exit ();
       return;

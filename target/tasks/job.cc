@@ -310,4 +310,12 @@ await_dependences (void **depend)
   return ran;
 }
 
+void
+await_child_tasks ()
+{
+  const trace::call_scope programs_own;
+  teamless::await_all ();
+  callers_runtime ().GOMP_taskwait ();
+}
+
 } // namespace gomp::target

@@ -128,6 +128,9 @@ void start_task (void **args, void *token);
    been cancelled, and should start nothing.  */
 bool await_dependences (void **depend);
 
+/* As "taskwait" does.  */
+void await_child_tasks ();
+
 /* The list for "depend (inout: omp_all_memory)".  */
 void **depend_on_all_memory ();
 

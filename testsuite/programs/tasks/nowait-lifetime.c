@@ -115,6 +115,48 @@ CASE (region_that_exits_late)
   CHECK (increment (0) == 1);
 }
 
+static __attribute__ ((noipa)) void
+exit_with_result (void)
+{
+#pragma omp target map(to : slow[0 : 1]) nowait depend(in : slow[0])
+  exit (slow[0] + on_device ());
+}
+
+static void *
+fulfil_late (void *event)
+{
+  usleep (100000);
+  slow[0] = 6;
+  omp_fulfill_event (*(omp_event_handle_t *)event);
+  return NULL;
+}
+
+CASE (region_that_exits_keeps_its_dependence)
+{
+  /* { dg-runtimes full } */
+  /* { dg-output "status 7\n" } */
+  if (fork () == 0)
+    {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+      {
+        static omp_event_handle_t pending;
+        omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : slow[0])
+        {
+          pthread_t thread;
+          pending = event;
+          CHECK (pthread_create (&thread, NULL, fulfil_late, &pending) == 0);
+        }
+        exit_with_result ();
+      }
+    }
+  int status;
+  CHECK (wait (&status) > 0 && WIFEXITED (status));
+  printf ("status %d\n", WEXITSTATUS (status));
+  CHECK (increment (0) == 1);
+}
+
 #pragma omp declare target
 static volatile int request;
 
