@@ -202,7 +202,13 @@ TEST_CASE ("a launch whose data is present asks little of the driver")
   CHECK (driver_calls ([&] { both.mix (1, 1); }) == 1);
   CHECK (driver_calls ([&] { both.mix (3, 1); }) == 2);
   CHECK (driver_calls ([&] { acc_wait (1); }) == 1);
-  CHECK (driver_calls ([&] { both.mix (1, acc_async_sync); }) == 2);
+
+  /* The driver is asked to wait only if the signal is slow to come.  */
+  const size_t signals = fake_cuda::calls ("cuStreamWriteValue32"),
+               waits = fake_cuda::calls ("cuStreamSynchronize");
+  const size_t calls = driver_calls ([&] { both.mix (1, acc_async_sync); });
+  CHECK (fake_cuda::calls ("cuStreamWriteValue32") == signals + 1);
+  CHECK (calls == 2 + (fake_cuda::calls ("cuStreamSynchronize") > waits));
   CHECK (both.are_right ());
 }
 
