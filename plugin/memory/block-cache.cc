@@ -53,6 +53,7 @@ block_cache::unlist (block &cached)
     m_bins.erase (bin);
   m_by_age.erase (cached.by_age);
   m_cached_bytes -= cached.capacity;
+  m_queues_bytes -= cached.queue ? cached.capacity : 0;
 }
 
 /* After a long kernel the newest blocks of a bin are the idle ones, and in a
@@ -114,6 +115,7 @@ block_cache::put (void *address, purpose use, ticket now,
   freed.in_bin = bin.insert (bin.end (), &freed);
   freed.by_age = m_by_age.insert (m_by_age.end (), &freed);
   m_cached_bytes += freed.capacity;
+  m_queues_bytes += queue ? freed.capacity : 0;
   m_wasted_bytes -= freed.waste ();
   return true;
 }
@@ -172,7 +174,7 @@ block_cache::clear ()
   m_by_age.clear ();
   m_bins.clear ();
   m_blocks.clear ();
-  m_cached_bytes = m_wasted_bytes = 0;
+  m_cached_bytes = m_queues_bytes = m_wasted_bytes = 0;
   return addresses;
 }
 

@@ -91,6 +91,12 @@ public:
   {
     return m_cached_bytes;
   }
+  /* The part of those that is kept for queues.  */
+  size_t
+  queues_bytes () const
+  {
+    return m_queues_bytes;
+  }
   size_t
   cached_blocks () const
   {
@@ -146,7 +152,7 @@ private:
   /* The cached blocks, oldest first: in bins of their kind, and together.  */
   std::pmr::map<bin_key, block_list> m_bins{ &m_nodes };
   block_list m_by_age{ &m_nodes };
-  size_t m_cached_bytes = 0, m_wasted_bytes = 0;
+  size_t m_cached_bytes = 0, m_queues_bytes = 0, m_wasted_bytes = 0;
 };
 
 } // namespace gomp::plugin

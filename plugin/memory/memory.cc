@@ -46,13 +46,16 @@ device_memory::cached_bytes ()
 size_t
 device_memory::limit ()
 {
-  if (m_chosen_limit)
-    return *m_chosen_limit;
-  const size_t cached = cached_bytes ();
-  return cached <= negligible
-             ? negligible
-             : std::clamp ((m_gauge.free_bytes () + cached) / 8, negligible,
-                           std::max (negligible, default_limit (m_device)));
+  std::unique_lock guard (m_lock);
+  const size_t cached = m_cache.cached_bytes (),
+               exempt = m_cache.queues_bytes ();
+  guard.unlock ();
+  if (m_chosen_limit || cached <= negligible)
+    return std::min (m_chosen_limit.value_or (negligible), SIZE_MAX - exempt)
+           + exempt;
+  return std::clamp ((m_gauge.free_bytes () + cached) / 8, negligible,
+                     std::max (negligible, default_limit (m_device)))
+         + exempt;
 }
 
 /* Allocating.  */

@@ -12,6 +12,8 @@
    Private blocks.  libgomp-target knows when one construct alone has had a
    block's address.  If that has ended, the block is idle.  If it is on an async
    queue, which keeps order, the queue's next construct can have the block.
+   Such blocks are small, and do not count toward the limit: to release them is
+   to wait for all queues, and one queue's kernel may be waiting for another's.
 
    Invisible.  Bounds and frees are checked against the sizes asked for.  Sizes
    are rounded up so that blocks can be reused, but only while the total waste

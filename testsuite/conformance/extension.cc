@@ -261,6 +261,22 @@ CONFORMANCE_CASE (
   CHECK (gpu.alloc (4 * kib) != block);
 }
 
+CONFORMANCE_CASE ("a full cache does not make one queue wait for another")
+{
+  setenv ("GOMP_OFFLOAD_CACHE", "32K", 1);
+  session gpu;
+  const gomp_offload_extension &x = extension ();
+  queue busy = gpu.make_queue (), other = gpu.make_queue ();
+  void *block = x.alloc_private (0, 60 * kib, busy);
+  work writer;
+  gpu.enqueue (busy, writer.fills (block, kib, 1).held ());
+  REQUIRE (writer.starts ());
+  CHECK (x.free_private (0, block, busy));
+
+  CHECK (x.alloc_private (0, kib, other) != nullptr);
+  CHECK (PLUGIN (openacc_async_test) (busy) == 0);
+}
+
 CONFORMANCE_CASE ("the private block of a construct that has ended is idle")
 {
   session gpu;
