@@ -35,6 +35,8 @@ struct console::ring
   std::atomic<uint64_t> words[size];
   std::atomic<uint32_t> words_read;
   std::atomic<uint32_t> heap_was_full, stack_overflowed;
+  /* A message has been completed since the last flush.  */
+  std::atomic<uint32_t> has_news;
 };
 
 console::console (const context &home)
@@ -127,6 +129,7 @@ console::receive (uint64_t word, std::string &output)
   m_unfinished.erase (entry);
 }
 
+/* Tells whether any word had arrived.  The caller holds M_LOCK.  */
 bool
 console::read (bool skip_gaps)
 {
@@ -134,7 +137,6 @@ console::read (bool skip_gaps)
   if (!memory)
     return false;
 
-  std::lock_guard guard (m_lock);
   std::string output;
   const uint32_t first = m_next;
   for (; m_next - first < ring::size; m_next++)
@@ -165,14 +167,36 @@ console::read (bool skip_gaps)
 bool
 console::poll ()
 {
+  std::lock_guard guard (m_lock);
   return read (false);
+}
+
+/* The messages may lie behind a word that a running kernel has reserved.  That
+   kernel is about to write it, unless it has faulted.  */
+void
+console::flush ()
+{
+  ring *const memory = m_ring;
+  if (!memory)
+    return;
+  std::lock_guard guard (m_lock);
+  if (!memory->has_news || !memory->has_news.exchange (0))
+    return;
+  uint32_t end = m_next + ring::size;
+  while (end != m_next && !memory->words[(end - 1) % ring::size])
+    end--;
+  for (backoff pace (false); int32_t (end - m_next) > 0 && pace.quiet () < 1s;)
+    if (read (false))
+      pace.restart ();
+    else
+      pace.pause ();
 }
 
 std::optional<int>
 console::salvage ()
 {
-  read (true);
   std::lock_guard guard (m_lock);
+  read (true);
   return m_exit_status;
 }
 

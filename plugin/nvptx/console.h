@@ -46,8 +46,8 @@ public:
   /* Makes the ring, the first time.  Code that PRINTS may fill it.  */
   result<addresses> open (bool prints);
 
-  /* Prints the messages that have arrived, and tells whether any word had.  */
-  bool poll ();
+  /* Prints every message that a kernel has completed.  */
+  void flush ();
 
   /* Likewise after a fault, which may have left gaps.  Gives the exit status,
      if a kernel has ended the program.  */
@@ -60,6 +60,7 @@ private:
   struct ring;
 
   bool read (bool skip_gaps);
+  bool poll ();
   void receive (uint64_t word, std::string &output);
   bool attend ();
 

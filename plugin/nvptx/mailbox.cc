@@ -40,7 +40,7 @@ mailbox::serve (goacc_asyncqueue &service, console &output)
   bool waiting = fn.load (std::memory_order_acquire) != 0;
   if (waiting)
     {
-      output.poll ();
+      output.flush ();
       std::span<gomp_offload_reply> room;
       if (m_takes_replies && m_record->call.count > 0)
         room = m_record->replies = {};

@@ -211,7 +211,7 @@ cuda_stream::poll_markers ()
     }
   if (low == 0)
     return {};
-  m_console.poll ();
+  m_console.flush ();
   recycle_up_to (m_markers[low - 1].point);
   return {};
 }
@@ -227,7 +227,7 @@ cuda_stream::progress ()
 void
 cuda_stream::note_idle (ticket last_marked)
 {
-  m_console.poll ();
+  m_console.flush ();
   if (m_reached < last_marked)
     {
       std::lock_guard guard (m_lock);

@@ -105,6 +105,38 @@ CASE (precedes_result)
 
 enum
 {
+  PRINTERS = 4,
+  TURNS = 200
+};
+
+static void
+print_from_threads (void)
+{
+#pragma omp parallel for num_threads(PRINTERS)
+  for (int thread = 0; thread < PRINTERS; thread++)
+    for (int turn = 0; turn < TURNS; turn++)
+      {
+#pragma omp target
+        printf ("%d %d\n", thread, on_device ());
+        printf ("%d 0\n", thread);
+      }
+}
+
+CASE (precedes_its_threads_next_line)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  struct outcome run = capture (print_from_threads);
+  int lines[PRINTERS] = { 0 };
+  for (char *line = strtok (run.output, "\n"); line; line = strtok (NULL, "\n"))
+    {
+      const unsigned thread = line[0] - '0';
+      CHECK (thread < PRINTERS && line[2] - '0' == ++lines[thread] % 2);
+    }
+  CHECK (run.status == 0 && lines[0] == 2 * TURNS);
+}
+
+enum
+{
   LINES = 6000
 };
 
