@@ -44,8 +44,10 @@ copy (void *to, void *from, size_t n)
 }
 
 int
-main ()
+main (int argc, char **argv)
 {
+  if (argc > 1)
+    only = argv[1];
   double start = now ();
   CUDA (cudaStreamCreate (&stream));
   nothing<<<1, 32, 0, stream>>> ();

@@ -119,6 +119,6 @@ latency (const char *row, void (*run) (void), int operations)
 static inline void
 bandwidth (const char *row, void (*run) (void), size_t bytes)
 {
-  if (!count_calls (row, run, 1))
+  if (wanted (row) && !count_calls (row, run, 1))
     report (row, bytes / median_seconds (run) / 1e9, "GB/s");
 }
