@@ -33,18 +33,32 @@ without_exceptions (Body &&body)
     }
 }
 
+/* A device that BODY binds itself, if it comes to need the driver.  */
+struct unbound
+{
+  int ord;
+};
+
+template <typename Body>
+status
+with_device (unbound where, Body &&body)
+{
+  return without_exceptions ([&] () -> status {
+    const trace::call_scope traced ({ "plugin" });
+    device &dev = *GOMP_TRY (find_device (where.ord));
+    const status outcome = body (dev);
+    return outcome.ok () ? outcome : dev.explain (outcome);
+  });
+}
+
 /* Calls BODY with device ORD, bound to this thread.  */
 template <typename Body>
 status
 with_device (int ord, Body &&body)
 {
-  return without_exceptions ([&] () -> status {
-    const trace::call_scope traced ({ "plugin" });
-    device &dev = *GOMP_TRY (find_device (ord));
-    status outcome = dev.bind ();
-    if (outcome.ok ())
-      outcome = body (dev);
-    return outcome.ok () ? outcome : dev.explain (outcome);
+  return with_device (unbound{ ord }, [&] (device &dev) -> status {
+    GOMP_CHECK (dev.bind ());
+    return body (dev);
   });
 }
 

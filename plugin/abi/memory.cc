@@ -63,7 +63,8 @@ gomp::plugin::allocate_private (int ord, size_t size, goacc_asyncqueue *queue)
 {
   auto take
       = [=] (device &dev) { return dev.memory.allocate_private (size, queue); };
-  return note_allocation (ord, value_on<void *> (ord, nullptr, take), size);
+  void *block = value_on<void *> (unbound{ ord }, nullptr, take);
+  return note_allocation (ord, block, size);
 }
 
 bool
@@ -71,7 +72,7 @@ gomp::plugin::free_private (int ord, void *block, goacc_asyncqueue *queue)
 {
   auto release
       = [=] (device &dev) { return dev.memory.free_private (block, queue); };
-  return clean_up (ord, release) && note_release (ord, block);
+  return clean_up (unbound{ ord }, release) && note_release (ord, block);
 }
 
 /* libgomp uploads the arguments of every launch with this function, and we

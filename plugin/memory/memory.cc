@@ -204,7 +204,10 @@ device_memory::allocate_private (size_t size, const goacc_asyncqueue *queue)
   void *block = m_cache.take (size, largest_fit (size, purpose::data),
                               purpose::data, busy, m_queues.tick (), queue);
   guard.unlock ();
-  return block ? block : allocate (size);
+  if (block)
+    return block;
+  GOMP_CHECK (m_device.bind ());
+  return allocate (size);
 }
 
 result<std::unique_ptr<device_memory::scratch>>
@@ -293,10 +296,15 @@ status
 device_memory::free_private (void *address, const goacc_asyncqueue *queue)
 {
   std::unique_lock guard (m_lock);
-  if (!put (address, purpose::data, queue ? m_queues.tick () : 0, queue))
-    return m_device.bad_free ();
+  const bool cached
+      = put (address, purpose::data, queue ? m_queues.tick () : 0, queue);
+  const bool has_room
+      = m_cache.cached_bytes () <= m_chosen_limit.value_or (negligible);
   guard.unlock ();
-  return queue ? status () : shrink ();
+  if (cached && (queue || has_room))
+    return {};
+  GOMP_CHECK (m_device.bind ());
+  return cached ? shrink () : m_device.bad_free ();
 }
 
 bool

@@ -72,7 +72,8 @@ public:
   result<void *> allocate (size_t size, purpose = purpose::data);
   status free (void *address);
 
-  /* As in gomp_offload_extension.  */
+  /* As in gomp_offload_extension.  Every region calls these, so they bind the
+     device only if they need the driver.  */
   result<void *> allocate_private (size_t size, const goacc_asyncqueue *);
   status free_private (void *address, const goacc_asyncqueue *);
 
