@@ -231,7 +231,7 @@ public:
 
   /* Has END arrive, in a staging chunk, after the present work.  That ends with
      a launch that may_signal.  Gives false if the stream cannot do it.  */
-  virtual result<bool>
+  virtual bool
   signal (carried_word & /* end */)
   {
     return false;

@@ -66,18 +66,15 @@ cuda_stream::can_carry (const launch_request &request,
 
 /* The driver puts a fence of the system's scope before the write.  Only the
    standard stream is served: the others run side by side, and share hardware
-   queues, in which the write would hold up what follows it.  */
-result<bool>
+   queues, in which the write would hold up what follows it.  If the
+   kernel has failed already, the wait is what reports it.  */
+bool
 cuda_stream::signal (carried_word &end)
 {
-  if (m_handle || !later.cuStreamWriteValue32.address)
-    return false;
-  const CUresult code = later.cuStreamWriteValue32 (
-      nullptr, device_address (&end.has_arrived), 1, 0);
-  if (code == CUDA_ERROR_NOT_SUPPORTED)
-    return false;
-  GOMP_CHECK (to_status ("cuStreamWriteValue32", code));
-  return true;
+  return !m_handle && later.cuStreamWriteValue32.address
+         && later.cuStreamWriteValue32 (nullptr,
+                                        device_address (&end.has_arrived), 1, 0)
+                == CUDA_SUCCESS;
 }
 
 void

@@ -44,7 +44,7 @@ public:
 
   status launch (const launch_request &) override;
   bool can_carry (const launch_request &, const copy_request &) const override;
-  result<bool> signal (carried_word &) override;
+  bool signal (carried_word &) override;
   void note_arrival (ticket) override;
   status copy (const copy_request &) override;
   status call_on_host (void (*) (void *), void *) override;

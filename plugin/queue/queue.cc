@@ -341,7 +341,7 @@ goacc_asyncqueue::watch (std::span<carried_word> words, ticket point)
 {
   const backoff since_launch (true);
   auto arrives = [&] (carried_word &each) {
-    while (!std::atomic_ref (each).load (std::memory_order_acquire).has_arrived)
+    while (!std::atomic_ref (each.has_arrived).load (std::memory_order_acquire))
       if (since_launch.quiet () > 200us)
         return false;
     return true;
@@ -372,9 +372,7 @@ goacc_asyncqueue::await_kernel (const geometry &size,
   if (!chunk)
     return wait ();
   carried_word &end = *new (chunk) carried_word{};
-  result<bool> signals = native->signal (end);
-  GOMP_CHECK (fail (signals));
-  GOMP_CHECK (*signals ? watch ({ &end, 1 }, point) : wait ());
+  GOMP_CHECK (native->signal (end) ? watch ({ &end, 1 }, point) : wait ());
   owner.staging.give_back (chunk);
   return {};
 }
