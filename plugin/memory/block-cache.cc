@@ -44,14 +44,25 @@ block_cache::add (void *address, size_t size, size_t capacity, purpose use,
   m_wasted_bytes += added.waste ();
 }
 
+block_cache::block_list::iterator
+block_cache::append (block_list &list, block &cached)
+{
+  if (m_unused_nodes.empty ())
+    m_unused_nodes.emplace_back ();
+  const auto node = m_unused_nodes.begin ();
+  *node = &cached;
+  list.splice (list.end (), m_unused_nodes, node);
+  return node;
+}
+
 void
 block_cache::unlist (block &cached)
 {
   auto bin = m_bins.find ({ cached.queue, cached.use, cached.capacity });
-  bin->second.erase (cached.in_bin);
+  m_unused_nodes.splice (m_unused_nodes.begin (), bin->second, cached.in_bin);
   if (bin->second.empty ())
     m_bins.erase (bin);
-  m_by_age.erase (cached.by_age);
+  m_unused_nodes.splice (m_unused_nodes.begin (), m_by_age, cached.by_age);
   m_cached_bytes -= cached.capacity;
   m_queues_bytes -= cached.queue ? cached.capacity : 0;
 }
@@ -112,8 +123,8 @@ block_cache::put (void *address, purpose use, ticket now,
   block_list &bin = m_bins[{ queue, use, freed.capacity }];
   freed.queue = queue;
   freed.life.to = now;
-  freed.in_bin = bin.insert (bin.end (), &freed);
-  freed.by_age = m_by_age.insert (m_by_age.end (), &freed);
+  freed.in_bin = append (bin, freed);
+  freed.by_age = append (m_by_age, freed);
   m_cached_bytes += freed.capacity;
   m_queues_bytes += queue ? freed.capacity : 0;
   m_wasted_bytes -= freed.waste ();

@@ -142,6 +142,7 @@ private:
     bool busy (busy_periods) const;
   };
 
+  block_list::iterator append (block_list &, block &);
   void unlist (block &);
   bool evict_if_idle (block &, busy_periods, std::vector<void *> &evicted);
 
@@ -152,6 +153,8 @@ private:
   /* The cached blocks, oldest first: in bins of their kind, and together.  */
   std::pmr::map<bin_key, block_list> m_bins{ &m_nodes };
   block_list m_by_age{ &m_nodes };
+  /* Every region takes a block and puts it back, so list nodes are reused.  */
+  block_list m_unused_nodes{ &m_nodes };
   size_t m_cached_bytes = 0, m_queues_bytes = 0, m_wasted_bytes = 0;
 };
 
