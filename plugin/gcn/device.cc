@@ -23,6 +23,10 @@ hsa_device::open (const topology &machine, const gpu &which,
                   const settings &config)
 {
   auto opened = std::make_unique<hsa_device> (machine, which, config);
+  /* Later versions of ROCr start a thread with their first queue, and may make
+     one within any load or copy.  So ours comes first: it is made with the
+     name and the signal mask that such a thread must inherit.  */
+  GOMP_CHECK (opened->m_queues.take (queue_pool::use::any));
   opened->m_staging.prepare ();
   void *chunk = opened->m_staging.take (1);
   if (!chunk)
