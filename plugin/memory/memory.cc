@@ -50,12 +50,11 @@ device_memory::limit ()
   const size_t cached = m_cache.cached_bytes (),
                exempt = m_cache.queues_bytes ();
   guard.unlock ();
-  if (m_chosen_limit || cached <= negligible)
-    return std::min (m_chosen_limit.value_or (negligible), SIZE_MAX - exempt)
-           + exempt;
-  return std::clamp ((m_gauge.free_bytes () + cached) / 8, negligible,
-                     std::max (negligible, default_limit (m_device)))
-         + exempt;
+  size_t allowed = m_chosen_limit.value_or (negligible);
+  if (!m_chosen_limit && cached > negligible)
+    allowed = std::clamp ((m_gauge.free_bytes () + cached) / 8, negligible,
+                          std::max (negligible, default_limit (m_device)));
+  return std::min (allowed, SIZE_MAX - exempt) + exempt;
 }
 
 /* Allocating.  */

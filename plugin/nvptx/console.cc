@@ -164,13 +164,6 @@ console::read (bool skip_gaps)
   return true;
 }
 
-bool
-console::poll ()
-{
-  std::lock_guard guard (m_lock);
-  return read (false);
-}
-
 /* The messages may lie behind a word that a running kernel has reserved.  That
    kernel is about to write it, unless it has faulted.  */
 void
@@ -212,6 +205,10 @@ console::noted () const
 bool
 console::attend ()
 {
+  auto poll = [this] {
+    std::lock_guard guard (m_lock);
+    return read (false);
+  };
   if (poll ())
     for (backoff pace (false); pace.quiet () < 10ms; pace.pause ())
       if (poll ())

@@ -60,7 +60,6 @@ private:
   struct ring;
 
   bool read (bool skip_gaps);
-  bool poll ();
   void receive (uint64_t word, std::string &output);
   bool attend ();
 

@@ -66,8 +66,8 @@ cuda_stream::can_carry (const launch_request &request,
 
 /* The driver puts a fence of the system's scope before the write.  Only the
    standard stream is served: the others run side by side, and share hardware
-   queues, in which the write would hold up what follows it.  If the
-   kernel has failed already, the wait is what reports it.  */
+   queues, in which the write would hold up what follows it.  If the kernel has
+   failed already, the wait is what reports it.  */
 bool
 cuda_stream::signal (carried_word &end)
 {

@@ -11,10 +11,6 @@
 #include "target/tasks/fortran-code.h"
 #include "target/tasks/teamless.h"
 
-#include <cstring>
-#include <thread>
-#include <unwind.h>
-
 namespace gomp::target
 {
 namespace
@@ -136,9 +132,10 @@ fortran_use (device &dev, construct_kind kind, std::span<const map_item> items,
    the function that made one, and with the dependences that gfortran drops.
    Where deferring would expose either, the construct runs at once here too.  */
 void
-perform_task (device &dev, construct what, bool nowait, void **depend,
+perform_task (device &dev, construct what, void **depend,
               std::pmr::memory_resource &memory)
 {
+  const bool nowait = what.nowait;
   const bool is_region = what.kind == construct_kind::region;
   item_list items (&memory);
   dev.require (classify (what.maps, as_address (what.maps.addresses), items));
@@ -210,36 +207,6 @@ await_crossed_jobs (device &dev, const map_list &maps, construct_kind kind)
     teamless::await (depend_on_all_memory ());
 }
 
-/* If GCC has seen that a region has no end, it leaves no code after the call,
-   which then must not return.  That is certain if the call is the last
-   instruction of its function.  */
-bool
-is_last_instruction (const void *return_address)
-{
-  /* The unwinder looks up the byte before the address that it is given.  */
-  auto *next = static_cast<char *> (const_cast<void *> (return_address));
-  void *const caller = _Unwind_FindEnclosingFunction (next);
-  auto is_outside = [&] (char *byte) {
-    return _Unwind_FindEnclosingFunction (byte + 1) != caller;
-  };
-  /* At -O0, x86-64 code still pops the arguments, by "add $N, %rsp".  */
-  return caller
-         && (is_outside (next)
-             || (is_outside (next + 4)
-                 && strncmp (next, "\x48\x83\xc4", 3) == 0));
-}
-
-/* Elsewhere the code that follows may be another branch's.  Or the optimizer
-   has found the region endless only later, and it may serve that code.  So the
-   caller waits, but not for ever.  */
-void
-give_time_to_exit ()
-{
-  std::this_thread::sleep_for (std::chrono::seconds (2));
-  if (dying () || exiting ())
-    await_end_of_process ();
-}
-
 /* The device on which WHAT can run, or null.  Fills in its kernel and launch.
  */
 device *
@@ -304,15 +271,12 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
   if (depend || (flags & flag_nowait)
       || (is_region ? fortran::found () : stock ().omp_get_cancellation ()))
     {
-      const bool endless = is_region && what.nowait
-                           && dev->env.calls.never_returns (what.kernel);
-      if (endless && may_wait_for_tasks ())
-        await_dependences (depend);
-      perform_task (*dev, what, what.nowait, depend, memory);
-      if (endless && is_last_instruction (program_call::caller ()))
+      perform_task (*dev, what, depend, memory);
+      /* GCC may have left no code after a region that has no end, and the
+         program does not show whether it has.  So this must not return.  */
+      if (is_region && what.nowait
+          && dev->env.calls.never_returns (what.kernel))
         await_child_tasks ();
-      if (endless)
-        give_time_to_exit ();
       return;
     }
   await_crossed_jobs (*dev, what.maps, what.kind);

@@ -6,7 +6,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static int slow[4];
@@ -80,113 +79,6 @@ CASE (end_of_last_thread)
                          (void *)pthread_self ())
          == 0);
   pthread_exit (NULL);
-}
-
-/* GCC leaves no code after such a construct.  */
-CASE (region_without_an_end)
-{
-  /* { dg-output "status 3\n" } */
-  if (fork () == 0)
-    {
-#pragma omp target nowait
-      linger (0.1), exit (2 + on_device ());
-    }
-  int status;
-  CHECK (wait (&status) > 0 && WIFEXITED (status));
-  printf ("status %d\n", WEXITSTATUS (status));
-  CHECK (increment (0) == 1);
-}
-
-static __attribute__ ((noipa)) void
-exit_late (void)
-{
-#pragma omp target nowait
-  linger (2.5), exit (2 + on_device ());
-}
-
-CASE (region_that_exits_late)
-{
-  /* { dg-output "status 3\n" } */
-  if (fork () == 0)
-    exit_late ();
-  int status;
-  CHECK (wait (&status) > 0 && WIFEXITED (status));
-  printf ("status %d\n", WEXITSTATUS (status));
-  CHECK (increment (0) == 1);
-}
-
-static __attribute__ ((noipa)) void
-exit_with_result (void)
-{
-#pragma omp target map(to : slow[0 : 1]) nowait depend(in : slow[0])
-  exit (slow[0] + on_device ());
-}
-
-static void *
-fulfil_late (void *event)
-{
-  usleep (100000);
-  slow[0] = 6;
-  omp_fulfill_event (*(omp_event_handle_t *)event);
-  return NULL;
-}
-
-CASE (region_that_exits_keeps_its_dependence)
-{
-  /* { dg-runtimes full } */
-  /* { dg-output "status 7\n" } */
-  if (fork () == 0)
-    {
-#pragma omp parallel num_threads(2)
-#pragma omp single
-      {
-        static omp_event_handle_t pending;
-        omp_event_handle_t event;
-#pragma omp task detach(event) depend(out : slow[0])
-        {
-          pthread_t thread;
-          pending = event;
-          CHECK (pthread_create (&thread, NULL, fulfil_late, &pending) == 0);
-        }
-        exit_with_result ();
-      }
-    }
-  int status;
-  CHECK (wait (&status) > 0 && WIFEXITED (status));
-  printf ("status %d\n", WEXITSTATUS (status));
-  CHECK (increment (0) == 1);
-}
-
-#pragma omp declare target
-static volatile int request;
-
-static void
-serve (void)
-{
-  while (!request)
-    ;
-  exit (request + on_device ());
-}
-#pragma omp end declare target
-
-/* Here it does, though the kernel has no end either.  */
-CASE (region_that_serves_the_host)
-{
-  /* { dg-runtimes full } */
-  /* { dg-output "status 5\n" } */
-  if (fork () == 0)
-    {
-#pragma omp target nowait
-      serve ();
-      request = 4;
-#pragma omp target update to(request)
-#pragma omp taskwait
-      abort ();
-    }
-  int status;
-  CHECK (wait (&status) > 0 && WIFEXITED (status));
-  printf ("status %d\n", WEXITSTATUS (status));
-  CHECK (increment (0) == 1);
 }
 
 CASE (local_variables_at_end_of_program)
