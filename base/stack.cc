@@ -3,8 +3,20 @@
 #include <memory>
 #include <ucontext.h>
 
+extern "C" [[gnu::weak]] void *
+asan_fake_stack () asm ("__asan_get_current_fake_stack");
+
 namespace gomp
 {
+
+range
+possible_locals ()
+{
+  const range frames = callers_frames ();
+  return frames.empty () || (asan_fake_stack && asan_fake_stack ())
+             ? range{ 0, UINTPTR_MAX }
+             : frames;
+}
 
 bool
 stack_is_short ()

@@ -38,6 +38,10 @@ callers_frames ()
                                                               : range{};
 }
 
+/* Where the callers' variables may lie.  That is anywhere if the thread is on a
+   stack of the program's making, or AddressSanitizer has moved them.  */
+range possible_locals ();
+
 /* Whether too little may be left for a driver, as under a small OMP_STACKSIZE.
  */
 bool stack_is_short ();

@@ -73,12 +73,15 @@ thread_id ()
   return static_cast<pid_t> (syscall (SYS_gettid));
 }
 
-bool
-at_main_thread_exit (void (*function) (void *))
+thread_exit_hook::thread_exit_hook (void (*function) (void *))
+    : m_valid (pthread_key_create (&m_key, function) == 0)
 {
-  pthread_key_t key;
-  return thread_id () == getpid () && pthread_key_create (&key, function) == 0
-         && pthread_setspecific (key, "any value but null") == 0;
+}
+
+bool
+thread_exit_hook::arm (const void *data) const
+{
+  return m_valid && pthread_setspecific (m_key, data) == 0;
 }
 
 bool

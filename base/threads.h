@@ -38,10 +38,23 @@ result<thread> start_thread (const char *name, std::function<void ()> body,
 /* The kernel's number for the calling thread.  */
 pid_t thread_id ();
 
-/* If the caller is the main thread, has FUNCTION called should it end by
-   pthread_exit, and gives true.  The C library then runs no destructor of a
-   thread_local.  */
-bool at_main_thread_exit (void (*function) (void *));
+/* Has a function called when a thread ends, after the destructors of its
+   thread_local objects.  That holds even if the thread asks for it that late,
+   and for a main thread that calls pthread_exit, which runs no such destructor.
+ */
+class thread_exit_hook
+{
+public:
+  explicit thread_exit_hook (void (*function) (void *));
+
+  /* Asks for the call on this thread, which gives the function DATA.  Gives
+     false if that fails.  */
+  bool arm (const void *data = "") const;
+
+private:
+  pthread_key_t m_key{};
+  const bool m_valid;
+};
 
 /* Whether start_thread made the calling thread.  */
 bool on_own_thread ();

@@ -121,10 +121,14 @@ target_sources = \
   target/stock.h \
   target/tasks/capture.cc \
   target/tasks/capture.h \
+  target/tasks/dependences.cc \
+  target/tasks/dependences.h \
   target/tasks/fortran-code.cc \
   target/tasks/fortran-code.h \
   target/tasks/job.cc \
   target/tasks/job.h \
+  target/tasks/team-tasks.cc \
+  target/tasks/team-tasks.h \
   target/tasks/teamless.cc \
   target/tasks/teamless.h \
   target/transfer/async-queue.cc \

@@ -68,6 +68,10 @@ struct memory::region : region_info
 
 thread_local std::shared_ptr<memory::region> memory::last_released;
 
+/* Any thread may call munmap.  But its first use of LAST_RELEASED takes the
+   lock that dlopen holds while a constructor waits for that thread.  */
+static constinit thread_local bool has_released;
+
 /* The call does nothing, but fails unless all the pages exist.  */
 bool
 is_mapped_by_process (u64 address, u64 size)
@@ -128,6 +132,7 @@ memory::release (u64 address)
   auto entry = m_regions.extract (address);
   if (!entry)
     return false;
+  has_released = true;
   last_released = std::move (entry.mapped ());
   if (last_released->kind == region::device)
     m_used[last_released->owner] -= last_released->size;
@@ -139,7 +144,7 @@ memory::release (u64 address)
 bool
 memory::quarantine (u64 address, u64 size)
 {
-  if (!last_released || last_released->address != address
+  if (!has_released || !last_released || last_released->address != address
       || last_released->size != size)
     return false;
   std::shared_ptr<region> r = std::exchange (last_released, nullptr);

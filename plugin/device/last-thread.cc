@@ -105,7 +105,8 @@ start_watching (void *)
 void
 exit_with_last_thread ()
 {
-  if (!at_main_thread_exit (start_watching))
+  static const thread_exit_hook at_end (start_watching);
+  if (thread_id () != getpid () || !at_end.arm ())
     start_watching (nullptr);
 }
 

@@ -1,10 +1,11 @@
-/* The two functions of the C library's that we stand in front of; late-exit.h
-   says why.  They are not the default versions, so a program that is linked
+/* The functions of the C library's that we stand in front of: exit, and two for
+   late-exit.h.  They are not the default versions, so a program that is linked
    with us is still linked with the C library's.  */
 
 #include "base/processor.h"
 #include "target/compat/host-runtime.h"
 #include "target/compat/late-exit.h"
+#include "target/tasks/job.h"
 
 #include <atomic>
 #include <dlfcn.h>
@@ -22,6 +23,15 @@ next_function (const char *name)
     found = dlsym (RTLD_NEXT, name);
   return reinterpret_cast<decltype (Ours)> (found.load ());
 }
+
+/* The handlers and destructors may free what deferred work is using.  */
+extern "C" void
+gomp_target_exit (int status)
+{
+  end_jobs ();
+  next_function<gomp_target_exit> ("exit") (status);
+}
+asm (".symver gomp_target_exit, exit@" GOMP_OLDEST_GLIBC);
 
 extern "C" int
 gomp_target_atexit (void (*function) (void *), void *argument, void *library)

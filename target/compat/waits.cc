@@ -1,8 +1,9 @@
-/* The entry points at which a thread waits for what it has deferred outside any
-   parallel region; see tasks/teamless.h.  The caller's runtime does the rest.
+/* The entry points that make tasks or wait for them.  tasks/teamless.h and
+   tasks/team-tasks.h must know of those.  The caller's runtime does the rest.
  */
 
 #include "target/compat/host-runtime.h"
+#include "target/tasks/team-tasks.h"
 #include "target/tasks/teamless.h"
 
 using namespace gomp;
@@ -15,19 +16,36 @@ next ()
   return runtime_of (__builtin_return_address (0));
 }
 
+static void
+before_wait_for_all ()
+{
+  teamless::await_all ();
+  team_tasks::note_wait ();
+}
+
 void
 GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
            long size, long alignment, bool deferrable, unsigned flags,
            void **depend, int priority, void *detach)
 {
   /* Old compilers pass no DEPEND at all.  */
-  if (flags & task_has_dependences)
-    teamless::await (depend);
-  if (flags & task_is_detached)
-    note_detached_task ();
+  void **const needs = flags & task_has_dependences ? depend : nullptr;
+  if (needs)
+    teamless::await (needs);
+  team_tasks::note_host_task (needs, flags & task_is_detached);
   next ().GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
                      priority, detach);
 }
+
+void
+omp_fulfill_event (uintptr_t event)
+{
+  team_tasks::note_fulfilled_event ();
+  next ().omp_fulfill_event (event);
+}
+
+extern "C" [[gnu::alias ("omp_fulfill_event")]] void
+omp_fulfill_event_ (uintptr_t);
 
 void
 GOMP_taskwait_depend (void **depend)
@@ -40,6 +58,7 @@ void
 GOMP_taskwait_depend_nowait (void **depend)
 {
   teamless::await (depend);
+  team_tasks::note_host_task (depend, false);
   next ().GOMP_taskwait_depend_nowait (depend);
 }
 
@@ -70,7 +89,7 @@ GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
 #define BARRIER(TYPE, NAME)                                                    \
   TYPE NAME ()                                                                 \
   {                                                                            \
-    teamless::await_all ();                                                    \
+    before_wait_for_all ();                                                    \
     return next ().NAME ();                                                    \
   }
 
@@ -88,7 +107,7 @@ BARRIER (bool, GOMP_sections_end_cancel)
 void
 GOMP_barrier_ext (int kind)
 {
-  teamless::await_all ();
+  before_wait_for_all ();
   const stock_calls &calls = next ();
   calls.GOMP_barrier_ext ? calls.GOMP_barrier_ext (kind)
                          : calls.GOMP_barrier ();
@@ -97,7 +116,7 @@ GOMP_barrier_ext (int kind)
 bool
 GOMP_barrier_cancel_ext (int kind)
 {
-  teamless::await_all ();
+  before_wait_for_all ();
   const stock_calls &calls = next ();
   return calls.GOMP_barrier_cancel_ext ? calls.GOMP_barrier_cancel_ext (kind)
                                        : calls.GOMP_barrier_cancel ();

@@ -5,6 +5,8 @@
 #include "target/errors.h"
 #include "target/map/allocatables.h"
 #include "target/tasks/fortran-code.h"
+#include "target/tasks/job.h"
+#include "target/tasks/team-tasks.h"
 #include "target/transfer/transfer.h"
 
 #include <cstdlib>
@@ -112,7 +114,7 @@ device::start_and_load ()
       m_teams = icvs.nteams;
       m_teams_thread_limit = icvs.teams_thread_limit;
       if (!std::exchange (m_started_before, true))
-        watch_for_exit ();
+        end_jobs_before_exit ();
       m_state = state::running;
     }
 
@@ -329,6 +331,7 @@ device::load (const image_record &image)
 
   m_has_had_code = true;
   fortran::inspect_object (image.host_table);
+  team_tasks::inspect_object (image.host_table);
   loaded_image &loaded = m_images.emplace_back (image);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)

@@ -14,13 +14,21 @@ static bool
 may_share_input (const map_table &table, const claim &wanted,
                  const map_item &data, const mapping &found)
 {
-  if (data.has (map_present))
-    return true;
   if (found.origin == deferral::local_input || !wanted.kernel)
     return false;
   return data.has (map_always)
          || (data.has (map_to) && !data.has (map_from) && found.filled
              && table.is_as_noted (found, data.where));
+}
+
+/* Likewise where that region will copy FOUND back.  It leaves that to whichever
+   has the last reference.  */
+static bool
+may_share_output (const claim &wanted, const map_item &data,
+                  const mapping &found)
+{
+  return wanted.kernel && data.has (map_from)
+         && data.where.contains (found.host);
 }
 
 static bool
@@ -29,11 +37,15 @@ is_in_the_way (map_table &table, const claim &wanted, const map_item &data)
   mapping *found = table.find (data.where);
   if (!found || !found->is_transient ())
     return false;
-  const bool is_input = found->origin == deferral::input
-                        || found->origin == deferral::local_input;
-  return !found->host.contains (data.where)
-         || (is_input && !wanted.is_update
-             && !may_share_input (table, wanted, data, *found));
+  if (!found->host.contains (data.where))
+    return true;
+  if (wanted.is_update || data.has (map_present))
+    return false;
+  if (found->origin == deferral::output)
+    return !may_share_output (wanted, data, *found);
+  return (found->origin == deferral::input
+          || found->origin == deferral::local_input)
+         && !may_share_input (table, wanted, data, *found);
 }
 
 /* Whether POINTER is to lead elsewhere than a running region has it lead.  */

@@ -66,7 +66,7 @@ entering::note_origin (const map_item &item, mapping &made)
   if (m_purpose == purpose::enter_data)
     made.origin = deferral::entered;
   else if (item.has (map_from))
-    return;
+    made.origin = deferral::output;
   else if (callers_frames ().contains (made.host))
     made.origin = deferral::local_input;
   else

@@ -63,6 +63,15 @@ any_overlapping (const range_counts &all, range host, const auto &test)
 }
 
 bool
+is_mapped_or_forecast (data_environment &env, range host)
+{
+  auto any = [] (range) { return true; };
+  std::lock_guard guard (env.lock);
+  return env.table.find (host)
+         || any_overlapping (env.to_be_entered, host, any);
+}
+
+bool
 crosses_entered_data (data_environment &env, std::span<const map_item> items,
                       construct_kind kind)
 {

@@ -40,6 +40,9 @@ private:
   bool m_changes_table;
 };
 
+/* Whether any of HOST is mapped, or an "enter data" is going to map it.  */
+bool is_mapped_or_forecast (data_environment &, range host);
+
 /* Whether a construct may fail, or get the section of another chunk, unless it
    waits for earlier ones.  That is so if one of ITEMS goes beyond what "enter
    data" has mapped or will map.  For an "enter data" it is also so if a job

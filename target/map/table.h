@@ -50,6 +50,8 @@ enum class deferral : uint8_t
   input,
   /* Likewise, and it is on the stack.  */
   local_input,
+  /* A region that will copy it back.  */
+  output,
   /* An "enter data".  */
   entered
 };
@@ -87,7 +89,7 @@ struct mapping
   bool sent_unasked : 1 = false;
   /* An update has found that the host's pages can be written.  */
   bool is_writable : 1 = false;
-  deferral origin : 2 = deferral::none;
+  deferral origin : 3 = deferral::none;
   /* See stack-slots.h.  */
   bool is_stack_slot : 1 = false;
   /* It is a member of a structure, or has been lent to a kernel.  */

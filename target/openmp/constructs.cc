@@ -9,6 +9,7 @@
 #include "target/stock.h"
 #include "target/tasks/capture.h"
 #include "target/tasks/fortran-code.h"
+#include "target/tasks/team-tasks.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -27,6 +28,8 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   /* tasks/teamless.h says why libgomp must not make a team for it.  */
   if (in_charge () && !in_team ())
     flags &= ~flag_nowait;
+  if (flags & flag_nowait)
+    team_tasks::note_host_task (depend, false);
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
   if (what.kind == construct_kind::region)
     calls.GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
@@ -96,6 +99,7 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
            items[i].log_alignment);
     }
   void *no_args[] = { nullptr };
+  team_tasks::note_target_task (depend);
   stock ().GOMP_target_ext (host_device_clause, run, addresses.size (),
                             addresses.data (), sizes.data (), kinds.data (),
                             flag_nowait, depend, no_args);
@@ -126,6 +130,22 @@ fortran_use (device &dev, construct_kind kind, std::span<const map_item> items,
   return deferrable ? use_of_memory (dev, items, depend) : host_use::until_end;
 }
 
+/* Stands in for the dependences that gfortran may have dropped from a region.
+   In a team, all memory takes in the program's own tasks, which may be waiting
+   for this thread.  So a region that is no task waits only for those with which
+   its copies would race.  */
+void **
+assume_dependences (device &dev, std::span<const map_item> items, bool nowait,
+                    std::pmr::memory_resource &memory)
+{
+  void **const all = depend_on_all_memory ();
+  if (!in_team ()
+      || ((nowait || team_tasks::has_pending_after (0)) && may_wait_for (all)))
+    return all;
+  void **const own = depend_on_data (dev, items, nowait, memory);
+  return nowait || may_wait_for (own) ? own : nullptr;
+}
+
 /* Runs a construct that has "nowait" or dependences, or may be cancelled.
 
    libgomp runs most of these at once.  So programs get away with returning from
@@ -144,27 +164,27 @@ perform_task (device &dev, construct what, void **depend,
         std::span (items).first (is_region ? items.size () : 0));
   const bool cancellable = !is_region || nowait || depend;
   const bool is_fortran = fortran::found ();
-  if (is_region && !depend && is_fortran && may_wait_for_tasks ())
-    depend = depend_on_all_memory ();
+  if (is_region && !depend && is_fortran)
+    depend = assume_dependences (dev, items, nowait, memory);
 
-  const bool deferrable = nowait && can_defer (dev);
+  const bool deferrable = nowait && can_defer (dev, depend);
   host_use use = host_use::until_end;
   if (is_fortran)
     use = fortran_use (dev, what.kind, items, deferrable, depend);
   else if (deferrable)
-    use = use_of_stack (dev, what.kind, items);
+    use = use_of_stack (dev, what, items);
   const bool at_once = use == host_use::until_end;
 
   /* In a team, dependences may lead to the program's own tasks.  So a caller in
      C waits for them only where it would under libgomp's plugin for NVIDIA.  */
   bool waits = use != host_use::none;
   if (deferrable && in_team ())
-    waits = depend ? waits && (is_region || is_fortran) && may_wait_for_tasks ()
+    waits = depend ? waits && (is_region || is_fortran) && may_wait_for (depend)
                    : at_once;
 
   /* The chunks of a pipeline may be in each other's way.  */
   auto crosses = [&] {
-    return may_wait_for_tasks ()
+    return may_wait_for (depend_on_all_memory ())
            && crosses_entered_data (dev.env, items, what.kind);
   };
   const bool is_hindered = crosses ();
@@ -235,6 +255,7 @@ struct data_region
   /* Null if it is on the host.  */
   device *dev = nullptr;
   std::vector<map_item> items{};
+  uint64_t earlier_tasks = team_tasks::target_tasks_made ();
 };
 
 thread_local data_region *innermost;
@@ -329,7 +350,11 @@ close_data_region ()
     return stock ().GOMP_target_end_data ();
   const std::unique_ptr<data_region> region (innermost);
   innermost = region->outer;
+  /* Stock has ended the constructs that were within it.  */
   teamless::end_group ();
+  if (team_tasks::has_pending_after (region->earlier_tasks) && in_team ()
+      && team_tasks::can_await_all () && jobs_can_end ())
+    await_child_tasks ();
   if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     {
       const observed_construct seen (region->dev, construct_kind::exit_data);

@@ -38,6 +38,7 @@ extern "C"
                   void (*copy) (void *, void *), long size, long alignment,
                   bool deferrable, unsigned flags, void **depend, int priority,
                   void *detach);
+  void omp_fulfill_event (uintptr_t event);
   void GOMP_taskwait ();
   void GOMP_taskwait_depend (void **depend);
   void GOMP_taskwait_depend_nowait (void **depend);

@@ -236,9 +236,9 @@ memory_copy::run_as_task (int dst_number, int src_number, int depend_count,
 
   /* Outside a team, the program may end before a copy to or from its stack.  */
   const bool uses_stack
-      = callers_frames ().contains (range::of (m_to ? m_src : m_dst, 1));
-  const bool on_device
-      = carrier () && can_defer (*carrier ()) && (in_team () || !uses_stack);
+      = possible_locals ().contains (range::of (m_to ? m_src : m_dst, 1));
+  const bool on_device = carrier () && can_defer (*carrier (), depend)
+                         && (in_team () || !uses_stack);
   /* The checker guards memory from threads of ours too.  */
   if (on_device && !may_be_dropped_unseen (depend) && !checker_attends ())
     defer (std::make_unique<deferred> (*this), depend);

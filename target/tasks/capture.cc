@@ -5,7 +5,9 @@
 
 #include "target/tasks/capture.h"
 #include "base/stack.h"
+#include "target/map/forecast.h"
 #include "target/tasks/job.h"
+#include "target/tasks/team-tasks.h"
 
 #include <algorithm>
 
@@ -78,6 +80,20 @@ is_up_to_date (data_environment &env, const map_item &item)
                                           target->to_device (value));
 }
 
+/* Whether ITEM would attach or detach a local pointer that is not mapped, nor
+   going to be.  That does nothing now, but later the place may be another
+   variable's.  */
+static bool
+is_idle_attachment (data_environment &env, std::span<const map_item> items,
+                    const map_item &item)
+{
+  return (item.what == role::attach || item.what == role::detach)
+         && callers_frames ().contains (item.where)
+         && !(in_team () && team_tasks::has_made_host_tasks ())
+         && stands_alone (items, item)
+         && !is_mapped_or_forecast (env, item.where);
+}
+
 map_list
 capture (device &dev, const map_list &maps, std::span<const map_item> items,
          keeping kept, void **depend, std::pmr::memory_resource &memory)
@@ -90,7 +106,10 @@ capture (device &dev, const map_list &maps, std::span<const map_item> items,
   for (size_t i = 0; i < maps.count; i++)
     if (const map_item &item = items[i]; item.what == role::private_pointer)
       copy.addresses[i] = &copy.addresses[item.parent];
-    else if (kept == keeping::temporaries && is_up_to_date (dev.env, item))
+    else if (kept == keeping::temporaries
+                 ? is_up_to_date (dev.env, item)
+                 : kept == keeping::no_temporaries
+                       && is_idle_attachment (dev.env, items, item))
       copy.addresses[i] = nullptr;
     else if (item.what == role::private_copy
              || (kept != keeping::private_data
@@ -134,15 +153,31 @@ use_of_local (device &dev, construct_kind kind, const map_item &item)
                                                          : host_use::none;
 }
 
-host_use
-use_of_stack (device &dev, construct_kind kind, std::span<const map_item> items)
+/* The mangled name of a lambda's type starts with "Ul", and ends with an
+   underscore before "cl", the name of its operator.  */
+static bool
+is_in_lambda (device &dev, void *kernel)
 {
-  const range frames = callers_frames ();
+  const std::string_view name = dev.env.calls.kernel_name (kernel);
+  return name.starts_with ("_Z")
+         && name.find ("_cl", name.find ("Ul")) != name.npos;
+}
+
+host_use
+use_of_stack (device &dev, const construct &what,
+              std::span<const map_item> items)
+{
+  const range locals = possible_locals ();
+  const bool has_closure = what.kernel && is_in_lambda (dev, what.kernel);
+  auto may_vanish = [&] (const map_item &item) {
+    return (locals.contains (item.where)
+            && !is_temporary (dev, items, item, nullptr))
+           || (has_closure && item.has (map_to) && !item.has (map_from));
+  };
   host_use longest = host_use::none;
   for (const map_item &item : items)
-    if (!item.where.empty () && frames.contains (item.where)
-        && !is_temporary (dev, items, item, nullptr))
-      longest = std::max (longest, use_of_local (dev, kind, item));
+    if (!item.where.empty () && may_vanish (item))
+      longest = std::max (longest, use_of_local (dev, what.kind, item));
   return longest;
 }
 
@@ -164,6 +199,29 @@ use_of_memory (device &dev, std::span<const map_item> items, void **depend)
         longest = host_use::until_start;
     }
   return longest;
+}
+
+/* The list has libgomp's short form, with the writes first.  */
+void **
+depend_on_data (device &dev, std::span<const map_item> items, bool even_present,
+                std::pmr::memory_resource &memory)
+{
+  void **const list
+      = std::pmr::polymorphic_allocator<void *> (&memory).allocate (
+          2 + items.size ());
+  size_t count = 0;
+  auto add = [&] (bool written) {
+    for (const map_item &item : items)
+      if (item.what == role::data && item.has (map_from) == written
+          && (even_present || item.has (map_always)
+              || !is_mapped (dev.env, item.where))
+          && !is_temporary (dev, items, item, nullptr))
+        list[2 + count++] = as_pointer (item.where.start);
+    return as_pointer (count);
+  };
+  list[1] = add (true);
+  list[0] = add (false);
+  return count ? list : nullptr;
 }
 
 } // namespace gomp::target

@@ -36,16 +36,22 @@ enum class host_use
   until_end
 };
 
-/* In C and C++ only the callers' frames vanish unasked.  They are needed until
-   the end by a construct that reads a large array; by a region that writes what
-   no clause names, such as the indices of a simd loop; and by a directive that
-   writes or unmaps at all.  */
-host_use use_of_stack (device &, construct_kind, std::span<const map_item>);
+/* In C and C++ only the callers' frames vanish unasked, and the closure of a
+   lambda, which GCC maps like any input.  They are needed until the end by a
+   construct that reads a large array; by a region that writes what no clause
+   names, such as the indices of a simd loop; and by a directive that writes or
+   unmaps at all.  */
+host_use use_of_stack (device &, const construct &, std::span<const map_item>);
 
 /* gfortran also frees automatic arrays and temporaries on the heap, and maps
    descriptors that a mere pointer assignment changes.  So for a Fortran region
    all memory counts, and it is needed until the end unless it is present.  */
 host_use use_of_memory (device &, std::span<const map_item>, void **depend);
+
+/* A list of dependences on the variables that ITEMS copy, and on those that are
+   present if EVEN_PRESENT.  It is null if there are none.  */
+void **depend_on_data (device &, std::span<const map_item> items,
+                       bool even_present, std::pmr::memory_resource &);
 
 } // namespace gomp::target
 

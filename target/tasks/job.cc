@@ -4,9 +4,11 @@
 #include "target/device/runtime.h"
 #include "target/errors.h"
 #include "target/stock.h"
+#include "target/tasks/team-tasks.h"
 #include "target/tasks/teamless.h"
 
 #include <future>
+#include <thread>
 
 namespace gomp::target
 {
@@ -17,7 +19,9 @@ namespace
    until the progress thread gets to them.  */
 constexpr size_t most_started_early = 64;
 
-constinit thread_local bool has_detached_tasks;
+/* The jobs that have been launched, until their successors have been too.  */
+constinit std::atomic<size_t> jobs_under_way;
+constinit std::atomic<bool> takes_no_more_jobs;
 
 /* The last job that libgomp has started on this thread.  */
 constinit thread_local const job *last_started;
@@ -48,7 +52,7 @@ register_task_image ()
 
   /* libgomp has just registered an exit handler, which stops its devices.  We
      must know of the exit before that runs.  */
-  watch_for_exit ();
+  end_jobs_before_exit ();
   return count == std::ssize (devices ());
 }
 
@@ -79,7 +83,7 @@ launch_with_future (job &work)
 void
 defer_without_target_task (job *work, void **depend)
 {
-  if (depend && !(work->is_urgent () && may_wait_for_tasks ()))
+  if (depend && !(work->is_urgent () && may_wait_for (depend)))
     return defer_on_host ([=] { launch_with_future (*work).wait (); }, depend);
   await_dependences (depend);
   defer_on_host ([finished = launch_with_future (*work)] { finished.wait (); },
@@ -96,6 +100,7 @@ job::adopt (void *token, callback done)
   m_token = token;
   m_done = done;
   m_device.unfinished_jobs++;
+  jobs_under_way++;
 }
 
 void
@@ -170,6 +175,7 @@ job::complete ()
   if (!exiting ())
     delete this;
   done (token);
+  jobs_under_way--;
 }
 
 /* Once the exit handlers have begun, only a thread that is still running has
@@ -191,37 +197,34 @@ in_team ()
 }
 
 bool
-can_defer (device &dev)
+can_defer (device &dev, void **depend)
 {
   /* A private copy of libgomp knows nothing of our tasks, and a later one may
      wait for tasks in ways that we do not see.  */
-  if (!dev.env.settings.nowait || exiting () || stock ().gcc > newest_gcc
+  if (!dev.env.settings.nowait || takes_no_more_jobs
+      || stock ().gcc > newest_gcc
       || callers_runtime ().GOMP_task != stock ().GOMP_task
       || stock ().omp_in_final ())
     return false;
   if (!in_team ())
     return teamless::can_defer ();
+  if (!team_tasks::has_room () && may_wait_for (depend))
+    return false;
   /* Nothing would wait for a job whose ordinary task is cancelled.  */
   return has_target_tasks () || !stock ().omp_get_cancellation ();
 }
 
-void
-note_detached_task ()
-{
-  has_detached_tasks = true;
-}
-
 /* Outside a team, every task has ended before its thread goes on.  */
 bool
-may_wait_for_tasks ()
+may_wait_for (void **depend)
 {
-  return !has_detached_tasks || !in_team ();
+  return !team_tasks::may_lead_to_event (depend) || !in_team ();
 }
 
 bool
 may_be_dropped_unseen (void **depend)
 {
-  return depend && !may_wait_for_tasks () && stock ().omp_get_cancellation ();
+  return !may_wait_for (depend) && stock ().omp_get_cancellation ();
 }
 
 void
@@ -235,6 +238,7 @@ defer (std::unique_ptr<job> work, void **depend)
       return teamless::defer (std::move (work), depend);
     }
 
+  team_tasks::note_target_task (depend);
   if (!has_target_tasks ())
     return defer_without_target_task (work.release (), depend);
 
@@ -269,17 +273,11 @@ start_task (void **args, void *token)
   last_started = work;
 }
 
-void **
-depend_on_all_memory ()
-{
-  static void *list[] = { as_pointer (1), as_pointer (1), nullptr };
-  return list;
-}
-
 void
 defer_on_host (std::function<void ()> work, void **depend)
 {
   teamless::await (depend);
+  team_tasks::note_target_task (depend);
   using action = std::function<void ()>;
   auto run = [] (void *data) {
     (*static_cast<action *> (data)) ();
@@ -315,7 +313,51 @@ await_child_tasks ()
 {
   const trace::call_scope programs_own;
   teamless::await_all ();
+  team_tasks::note_wait ();
   callers_runtime ().GOMP_taskwait ();
+}
+
+/* The end of the program.  */
+
+bool
+jobs_can_end ()
+{
+  return !in_forked_child () && !dying ();
+}
+
+/* A plugin keeps its own record of a fatal error.  */
+static bool
+has_jobs_to_await ()
+{
+  return jobs_under_way > 0 && jobs_can_end ()
+         && std::ranges::none_of (devices (), [] (const device *each) {
+              return each->env.calls.dying ();
+            });
+}
+
+/* A thread that exits from within the runtime, as from an ancestor region or a
+   signal handler, may be holding up the jobs.  In a team, only a wait in
+   libgomp starts those that have dependences.  But exit must not wait for the
+   program's own tasks.  */
+void
+end_jobs ()
+{
+  if (takes_no_more_jobs.exchange (true) || program_call::caller ()
+      || reverse_calls_in_progress > 0)
+    return;
+  while (has_jobs_to_await ())
+    std::this_thread::sleep_for (std::chrono::milliseconds (1));
+  if (jobs_under_way == 0 && jobs_can_end ()
+      && team_tasks::has_pending_after (0)
+      && !team_tasks::has_made_host_tasks ())
+    stock ().GOMP_taskwait ();
+}
+
+void
+end_jobs_before_exit ()
+{
+  watch_for_exit ();
+  std::atexit (end_jobs);
 }
 
 } // namespace gomp::target

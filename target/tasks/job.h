@@ -12,6 +12,7 @@
 
 #include "target/device/device.h"
 #include "target/program-call.h"
+#include "target/tasks/dependences.h"
 
 #include <functional>
 #include <memory>
@@ -96,17 +97,16 @@ private:
   const std::atomic<bool> *m_frames_gone = nullptr;
 };
 
-/* Whether the calling task can defer work on DEV.  */
-bool can_defer (device &dev);
+/* Whether the calling task can defer work on DEV.  DEPEND is null, or libgomp's
+   list of dependences.  */
+bool can_defer (device &dev, void **depend);
 
 /* Whether the calling thread is in a parallel region.  */
 bool in_team ();
 
-/* The calling thread has made a task with a "detach" clause.  It may be the one
-   to fulfil the event, so from now on it waits for no task of its own accord.
- */
-void note_detached_task ();
-bool may_wait_for_tasks ();
+/* Whether the thread may wait for the tasks that DEPEND names, though the
+   program does not ask it to; see tasks/team-tasks.h.  */
+bool may_wait_for (void **depend);
 
 /* libgomp does not tell us when it drops a cancelled task, so we would never
    free its job.  Usually defer avoids that by waiting for the dependences
@@ -114,7 +114,6 @@ bool may_wait_for_tasks ();
  */
 bool may_be_dropped_unseen (void **depend);
 
-/* DEPEND is null, or libgomp's list of dependences.  */
 void defer (std::unique_ptr<job>, void **depend);
 
 /* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
@@ -131,8 +130,17 @@ bool await_dependences (void **depend);
 /* As "taskwait" does.  */
 void await_child_tasks ();
 
-/* The list for "depend (inout: omp_all_memory)".  */
-void **depend_on_all_memory ();
+/* A child has no progress thread, and after a fatal error a job may never end.
+ */
+bool jobs_can_end ();
+
+/* The program is exiting.  Waits for the jobs of all threads, and has later
+   constructs run at once.  */
+void end_jobs ();
+
+/* Like watch_for_exit, but the handler first calls end_jobs.  That is for the
+   ways to exit that we do not see sooner.  */
+void end_jobs_before_exit ();
 
 } // namespace gomp::target
 

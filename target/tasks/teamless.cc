@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "target/errors.h"
 #include "target/stock.h"
+#include "target/tasks/dependences.h"
 
 #include <chrono>
 #include <map>
@@ -14,42 +15,6 @@ namespace gomp::target::teamless
 {
 namespace
 {
-
-struct dependence
-{
-  /* Zero, if it is written, stands for all memory.  */
-  uintptr_t address;
-  bool written;
-};
-using dependences = std::vector<dependence>;
-
-/* The short form is: total, writes, addresses.  The long one is: zero, total,
-   writes, exclusions, reads, addresses, objects.  Only reads run together.  */
-dependences
-decode (void **depend)
-{
-  if (!depend)
-    return {};
-  auto count = [&] (int index) { return as_address (depend[index]); };
-  const bool is_long = !depend[0];
-  const size_t total = count (is_long);
-  const size_t writes = is_long ? count (2) + count (3) : count (1);
-  const size_t plain = is_long ? writes + count (4) : total;
-
-  constexpr uintptr_t object_reads = 1;
-  dependences all;
-  all.reserve (total);
-  for (void *entry : std::span (depend + (is_long ? 5 : 2), total))
-    if (all.size () < plain)
-      all.push_back ({ as_address (entry), all.size () < writes });
-    else
-      {
-        auto [address, kind] = static_cast<gomp_depend_object *> (entry)->words;
-        all.push_back (
-            { as_address (address), as_address (kind) != object_reads });
-      }
-  return all;
-}
 
 class task_graph;
 
@@ -226,14 +191,6 @@ task_graph::finish (void *token)
   bool ending;
 } own{};
 
-/* A child has no progress thread, and after a fatal error the work may never
-   finish.  */
-bool
-can_wait ()
-{
-  return !in_forked_child () && !dying ();
-}
-
 /* An exit from a function that a kernel has called cannot wait, since the work
    may be in line behind that kernel.  */
 void
@@ -244,24 +201,38 @@ end_thread (void *)
   if (!graph)
     return;
   graph->frames_gone = true;
-  if (!can_wait () || reverse_calls_in_progress > 0)
+  if (!jobs_can_end () || reverse_calls_in_progress > 0)
     return;
   graph->await_group (0);
   delete graph;
 }
 
-/* The C library destroys this when the thread ends, and first thing in exit. */
-struct wait_at_thread_end
+/* The C library destroys this first thing when main returns.  Making it takes
+   the loader's lock, whose holder may be a constructor that joins a thread.  So
+   only the main thread has one.  */
+struct wait_at_end_of_main
 {
-  wait_at_thread_end () { at_main_thread_exit (end_thread); }
-  ~wait_at_thread_end () { end_thread (this); }
+  ~wait_at_end_of_main ()
+  {
+    end_thread (this);
+    end_jobs ();
+  }
 };
+
+void
+watch_for_end_of_thread ()
+{
+  static const thread_exit_hook at_end (end_thread);
+  at_end.arm ();
+  if (thread_id () == getpid ())
+    static thread_local const wait_at_end_of_main waiter;
+}
 
 bool
 may_have_tasks ()
 {
   return own.graph && stock ().omp_get_level () == 0
-         && !stock ().omp_in_explicit_task () && can_wait ();
+         && !stock ().omp_in_explicit_task () && jobs_can_end ();
 }
 
 } // namespace
@@ -279,9 +250,9 @@ defer (std::unique_ptr<job> work, void **depend)
   if (!own.graph)
     {
       own.graph = new task_graph;
-      static thread_local const wait_at_thread_end waiter;
+      watch_for_end_of_thread ();
     }
-  own.graph->add (std::move (work), decode (depend), own.depth);
+  own.graph->add (std::move (work), decode_dependences (depend), own.depth);
 }
 
 void
@@ -290,7 +261,8 @@ await (void **depend)
   if (depend)
     notify<&observer::wait> ();
   if (depend && may_have_tasks ())
-    without_exceptions ([&] { own.graph->await (decode (depend)); });
+    without_exceptions (
+        [&] { own.graph->await (decode_dependences (depend)); });
 }
 
 void

@@ -6,8 +6,8 @@
    this work ourselves, and stand in front of the calls that wait for it.  The
    thread's own tasks need no ordering: with no team, each runs at once.
 
-   A thread waits for all of its work when it ends or calls exit, and so before
-   any exit handler or static destructor runs.
+   A thread waits for all of its work when it ends.  So does exit, before any
+   exit handler or static destructor runs.
 
    Threads: each has a graph of its own, which progress threads edit under its
    lock.  */

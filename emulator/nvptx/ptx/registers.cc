@@ -1,6 +1,8 @@
 #include "emulator/nvptx/ptx/registers.h"
 
 #include <cstring>
+#include <pthread.h>
+#include <utility>
 
 namespace emulator::nvptx
 {
@@ -25,8 +27,26 @@ struct frame_storage : frame
   std::unique_ptr<std::array<u64, warp_size>[]> vectors;
 };
 
-/* A stream's thread keeps its frames from one launch to the next.  */
-thread_local std::vector<std::unique_ptr<frame_storage>> spare_frames[33];
+/* A stream's thread keeps its frames from one launch to the next.  To make a
+   thread_local with a destructor, it would need the lock that dlopen holds
+   while a constructor offloads.  */
+std::vector<std::unique_ptr<frame_storage>> &
+spare_frames (unsigned power)
+{
+  using lists = std::array<std::vector<std::unique_ptr<frame_storage>>, 33>;
+  static constinit thread_local lists *own;
+  if (!own)
+    {
+      static const pthread_key_t owner = [] {
+        pthread_key_t key = 0;
+        pthread_key_create (
+            &key, [] (void *) { delete std::exchange (own, nullptr); });
+        return key;
+      }();
+      pthread_setspecific (owner, own = new lists);
+    }
+  return (*own)[power];
+}
 
 } // namespace
 
@@ -35,7 +55,7 @@ make_frame (const function &f)
 {
   const size_t count = f.initial_values.size ();
   const unsigned power = std::bit_width (count);
-  auto &spares = spare_frames[power];
+  auto &spares = spare_frames (power);
   if (spares.empty ())
     spares.push_back (std::make_unique<frame_storage> (power));
   frame *made = spares.back ().release ();
@@ -51,8 +71,8 @@ make_frame (const function &f)
 void
 release_frame (frame *done)
 {
-  spare_frames[done->size_class].emplace_back (
-      static_cast<frame_storage *> (done));
+  spare_frames (done->size_class)
+      .emplace_back (static_cast<frame_storage *> (done));
 }
 
 } // namespace emulator::nvptx

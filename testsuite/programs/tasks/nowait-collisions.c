@@ -34,6 +34,25 @@ CASE (overlapping_sections)
   CHECK (turn == 16 && sums[0] == 10 && last == 15);
 }
 
+/* Each second region outlasts the first, and would not copy all of it back.  */
+CASE (reader_after_a_writer)
+{
+  static int pair[2], seen;
+#pragma omp target nowait map(pair)
+  linger (0.02), pair[0] = on_device ();
+#pragma omp target nowait map(to : pair) map(from : seen)
+  linger (0.1), seen = pair[1] + 1;
+#pragma omp taskwait
+  CHECK (pair[0] == 1 && seen == 1);
+
+#pragma omp target nowait map(pair)
+  linger (0.02), pair[0] = 2;
+#pragma omp target nowait map(pair[1 : 1])
+  linger (0.1), pair[1] = 3;
+#pragma omp taskwait
+  CHECK (pair[0] == 2 && pair[1] == 3);
+}
+
 enum
 {
   CHUNKS = 200,

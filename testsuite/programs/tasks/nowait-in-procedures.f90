@@ -69,6 +69,52 @@ contains
     if (x(1) /= 42) stop 6
   end subroutine
 
+  ! The second region has lost its dependence, but maps the same array.
+  subroutine combined_after_detached_task ()
+    integer, save :: x(4)
+    integer :: i
+    integer(omp_event_handle_kind) :: event
+    !$omp task detach(event) depend(out: x) shared(x)
+    x = 1
+    !$omp end task
+    !$omp target nowait depend(inout: x) map(x)
+    x = x + 1
+    !$omp end target
+    !$omp target teams distribute nowait depend(inout: x) num_teams(1)
+    do i = 1, 4
+      x(i) = merge(0, 3 * x(i), omp_is_initial_device())
+    end do
+    call omp_fulfill_event (event)
+    !$omp taskwait
+    if (any(x /= 6)) stop 8
+  end subroutine
+
+  ! The first task stands for a receive, which ends only after the send.
+  subroutine beside_a_blocked_task ()
+    integer, save :: halo, sent, interior(4)
+    integer :: seen, i
+    sent = 0
+    !$omp task depend(out: halo) private(seen)
+    do
+      !$omp atomic read
+      seen = sent
+      if (seen /= 0) exit
+    end do
+    halo = 7
+    !$omp end task
+    !$omp task depend(out: interior)
+    interior = 2
+    !$omp end task
+    !$omp target teams distribute depend(inout: interior) num_teams(1)
+    do i = 1, 4
+      interior(i) = merge(0, interior(i) + 1, omp_is_initial_device())
+    end do
+    !$omp atomic write
+    sent = 1
+    !$omp taskwait
+    if (halo /= 7 .or. any(interior /= 3)) stop 9
+  end subroutine
+
   subroutine explicit_shape (x, n)
     integer :: n, x(n)
     !$omp target nowait map(tofrom: x)
@@ -327,6 +373,13 @@ program nowait_in_procedures
   ! { dg-case detached }
   ! { dg-runtimes full }
   if (name == 'detached') call after_detached_task (x)
+  if (name == 'detached') call combined_after_detached_task ()
   !$omp end single
+  !$omp end parallel
+
+  ! { dg-case unrelated_task }
+  ! { dg-runtimes full }
+  !$omp parallel num_threads(1)
+  if (name == 'unrelated_task') call beside_a_blocked_task ()
   !$omp end parallel
 end program

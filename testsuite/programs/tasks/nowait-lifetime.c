@@ -1,12 +1,10 @@
-/* Deferred work has ended when its construct, thread or program does, and it
-   leaves the frames of functions that have returned alone.  */
+/* Deferred work has ended when its construct does, and it leaves the frames
+   of functions that have returned alone.  */
 
 #include "../support/cases.h"
-#include "../support/openmp.h"
+#include "../support/frames.h"
 #include <malloc.h>
-#include <pthread.h>
-#include <sys/prctl.h>
-#include <unistd.h>
+#include <ucontext.h>
 
 static int slow[4];
 
@@ -33,73 +31,20 @@ CASE (end_of_target_data)
   CHECK (slow[0] == 3);
 }
 
-static void
-report_at_exit (void)
+CASE (end_of_target_data_in_a_team)
 {
-  printf ("at exit: %d\n", slow[0]);
+  int *cells = slow;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp target data map(cells[ : 4])
+#pragma omp target nowait
+  linger (0.02), cells[1] = on_device ();
+  CHECK (slow[1] == 1);
 }
-
-/* The handler is younger than all of the runtime's.  */
-CASE (end_of_program)
-{
-  /* { dg-output "at exit: 3\n" } */
-  CHECK (increment (0) == 1);
-  increment_slowly (0);
-  CHECK (atexit (report_at_exit) == 0);
-  increment_slowly (0);
-  increment_slowly (0);
-}
-
-CASE (end_of_main_thread)
-{
-  /* { dg-output "at exit: 2\n" } */
-  CHECK (increment (0) == 1 && atexit (report_at_exit) == 0);
-  increment_slowly (0);
-  increment_slowly (0);
-  pthread_exit (NULL);
-}
-
-static void *
-outlive_main_thread (void *main_thread)
-{
-  CHECK (pthread_join ((pthread_t)main_thread, NULL) == 0);
-  CHECK (prctl (PR_SET_NAME, "cuda0") == 0);
-  increment_slowly (0);
-  usleep (400000);
-  increment_slowly (0);
-  return NULL;
-}
-
-CASE (end_of_last_thread)
-{
-  /* { dg-output "at exit: 2\n" } */
-  pthread_t thread;
-  CHECK (atexit (report_at_exit) == 0);
-  CHECK (pthread_create (&thread, NULL, outlive_main_thread,
-                         (void *)pthread_self ())
-         == 0);
-  pthread_exit (NULL);
-}
-
-CASE (local_variables_at_end_of_program)
-{
-  /* { dg-output "x is 42\n" } */
-  int x = 40, results[256];
-#pragma omp target map(x) nowait depend(out : x)
-  linger (0.02), x += 2 * on_device ();
-#pragma omp target map(to : x) map(from : results) nowait depend(in : x)
-  {
-    linger (0.02);
-    __builtin_memset (results, -1, sizeof results);
-    printf ("x is %d\n", x);
-  }
-}
-
-static int grid[8][8];
 
 /* GCC maps the indices and the table both ways.  */
 static __attribute__ ((noipa)) void
-fill_grid (void)
+fill_grid_from_table (void)
 {
   int i, j, table[2] = { 3, 4 };
 #pragma omp target parallel for simd collapse(2) nowait
@@ -118,25 +63,18 @@ read_local_array (void)
   slow[0] = large[16000] * on_device ();
 }
 
-static __attribute__ ((noipa)) void
-wait_in_another_frame (void)
-{
-  volatile int words[1 << 15];
-  for (int i = (1 << 15) - 1; i >= 0; i--)
-    words[i] = -7;
-#pragma omp taskwait
-  for (int i = 0; i < 1 << 15; i++)
-    CHECK (words[i] == -7);
-}
-
 static void
 return_early (void)
 {
-  fill_grid ();
+  fill_grid_from_table ();
   wait_in_another_frame ();
   read_local_array ();
   wait_in_another_frame ();
   CHECK (grid[7][7] == 4 && slow[0] == 16000);
+  cell_value = 5;
+  fill_grid ();
+  wait_in_another_frame ();
+  CHECK (grid[7][7] == 5);
 }
 
 CASE (functions_that_return_early)
@@ -145,6 +83,48 @@ CASE (functions_that_return_early)
   return_early ();
 #pragma omp parallel num_threads(1)
   return_early ();
+}
+
+CASE (functions_on_the_programs_own_stack)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US "20000" } */
+  static ucontext_t caller, fiber;
+  static char stack[4 << 20];
+  CHECK (getcontext (&fiber) == 0);
+  fiber.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+  fiber.uc_link = &caller;
+  makecontext (&fiber, return_early, 0);
+  CHECK (swapcontext (&caller, &fiber) == 0 && grid[7][7] == 5);
+}
+
+/* GCC has the directive attach the parameter, in case that is mapped.  */
+static __attribute__ ((noipa)) void
+upload (int *cells)
+{
+#pragma omp target enter data nowait depend(inout : cells[0])                  \
+    map(to : cells[ : 4])
+}
+
+static __attribute__ ((noipa)) void
+map_where_the_parameter_was (void)
+{
+  long words[256] = { 0 };
+#pragma omp target data map(words)
+  {
+#pragma omp taskwait
+#pragma omp target
+    for (int i = 0; i < 256; i++)
+      words[i] = i + on_device ();
+  }
+  for (int i = 0; i < 256; i++)
+    CHECK (words[i] == i + 1);
+}
+
+CASE (parameter_of_a_directive)
+{
+  increment_slowly (0);
+  upload (slow);
+  map_where_the_parameter_was ();
 }
 
 CASE (output_by_the_wait)

@@ -1,0 +1,29 @@
+/* libgomp's lists of dependences.  */
+
+#ifndef GOMP_TARGET_TASKS_DEPENDENCES_H
+#define GOMP_TARGET_TASKS_DEPENDENCES_H
+
+#include <cstdint>
+#include <vector>
+
+namespace gomp::target
+{
+
+struct dependence
+{
+  /* Zero, if it is written, stands for all memory.  */
+  uintptr_t address;
+  bool written;
+};
+using dependences = std::vector<dependence>;
+
+/* DEPEND may be null.  Only reads run together, so all else counts as written.
+ */
+dependences decode_dependences (void **depend);
+
+/* The list for "depend (inout: omp_all_memory)".  */
+void **depend_on_all_memory ();
+
+} // namespace gomp::target
+
+#endif

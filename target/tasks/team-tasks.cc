@@ -1,0 +1,188 @@
+#include "target/tasks/team-tasks.h"
+#include "base/loaded-object.h"
+#include "target/errors.h"
+#include "target/tasks/dependences.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+namespace gomp::target::team_tasks
+{
+namespace
+{
+
+/* Half of what libgomp allows a thread.  */
+constexpr uint64_t most_pending = 32;
+
+/* The dependences of the detached tasks, and of all tasks that have followed
+   those.  They are forgotten whenever no event is left.  */
+class held_back_tasks
+{
+public:
+  void add (const dependences &, bool detached);
+  bool precede (const dependences &);
+  void fulfil ();
+
+  std::atomic<size_t> events = 0;
+
+private:
+  bool conflicts (dependence) const;
+  bool conflict (const dependences &) const;
+
+  std::mutex m_lock;
+  /* For each address, whether it is written.  */
+  std::unordered_map<uintptr_t, bool> m_accesses;
+};
+
+bool
+held_back_tasks::conflicts (dependence need) const
+{
+  if (!need.address)
+    return !m_accesses.empty ();
+  const auto found = m_accesses.find (need.address);
+  return found == m_accesses.end () ? m_accesses.contains (0)
+                                    : need.written || found->second;
+}
+
+bool
+held_back_tasks::conflict (const dependences &needs) const
+{
+  return std::ranges::any_of (
+      needs, [this] (dependence need) { return conflicts (need); });
+}
+
+void
+held_back_tasks::add (const dependences &needs, bool detached)
+{
+  std::lock_guard guard (m_lock);
+  events += detached;
+  if (detached || conflict (needs))
+    for (dependence need : needs)
+      m_accesses[need.address] |= need.written;
+}
+
+bool
+held_back_tasks::precede (const dependences &needs)
+{
+  std::lock_guard guard (m_lock);
+  return conflict (needs);
+}
+
+/* Another compiler's tasks do not come through us.  */
+void
+held_back_tasks::fulfil ()
+{
+  std::lock_guard guard (m_lock);
+  if (events > 0 && --events == 0)
+    m_accesses.clear ();
+}
+
+held_back_tasks &
+held_back ()
+{
+  static auto &all = *new held_back_tasks;
+  return all;
+}
+
+constinit std::atomic<bool> program_has_events;
+
+/* Every barrier and task uses this, so it must be cheap to reach.  */
+[[gnu::tls_model ("initial-exec")]] constinit thread_local struct
+{
+  bool has_host_tasks, has_detached_tasks;
+  /* Counts of target tasks.  */
+  uint64_t made, awaited;
+} own{};
+
+bool
+has_events ()
+{
+  return own.has_detached_tasks && held_back ().events > 0;
+}
+
+void
+note_task (void **depend, bool detached)
+{
+  if (detached || (depend && has_events ()))
+    without_exceptions (
+        [=] { held_back ().add (decode_dependences (depend), detached); });
+}
+
+} // namespace
+
+void
+inspect_object (const void *address)
+{
+  if (const auto object = loaded_object::holding (address);
+      object && object->mentions ("omp_fulfill_event"))
+    program_has_events = true;
+}
+
+void
+note_host_task (void **depend, bool detached)
+{
+  own.has_host_tasks = true;
+  if (detached)
+    program_has_events = own.has_detached_tasks = true;
+  note_task (depend, detached);
+}
+
+void
+note_target_task (void **depend)
+{
+  own.made++;
+  note_task (depend, false);
+}
+
+void
+note_fulfilled_event ()
+{
+  held_back ().fulfil ();
+}
+
+void
+note_wait ()
+{
+  own.awaited = own.made;
+}
+
+bool
+may_lead_to_event (void **depend)
+{
+  return depend && has_events ()
+         && held_back ().precede (decode_dependences (depend));
+}
+
+bool
+has_room ()
+{
+  return !program_has_events || own.made - own.awaited < most_pending;
+}
+
+bool
+has_made_host_tasks ()
+{
+  return own.has_host_tasks;
+}
+
+uint64_t
+target_tasks_made ()
+{
+  return own.made;
+}
+
+bool
+has_pending_after (uint64_t count)
+{
+  return own.made > std::max (count, own.awaited);
+}
+
+bool
+can_await_all ()
+{
+  return !own.has_host_tasks || !program_has_events;
+}
+
+} // namespace gomp::target::team_tasks

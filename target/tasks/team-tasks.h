@@ -1,0 +1,53 @@
+/* What is known of the tasks that libgomp holds for a team: the program's own,
+   and the target tasks that stand for our jobs.
+
+   A task with "detach" ends only when its event is fulfilled, and the thread
+   that made it may be the one to do that.  So the thread must not wait for it,
+   nor for any task behind it, of its own accord.
+
+   libgomp makes it wait all the same once the team has over 64 tasks for each
+   thread, as it then defers no more.  Stock makes few target tasks.  So in a
+   program with such events, ours must stay well below that number.
+
+   Threads: any.  Each speaks of the tasks that it has made itself.  */
+
+#ifndef GOMP_TARGET_TASKS_TEAM_TASKS_H
+#define GOMP_TARGET_TASKS_TEAM_TASKS_H
+
+#include <cstdint>
+
+namespace gomp::target::team_tasks
+{
+
+/* An image has been loaded from the object that holds ADDRESS.  */
+void inspect_object (const void *address);
+
+/* The thread is about to make a task.  DEPEND may be null.  */
+void note_host_task (void **depend, bool detached);
+void note_target_task (void **depend);
+
+void note_fulfilled_event ();
+
+/* The thread is about to wait for all of its tasks.  */
+void note_wait ();
+
+/* Whether DEPEND may lead to an event that the thread has yet to fulfil.  */
+bool may_lead_to_event (void **depend);
+
+/* Whether the thread may make a target task that it could do without.  */
+bool has_room ();
+
+bool has_made_host_tasks ();
+
+/* How many target tasks the thread has made, and whether any after the first
+   COUNT of them may be unfinished.  */
+uint64_t target_tasks_made ();
+bool has_pending_after (uint64_t count);
+
+/* Whether "taskwait" is sure to need nothing more of the thread.  A program
+   with events may have a task that polls until it is told to stop.  */
+bool can_await_all ();
+
+} // namespace gomp::target::team_tasks
+
+#endif

@@ -1,0 +1,89 @@
+/* Deferred constructs in a program whose tasks have "detach" clauses.  */
+/* { dg-runtimes full } */
+/* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US 1000 } */
+
+#include "../support/cases.h"
+#include "../support/frames.h"
+#include <unistd.h>
+
+static void
+return_before_the_dependence_is_met (void)
+{
+#pragma omp task depend(out : cell_value)
+  usleep (50000), cell_value = 5;
+  fill_grid ();
+  wait_in_another_frame ();
+}
+
+CASE (earlier_event_changes_nothing)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+  {
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    omp_fulfill_event (event);
+#pragma omp taskwait
+    return_before_the_dependence_is_met ();
+  }
+  CHECK (grid[7][7] == 5);
+}
+
+CASE (unrelated_event_changes_nothing)
+{
+  static int unrelated;
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+  {
+    omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : unrelated)
+    unrelated = 1;
+#pragma omp task depend(out : cell_value)
+    usleep (50000), cell_value = 5;
+    fill_grid ();
+    omp_fulfill_event (event);
+    wait_in_another_frame ();
+  }
+  CHECK (grid[7][7] == 5 && unrelated == 1);
+}
+
+/* A region that reads a local variable would otherwise wait for its turn.  */
+CASE (region_far_behind_an_event)
+{
+  static int first, second, third;
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+  {
+    int table[2] = { 0, 10 };
+    omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : first)
+    first = 1;
+#pragma omp task depend(in : first) depend(out : second)
+    second = first + 1;
+#pragma omp target nowait depend(in : second) depend(out : third) map(third)   \
+    map(to : second)
+    third = second + on_device ();
+#pragma omp target nowait depend(inout : third) map(third) map(to : table)
+    third += table[1];
+    omp_fulfill_event (event);
+#pragma omp taskwait
+  }
+  CHECK (third == 13);
+}
+
+/* With so many tasks, libgomp would make this thread wait for the event.  */
+CASE (event_after_many_regions)
+{
+  static int results[200], posted;
+#pragma omp parallel num_threads(1)
+  {
+    for (int k = 0; k < 200; k++)
+#pragma omp target nowait map(from : results[k : 1])
+      results[k] = k * on_device ();
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    posted = 1;
+    omp_fulfill_event (event);
+  }
+  CHECK (posted && results[199] == 199);
+}
