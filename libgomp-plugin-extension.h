@@ -12,7 +12,7 @@
 
 #include <bitset>
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 14;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 15;
 
 struct gomp_offload_copy
 {
@@ -235,6 +235,10 @@ struct gomp_offload_extension
      one it need not have, and the block is for use on that queue alone.  */
   void *(*alloc_private) (int ord, size_t size, goacc_asyncqueue *queue);
   bool (*free_private) (int ord, void *block, goacc_asyncqueue *queue);
+
+  /* Whether SIZE more bytes would fill the device, or leave too little for the
+     stacks of kernels.  */
+  bool (*is_tight) (int ord, size_t size);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

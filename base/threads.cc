@@ -93,20 +93,10 @@ on_own_thread ()
 size_t
 program_stack_size ()
 {
-  constexpr size_t for_unlimited = 1 << 30;
   rlimit limit{};
   getrlimit (RLIMIT_STACK, &limit);
-
-  size_t own = 0;
-  if (pthread_attr_t attributes;
-      pthread_getattr_np (pthread_self (), &attributes) == 0)
-    {
-      pthread_attr_getstacksize (&attributes, &own);
-      pthread_attr_destroy (&attributes);
-    }
-  return std::max (std::min (own, for_unlimited),
-                   limit.rlim_cur == RLIM_INFINITY ? for_unlimited
-                                                   : size_t{ limit.rlim_cur });
+  return limit.rlim_cur == RLIM_INFINITY ? unlimited_stack_size
+                                         : size_t{ limit.rlim_cur };
 }
 
 thread_monitor::thread_monitor () : m_id (thread_id ())

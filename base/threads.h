@@ -59,8 +59,10 @@ private:
 /* Whether start_thread made the calling thread.  */
 bool on_own_thread ();
 
-/* A stack size for a thread that runs the program's code in the caller's place:
-   that of the caller or of the main thread, whichever is larger.  */
+/* What stands for a stack without a limit.  */
+inline constexpr size_t unlimited_stack_size = 1 << 30;
+
+/* A stack size for a thread that runs the program's code: the main thread's. */
 size_t program_stack_size ();
 
 /* Lets other threads watch the one that constructs it.  */

@@ -378,6 +378,12 @@ public:
     return false;
   }
 
+  /* Except for this one, which ends the threads of such a device.  */
+  virtual void
+  stop_threads ()
+  {
+  }
+
   /* Running out of memory must give cause::out_of_memory.  The common code
      releases only what no queue is using.  */
   virtual result<void *> allocate (size_t size) = 0;

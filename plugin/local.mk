@@ -23,6 +23,7 @@ plugin_common_sources = \
   plugin/device/last-thread.h \
   plugin/device/report.cc \
   plugin/device/report.h \
+  plugin/device/signal-mask.h \
   plugin/device/stock-threads.cc \
   plugin/device/stock-threads.h \
   plugin/device/symbols.h \

@@ -19,17 +19,6 @@ find_next (const char *name, const char *node)
   return libgomp ? dlvsym (libgomp, name, node) : nullptr;
 }
 
-static void *
-need (const char *name, const char *node)
-{
-  void *found = find_next (name, node);
-  if (!found && std::string_view (node) != "GOMP_6.0.2")
-    fatal (failure ("libgomp-target needs the libgomp of GCC %u to %u, "
-                    "but cannot find %s@%s",
-                    oldest_gcc, newest_gcc, name, node));
-  return found;
-}
-
 /* Threads may race here.  One that waited for another could hold the loader's
    lock, which the other needs.  */
 const stock_calls &
@@ -41,13 +30,21 @@ stock ()
     return *calls;
 
   auto fresh = std::make_unique<stock_calls> ();
+  bool is_whole = true;
 #define ENTRY(NODE, NAME)                                                      \
-  fresh->NAME = reinterpret_cast<decltype (fresh->NAME)> (need (#NAME, NODE));
+  fresh->NAME                                                                  \
+      = reinterpret_cast<decltype (fresh->NAME)> (find_next (#NAME, NODE));    \
+  is_whole &= fresh->NAME || std::string_view (NODE) == "GOMP_6.0.2";
 #include "target/stock.def"
 #undef ENTRY
   /* The program may look for errors of its own.  */
   dlerror ();
-  fresh->gcc = identify_libgomp (reinterpret_cast<void *> (fresh->GOMP_task));
+  if (!fresh->GOMP_task)
+    fatal (failure ("libgomp-target cannot load libgomp.so.1"));
+  fresh->gcc
+      = is_whole
+            ? identify_libgomp (reinterpret_cast<void *> (fresh->GOMP_task))
+            : oldest_gcc - 1;
   return known.compare_exchange_strong (calls, fresh.get ()) ? *fresh.release ()
                                                              : *calls;
 }

@@ -25,7 +25,8 @@ struct stock_calls
 #include "target/stock.def"
 #undef ENTRY
 
-  /* The version of GCC that it is from.  */
+  /* The version of GCC that it is from.  If that is too early, or it is another
+     compiler's, functions may be null and it keeps the devices.  */
   unsigned gcc;
 };
 

@@ -6,6 +6,7 @@
 #include "base/libgomp-version.h"
 #include "plugin/abi/client.h"
 
+#include "plugin/device/signal-mask.h"
 #include "plugin/launch/launch.h"
 
 #include <climits>
@@ -54,6 +55,8 @@ can_meet (unsigned requirements, int count)
 int
 GOMP_OFFLOAD_count_devices (unsigned requires_mask)
 {
+  if (requires_mask & GOMP_REQUIRES_REVERSE_OFFLOAD)
+    may_call_host = true;
   int answer = 0;
   succeeded (without_exceptions ([&] () -> status {
     if (const int count = count_devices ())

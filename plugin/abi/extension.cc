@@ -205,6 +205,13 @@ static constexpr gomp_offload_extension extension = {
   .alloc_private = allocate_private,
 
   .free_private = free_private,
+
+  .is_tight =
+      [] (int ord, size_t size) {
+        return value_on (ord, false, [=] (device &dev) {
+          return result<bool> (dev.memory.is_tight (size));
+        });
+      },
 };
 
 const gomp_offload_extension *

@@ -180,12 +180,26 @@ finish_work_at_exit ()
       }
 }
 
+/* A device that was reset cannot be freed, as its handles are dangling.  Its
+   threads can end, unless they still have work that is going to fail.  */
+static void
+abandon (slot &place, device &dev)
+{
+  place.abandoned.push_back (&dev);
+  if (exiting () || !dev.engine.idle ())
+    return;
+  dev.engine.stop ();
+  dev.memory.stop_threads ();
+  dev.copier.stop_threads ();
+  dev.downloads.stop_threads ();
+  dev.native->stop_threads ();
+}
+
 status
 open_device (int ord)
 {
   slot &place = *GOMP_TRY (find_slot (ord));
   std::lock_guard guard (place.lock);
-  /* A device that was reset cannot be freed, as its handles are dangling.  */
   if (!place.open || place.open.load ()->native->was_reset ())
     {
       settings config = GOMP_TRY (read_settings (this_backend.name));
@@ -195,7 +209,8 @@ open_device (int ord)
       auto opened = std::make_unique<device> (
           ord, GOMP_TRY (this_backend.open (ord, config)), config);
       GOMP_CHECK (opened->queues.start ());
-      place.open = opened.release ();
+      if (device *reset = place.open.exchange (opened.release ()))
+        abandon (place, *reset);
       static constinit std::once_flag once;
       std::call_once (once, [&] {
         if (config.warn && !client ())
@@ -239,7 +254,7 @@ close_device (int ord)
   status finished = finish_before_closing (*closing, to_be_freed);
   if (finished.is (cause::driver_gone))
     {
-      place.abandoned.push_back (place.open.exchange (nullptr));
+      abandon (place, *place.open.exchange (nullptr));
       return {};
     }
   GOMP_CHECK (closing->explain (finished));

@@ -3,6 +3,7 @@
 #include "base/backoff.h"
 #include "plugin/abi/client.h"
 #include "plugin/device/device.h"
+#include "plugin/device/signal-mask.h"
 #include "plugin/device/traced-work.h"
 #include "plugin/image/indirect.h"
 #include "plugin/launch/launch.h"
@@ -196,7 +197,7 @@ image_set::reverse_table (image &loaded)
   if (!loaded.calls_host)
     loaded.calls_host = GOMP_TRY (loaded.native->allow_host_calls ());
   if (loaded.calls_host)
-    m_device.callers.possible = true;
+    may_call_host = m_device.callers.possible = true;
   return loaded.calls_host ? addresses : none;
 }
 

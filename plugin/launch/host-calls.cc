@@ -3,6 +3,7 @@
 #include "base/inheritance.h"
 #include "base/libgomp-version.h"
 #include "plugin/device/fp-environment.h"
+#include "plugin/device/signal-mask.h"
 #include "plugin/device/traced-work.h"
 #include "plugin/queue/queue-set.h"
 
@@ -49,6 +50,7 @@ serve_host_call (const host_call &call, goacc_asyncqueue &service,
     as_programs.emplace ("omp-ancestor");
   const auto *outer = std::exchange (present_call, &replies);
   in_program_fp_environment ([&] {
+    const programs_signals unblocked;
     GOMP_PLUGIN_target_rev (
         call.fn, call.count, call.addrs, call.sizes, call.kinds,
         call.device_num,

@@ -281,6 +281,7 @@ start_region (device &dev, goacc_asyncqueue &queue, queue_set::lease own,
         return {};
       launch = nullptr;
       own_queue = nullptr;
+      dev.memory.catch_up ();
       return dev.memory.shrink ();
     });
     if (made == progress::done)
@@ -342,6 +343,7 @@ run_region (device &dev, goacc_asyncqueue *queue,
   if (what.done)
     return start_region (dev, *queue, std::move (own), what, size);
   GOMP_CHECK (region_launch (dev, *queue, what, size).run ());
+  dev.memory.catch_up ();
   return dev.memory.shrink ();
 }
 
@@ -372,9 +374,13 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
   if (scratch && !synchronous)
     queue.then ([scratch = std::move (scratch)] {});
   profile.enqueued ();
-  if (synchronous && downloads.empty ())
+  if (!synchronous)
+    return {};
+  if (downloads.empty ())
     GOMP_CHECK (queue.await_kernel (size));
-  return synchronous ? download_and_wait (queue, code, downloads) : status ();
+  GOMP_CHECK (download_and_wait (queue, code, downloads));
+  dev.memory.catch_up ();
+  return {};
 }
 
 status

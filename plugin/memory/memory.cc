@@ -367,8 +367,11 @@ device_memory::sweep ()
      whatever the program's own streams still do with the block.  */
   const bool waits = m_device.release_waits ();
   result<bool> idle = m_queues.poll ();
-  if (!idle.ok () || (waits && !*idle))
-    return idle.ok ();
+  if (!idle.ok ())
+    return false;
+  m_sweep_is_due = waits && !*idle;
+  if (waits && !*idle)
+    return true;
   const std::unique_lock no_callers = m_host_callers.exclude ();
   auto stale = [this, waits] (block_cache::busy_periods busy) {
     return m_cache.evict_stale (waits ? block_cache::busy_periods () : busy);

@@ -98,6 +98,18 @@ public:
      live one.  The driver would take them for allocated.  */
   bool is_unallocated (const void *address, size_t size);
 
+  /* Whether SIZE more bytes would leave too little for kernels' stacks.  */
+  bool is_tight (size_t size);
+
+  /* A kernel has ended.  If the sweeper found the device busy, this is the time
+     to do its work.  */
+  void
+  catch_up ()
+  {
+    if (m_sweep_is_due && m_sweep_is_due.exchange (false))
+      sweep ();
+  }
+
   /* Brings the cache within its limit, or empties it.  */
   status
   shrink ()
@@ -108,6 +120,12 @@ public:
   trim ()
   {
     return shrink_to (0);
+  }
+
+  void
+  stop_threads ()
+  {
+    m_sweeper.stop ();
   }
 
   /* How much memory it is reasonable to tie up on this device.  */
@@ -136,7 +154,6 @@ private:
   /* In shortage.cc.  */
   class stall;
   bool may_wait (purpose) const;
-  bool is_tight (size_t size);
   status hold_back (size_t size);
   result<void *> allocate_when_short (size_t size, purpose);
   result<bool> reclaim_reserves (size_t size);
@@ -164,6 +181,7 @@ private:
   std::atomic<uint64_t> m_returns = 0;
   std::atomic<size_t> m_stalled_jobs = 0;
 
+  std::atomic<bool> m_sweep_is_due = false;
   periodic_thread m_sweeper;
 };
 

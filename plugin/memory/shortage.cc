@@ -41,7 +41,6 @@ device_memory::may_wait (purpose use) const
          && (use == purpose::scratch || client () || !m_host_callers.any ());
 }
 
-/* Whether SIZE more bytes would leave too little for kernels' stacks.  */
 bool
 device_memory::is_tight (size_t size)
 {

@@ -46,6 +46,12 @@ public:
   /* Makes the ring, the first time.  Code that PRINTS may fill it.  */
   result<addresses> open (bool prints);
 
+  void
+  stop_printer ()
+  {
+    m_printer.stop ();
+  }
+
   /* Prints every message that a kernel has completed.  */
   void flush ();
 

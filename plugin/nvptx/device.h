@@ -120,6 +120,11 @@ public:
   {
     return m_context.was_reset ();
   }
+  void
+  stop_threads () override
+  {
+    m_console.stop_printer ();
+  }
   result<void *> allocate (size_t) override;
   status release (void *) override;
   bool

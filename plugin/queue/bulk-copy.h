@@ -26,6 +26,12 @@ public:
   bulk_copier (native_device &, host_callers &, const settings &);
   ~bulk_copier ();
 
+  void
+  stop_threads ()
+  {
+    m_helpers.stop ();
+  }
+
   /* Does REQUEST after the present contents of QUEUE, and waits until it has
      landed.  Gives false, having done nothing, if the copy would not gain.
      If it SHARES the host with a pipeline's download, it leaves some threads to

@@ -5,7 +5,8 @@
 namespace gomp::plugin
 {
 
-copy_threads::~copy_threads ()
+void
+copy_threads::stop ()
 {
   m_latest = nullptr;
   m_begun++;

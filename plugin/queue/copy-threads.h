@@ -22,7 +22,10 @@ public:
   using task = std::function<bool (size_t place)>;
 
   explicit copy_threads (bool spin) : m_spin (spin) {}
-  ~copy_threads ();
+  ~copy_threads () { stop (); }
+
+  /* Ends the helpers for good.  */
+  void stop ();
 
   /* Offers WORK to at least so many HELPERS.  One may not start at all, or come
      after the copy is over, so the caller must be ready to do all of it.  */

@@ -43,6 +43,12 @@ public:
   /* The device must be idle.  */
   ~overlapped_downloads ();
 
+  void
+  stop_threads ()
+  {
+    m_helpers.stop ();
+  }
+
   /* Is shown each large copy on an OpenACC queue.  Starts it if it is a
      pipeline's download, and tells whether it did.  */
   result<bool> start (goacc_asyncqueue &, const copy_request &);

@@ -2,6 +2,7 @@
 
 #include "base/backoff.h"
 #include "plugin/device/fp-environment.h"
+#include "plugin/device/signal-mask.h"
 
 namespace gomp::plugin
 {
@@ -28,7 +29,8 @@ thread_local running_step *current;
 
 } // namespace
 
-progress_engine::~progress_engine ()
+void
+progress_engine::stop ()
 {
   {
     std::lock_guard guard (m_lock);
@@ -46,7 +48,8 @@ progress_engine::post (step_function step)
   guard_type guard (m_lock);
   if (m_threads.empty ())
     GOMP_CHECK (add_thread ());
-  m_posted.push_back ({ std::move (step), program_fp_environment () });
+  m_posted.push_back (
+      { std::move (step), program_fp_environment (), program_signal_mask () });
   m_unfinished++;
   guard.unlock ();
   m_wake_leader.notify_one ();
@@ -102,11 +105,15 @@ progress_engine::next_source ()
   return m_begun.empty () ? nullptr : &m_begun;
 }
 
+/* A stack as large as the program's may take much of its address space.  */
 status
 progress_engine::add_thread ()
 {
-  m_threads.push_back (GOMP_TRY (start_thread (
-      "gomp-progress", [this] { serve (); }, program_stack_size ())));
+  constexpr size_t for_the_driver = 8 << 20;
+  const size_t stack_size
+      = may_call_host ? program_stack_size () : for_the_driver;
+  m_threads.push_back (GOMP_TRY (
+      start_thread ("gomp-progress", [this] { serve (); }, stack_size)));
   return {};
 }
 
@@ -190,6 +197,7 @@ progress_engine::take_step (guard_type &guard, std::deque<work> &source)
   running_step step{ *this };
   current = &step;
   saved_fp_environment = taken.fp_environment;
+  saved_signal_mask = taken.signal_mask;
   progress made = taken.step ();
   if (made == progress::done)
     taken.step = std::move (step.continuation);

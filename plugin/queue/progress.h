@@ -17,6 +17,7 @@
 #include <atomic>
 #include <cfenv>
 #include <condition_variable>
+#include <csignal>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -43,7 +44,10 @@ public:
   static constexpr size_t most_begun = 16;
 
   explicit progress_engine (bool spin) : m_spin (spin) {}
-  ~progress_engine ();
+  ~progress_engine () { stop (); }
+
+  /* Ends the threads for good.  No step may call this.  */
+  void stop ();
 
   /* Adds work, which begins in order.  */
   status post (step_function);
@@ -75,6 +79,7 @@ private:
     step_function step;
     /* The environment of the thread that posted the work.  */
     fenv_t fp_environment;
+    std::optional<sigset_t> signal_mask;
   };
   using guard_type = std::unique_lock<std::mutex>;
 

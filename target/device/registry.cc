@@ -82,6 +82,9 @@ all_images ()
 status
 check (const image_record &image)
 {
+  if (stock ().gcc < oldest_gcc)
+    return check_libgomp (stock ().gcc);
+
   /* A later libgomp may get the devices, and can then judge for itself.  */
   const bool is_later = stock ().gcc > newest_gcc;
   if (!is_later || !stock_in_charge ())

@@ -75,6 +75,9 @@ check_program ()
 result<bool>
 find_devices (std::vector<device *> &all)
 {
+  /* The program then has no device code, or it would have ended.  */
+  if (stock ().gcc < oldest_gcc)
+    return false;
   if (environment::initial ().policy () == offload_policy::disabled)
     return true;
 
@@ -175,20 +178,16 @@ discover ()
   result<bool> ours = find_devices (*all);
   if (!ours.ok () || !*ours)
     all->clear ();
+  found_devices = all;
   if (!all->empty ())
     {
       watch_for_fork ();
       std::atexit ([] { stop_devices (false); });
-
-      /* The managed and pinned allocators of libgomp 16 start its own devices.
-         This makes it register its exit handler now, so that those devices
-         outlive any handler that the program registers later.  */
-      if (stock ().gcc >= 16 && stock ().gcc <= newest_gcc)
-        stock ().omp_get_num_devices ();
+      if (stock ().gcc <= newest_gcc)
+        register_task_image ();
     }
   if (ours.ok () && !*ours)
     registry::show_to_stock ();
-  found_devices = all;
   decided = ours.ok () && !*ours ? owner::stock : owner::us;
   return ours;
 }

@@ -84,8 +84,9 @@ struct data_environment
 
   /* What pending jobs will map, by "enter data" and by regions.  */
   range_counts to_be_entered, to_be_mapped;
-  /* How many of them will map or unmap anything.  This needs no lock.  */
-  std::atomic<size_t> pending_changes = 0;
+  /* How many of them will map or unmap anything, and the size of those ranges.
+     These need no lock.  */
+  std::atomic<size_t> pending_changes = 0, forecast_bytes = 0;
 
   /* Host memory that is no longer mapped, but has yet to receive its data.  */
   struct copy_back

@@ -25,7 +25,9 @@ forecast::forecast (data_environment &env, std::span<const map_item> items,
       {
         const range_counts::key_type key (std::bit_width (host.size ()),
                                           host.start, host.end);
-        m_own.emplace_back (m_counts.try_emplace (key).first)->second++;
+        if (m_own.emplace_back (m_counts.try_emplace (key).first)->second++
+            == 0)
+          env.forecast_bytes += host.size ();
       }
   m_changes_table = kind == construct_kind::exit_data || !m_own.empty ();
   if (m_changes_table)
@@ -40,7 +42,11 @@ forecast::~forecast ()
   m_env.pending_changes--;
   for (const range_counts::iterator &each : m_own)
     if (--each->second == 0)
-      m_counts.erase (each);
+      {
+        m_env.forecast_bytes
+            -= std::get<2> (each->first) - std::get<1> (each->first);
+        m_counts.erase (each);
+      }
 }
 
 /* Whether one of ALL overlaps HOST and passes TEST.  */
@@ -69,6 +75,31 @@ is_mapped_or_forecast (data_environment &env, range host)
   std::lock_guard guard (env.lock);
   return env.table.find (host)
          || any_overlapping (env.to_be_entered, host, any);
+}
+
+bool
+may_lack_room (data_environment &env, size_t size)
+{
+  return size > 0 && env.pending_changes > 0
+         && env.calls.is_tight (env.ord, std::min (size, SIZE_MAX / 2)
+                                             + env.forecast_bytes);
+}
+
+bool
+may_lack_room (data_environment &env, std::span<const map_item> items,
+               construct_kind kind)
+{
+  if (env.pending_changes == 0 || kind == construct_kind::exit_data
+      || kind == construct_kind::update)
+    return false;
+  size_t size = 0;
+  std::unique_lock guard (env.lock);
+  for (const map_item &item : items)
+    if (item.what == role::private_copy
+        || (item.what == role::data && !env.table.find (item.where)))
+      size += item.where.size ();
+  guard.unlock ();
+  return may_lack_room (env, size);
 }
 
 bool

@@ -3,7 +3,8 @@
    Stock runs most "nowait" constructs at once.  So under it a chunk of a
    pipeline may enter a halo that the chunk before has entered too, since that
    one's "exit data" has ended.  Here the earlier chunk may not even have begun,
-   so the table alone cannot tell the later one to wait.
+   so the table alone cannot tell the later one to wait.  The same goes for a
+   chunk that fits in the device's memory only once the earlier ones have left.
 
    Threads: any.  The environment's lock guards the forecast.  */
 
@@ -42,6 +43,12 @@ private:
 
 /* Whether any of HOST is mapped, or an "enter data" is going to map it.  */
 bool is_mapped_or_forecast (data_environment &, range host);
+
+/* Whether SIZE more bytes, or those for ITEMS, may take the memory that an
+   earlier job will need, or need what one will free.  */
+bool may_lack_room (data_environment &, size_t size);
+bool may_lack_room (data_environment &, std::span<const map_item> items,
+                    construct_kind);
 
 /* Whether a construct may fail, or get the section of another chunk, unless it
    waits for earlier ones.  That is so if one of ITEMS goes beyond what "enter

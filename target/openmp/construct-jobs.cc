@@ -32,6 +32,16 @@ kept_for (const construct &what)
 namespace
 {
 
+size_t
+private_bytes (std::span<const map_item> items)
+{
+  size_t sum = 0;
+  for (const map_item &item : items)
+    if (item.what == role::private_copy)
+      sum += item.where.size ();
+  return sum;
+}
+
 class construct_job : public job
 {
 public:
@@ -39,14 +49,15 @@ public:
   construct_job (device &dev, const construct &what,
                  std::span<const map_item> items, void **depend, bool urgent,
                  bool synchronous)
-      : job (dev), m_construct (what), m_synchronous (synchronous),
+      : job (dev, private_bytes (items)), m_construct (what),
+        m_synchronous (synchronous),
         m_captured (bytes_per_item * what.maps.count + 1,
                     std::pmr::new_delete_resource ())
   {
     m_urgent = urgent || synchronous;
     m_construct.maps
         = capture (dev, what.maps, items, kept_for (what), depend, m_captured);
-    if (depend && what.kind != construct_kind::update)
+    if ((depend || would_start_late ()) && what.kind != construct_kind::update)
       m_forecast.emplace (dev.env, items, what.kind);
   }
 

@@ -140,7 +140,7 @@ assume_dependences (device &dev, std::span<const map_item> items, bool nowait,
 {
   void **const all = depend_on_all_memory ();
   if (!in_team ()
-      || ((nowait || team_tasks::has_pending_after (0)) && may_wait_for (all)))
+      || ((nowait || team_tasks::pending () > 0) && may_wait_for (all)))
     return all;
   void **const own = depend_on_data (dev, items, nowait, memory);
   return nowait || may_wait_for (own) ? own : nullptr;
@@ -182,12 +182,14 @@ perform_task (device &dev, construct what, void **depend,
     waits = depend ? waits && (is_region || is_fortran) && may_wait_for (depend)
                    : at_once;
 
-  /* The chunks of a pipeline may be in each other's way.  */
+  /* The chunks of a pipeline may be in each other's way, or not fit together.
+   */
   auto crosses = [&] {
     return may_wait_for (depend_on_all_memory ())
            && crosses_entered_data (dev.env, items, what.kind);
   };
-  const bool is_hindered = crosses ();
+  const bool is_crowded = may_lack_room (dev.env, items, what.kind);
+  const bool is_hindered = crosses () || (is_crowded && may_wait_for (depend));
   if (waits || is_hindered)
     {
       /* The tasks that run during the wait may change firstprivate data.  */
@@ -202,7 +204,9 @@ perform_task (device &dev, construct what, void **depend,
         }
       if (!await_dependences (depend) && cancellable)
         return;
-      if (is_hindered && crosses ())
+      if (is_crowded)
+        await_earlier_jobs ();
+      else if (is_hindered && crosses ())
         await_dependences (depend_on_all_memory ());
       if (at_once)
         return run_now (dev, what);
@@ -214,16 +218,19 @@ perform_task (device &dev, construct what, void **depend,
          depend);
 }
 
-/* Outside a team, stock has ended all earlier constructs before it starts one
-   that is no task.  This waits for them where the mappings would differ.  */
+/* Stock has ended most earlier constructs before it starts one that is no task.
+   This waits for them where there would be no room otherwise, and outside a
+   team also where the mappings would differ.  */
 void
-await_crossed_jobs (device &dev, const map_list &maps, construct_kind kind)
+await_jobs_in_the_way (device &dev, const map_list &maps, construct_kind kind)
 {
-  if (dev.env.pending_changes == 0 || in_team ())
+  if (dev.env.pending_changes == 0)
     return;
   item_list items (std::pmr::new_delete_resource ());
   dev.require (classify (maps, as_address (maps.addresses), items));
-  if (crosses_entered_data (dev.env, items, kind))
+  if (may_lack_room (dev.env, items, kind))
+    await_earlier_jobs ();
+  else if (!in_team () && crosses_entered_data (dev.env, items, kind))
     teamless::await (depend_on_all_memory ());
 }
 
@@ -255,7 +262,7 @@ struct data_region
   /* Null if it is on the host.  */
   device *dev = nullptr;
   std::vector<map_item> items{};
-  uint64_t earlier_tasks = team_tasks::target_tasks_made ();
+  uint64_t earlier_tasks = team_tasks::made ();
 };
 
 thread_local data_region *innermost;
@@ -300,7 +307,7 @@ perform (int clause, construct what, unsigned flags, void **depend, void **args)
         await_child_tasks ();
       return;
     }
-  await_crossed_jobs (*dev, what.maps, what.kind);
+  await_jobs_in_the_way (*dev, what.maps, what.kind);
   run_now (*dev, what);
 }
 
@@ -334,7 +341,7 @@ open_data_region (int clause, const map_list &maps)
     region->dev = nullptr;
   await_fortran_regions ();
   if (region->dev)
-    await_crossed_jobs (*region->dev, maps, construct_kind::enter_data);
+    await_jobs_in_the_way (*region->dev, maps, construct_kind::enter_data);
   if (const observed_construct seen (region->dev, construct_kind::enter_data);
       region->dev)
     region->items = begin_data_region (*region->dev, maps);
@@ -352,8 +359,8 @@ close_data_region ()
   innermost = region->outer;
   /* Stock has ended the constructs that were within it.  */
   teamless::end_group ();
-  if (team_tasks::has_pending_after (region->earlier_tasks) && in_team ()
-      && team_tasks::can_await_all () && jobs_can_end ())
+  if (team_tasks::made () > region->earlier_tasks && team_tasks::pending () > 0
+      && in_team () && team_tasks::can_await_all () && jobs_can_end ())
     await_child_tasks ();
   if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     {

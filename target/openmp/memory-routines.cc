@@ -3,9 +3,11 @@
 #include "target/diagnosis.h"
 #include "target/map/allocatables.h"
 #include "target/map/collisions.h"
+#include "target/map/forecast.h"
 #include "target/openmp/execution.h"
 #include "target/program-call.h"
 #include "target/stock.h"
+#include "target/tasks/job.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -73,6 +75,8 @@ target_alloc (size_t size, int number)
       dev && !dev->env.shares_memory && dev->has_had_code ())
     {
       data_environment &env = dev->env;
+      if (env.pending_changes > 0 && may_lack_room (env, size))
+        await_earlier_jobs ();
       if (void *block = env.calls.alloc_unless_reset (env.ord, size);
           block || !env.calls.was_reset (env.ord))
         return note_programs_block (env, block, size, false);

@@ -1,5 +1,7 @@
 #include "target/tasks/job.h"
 #include "base/libgomp-version.h"
+#include "base/stack.h"
+#include "base/threads.h"
 #include "target/compat/host-runtime.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
@@ -19,6 +21,11 @@ namespace
    until the progress thread gets to them.  */
 constexpr size_t most_started_early = 64;
 
+/* When jobs hold this much host memory, later constructs run at once.  Each job
+   is taken to cost as much as a pending task does under stock.  */
+constexpr size_t largest_backlog = 16 << 20, bytes_per_job = 1024;
+constinit std::atomic<size_t> backlog;
+
 /* The jobs that have been launched, until their successors have been too.  */
 constinit std::atomic<size_t> jobs_under_way;
 constinit std::atomic<bool> takes_no_more_jobs;
@@ -35,34 +42,9 @@ task_region (void *)
     fatal (failure ("a deferred construct has outlived its device"));
 }
 
-/* Gives false if libgomp numbers the devices otherwise than we do.  */
-bool
-register_task_image ()
-{
-  static const host_function functions[] = { task_region };
-  static const void *const host_table[6] = { functions, functions + 1 };
-
-  /* libgomp must count devices for the same requirements.  */
-  static uintptr_t data[2];
-  data[0] = registry::requirements ();
-  for (int type : { OFFLOAD_TARGET_TYPE_NVIDIA_PTX, OFFLOAD_TARGET_TYPE_GCN })
-    stock ().GOMP_offload_register_ver (GOMP_OFFLOAD_TASK_IMAGE, host_table,
-                                        type, data);
-  const int count = stock ().omp_get_num_devices ();
-
-  /* libgomp has just registered an exit handler, which stops its devices.  We
-     must know of the exit before that runs.  */
-  end_jobs_before_exit ();
-  return count == std::ssize (devices ());
-}
-
-/* Not so if libgomp was built without our devices' plugins.  */
-bool
-has_target_tasks ()
-{
-  static const bool registered = register_task_image ();
-  return registered;
-}
+/* Not so if libgomp was built without our devices' plugins, and so numbers the
+   devices otherwise than we do.  */
+constinit bool has_target_tasks;
 
 /* Launches WORK, and gives its end.  */
 std::shared_future<void>
@@ -93,6 +75,20 @@ defer_without_target_task (job *work, void **depend)
 } // namespace
 
 /* Jobs.  */
+
+job::job (device &where, size_t data_bytes)
+    : m_device (where), m_cost (bytes_per_job + data_bytes)
+{
+  backlog += m_cost;
+}
+
+job::~job () { backlog -= m_cost; }
+
+bool
+job::would_start_late () const
+{
+  return !m_urgent && m_device.unfinished_jobs >= most_started_early;
+}
 
 void
 job::adopt (void *token, callback done)
@@ -133,7 +129,7 @@ job::post (void (*function) (void *))
 void
 job::launch (void *token, callback done)
 {
-  if (!m_urgent && m_device.unfinished_jobs >= most_started_early)
+  if (would_start_late ())
     return launch_later (token, done);
   adopt (token, done);
   if (begin ())
@@ -190,10 +186,34 @@ job::dead_memory () const
 
 /* Tasks.  */
 
+void
+register_task_image ()
+{
+  static const host_function functions[] = { task_region };
+  static const void *const host_table[6] = { functions, functions + 1 };
+
+  /* libgomp must count devices for the same requirements.  */
+  static uintptr_t data[2];
+  data[0] = registry::requirements ();
+  for (int type : { OFFLOAD_TARGET_TYPE_NVIDIA_PTX, OFFLOAD_TARGET_TYPE_GCN })
+    stock ().GOMP_offload_register_ver (GOMP_OFFLOAD_TASK_IMAGE, host_table,
+                                        type, data);
+  has_target_tasks = stock ().omp_get_num_devices () == std::ssize (devices ());
+}
+
 bool
 in_team ()
 {
   return callers_runtime ().omp_get_level () > 0;
+}
+
+/* A deferred region's calls of the host run on a thread of the plugin's.  */
+static bool
+needs_own_stack ()
+{
+  return (registry::requirements () & GOMP_REQUIRES_REVERSE_OFFLOAD)
+         && std::min (thread_stack ().size (), unlimited_stack_size)
+                > program_stack_size ();
 }
 
 bool
@@ -204,14 +224,15 @@ can_defer (device &dev, void **depend)
   if (!dev.env.settings.nowait || takes_no_more_jobs
       || stock ().gcc > newest_gcc
       || callers_runtime ().GOMP_task != stock ().GOMP_task
-      || stock ().omp_in_final ())
+      || stock ().omp_in_final () || needs_own_stack ())
+    return false;
+  if ((backlog > largest_backlog || (in_team () && !team_tasks::has_room ()))
+      && may_wait_for (depend))
     return false;
   if (!in_team ())
     return teamless::can_defer ();
-  if (!team_tasks::has_room () && may_wait_for (depend))
-    return false;
   /* Nothing would wait for a job whose ordinary task is cancelled.  */
-  return has_target_tasks () || !stock ().omp_get_cancellation ();
+  return has_target_tasks || !stock ().omp_get_cancellation ();
 }
 
 /* Outside a team, every task has ended before its thread goes on.  */
@@ -238,8 +259,12 @@ defer (std::unique_ptr<job> work, void **depend)
       return teamless::defer (std::move (work), depend);
     }
 
+  /* libgomp frees a finished task only when a thread of the team waits.  */
+  if (team_tasks::pending () > largest_backlog / bytes_per_job
+      && !team_tasks::has_made_host_tasks ())
+    await_child_tasks ();
   team_tasks::note_target_task (depend);
-  if (!has_target_tasks ())
+  if (!has_target_tasks)
     return defer_without_target_task (work.release (), depend);
 
   /* A task whose dependences are met is either started or dropped within the
@@ -292,7 +317,8 @@ defer_on_host (std::function<void ()> work, void **depend)
       depend ? task_has_dependences : 0, depend, 0, nullptr);
 }
 
-/* An undeferred task waits for its dependences, and is skipped if cancelled. */
+/* An undeferred task waits for its dependences, and is skipped if cancelled
+   before that.  A second one tells whether those tasks have cancelled it.  */
 bool
 await_dependences (void **depend)
 {
@@ -305,7 +331,16 @@ await_dependences (void **depend)
       [] (void *flag) { *static_cast<bool *> (flag) = true; }, &ran, nullptr,
       sizeof ran, alignof (bool), false, depend ? task_has_dependences : 0,
       depend, 0, nullptr);
-  return ran;
+  return ran && (!depend || await_dependences (nullptr));
+}
+
+void
+await_earlier_jobs ()
+{
+  if (!in_team ())
+    teamless::await_all ();
+  else if (team_tasks::pending () > 0 && may_wait_for (depend_on_all_memory ()))
+    await_dependences (depend_on_all_memory ());
 }
 
 void
@@ -347,8 +382,7 @@ end_jobs ()
     return;
   while (has_jobs_to_await ())
     std::this_thread::sleep_for (std::chrono::milliseconds (1));
-  if (jobs_under_way == 0 && jobs_can_end ()
-      && team_tasks::has_pending_after (0)
+  if (jobs_under_way == 0 && jobs_can_end () && team_tasks::pending () > 0
       && !team_tasks::has_made_host_tasks ())
     stock ().GOMP_taskwait ();
 }

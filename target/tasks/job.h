@@ -25,8 +25,10 @@ class job
 public:
   using callback = void (*) (void *token);
 
-  explicit job (device &where) : m_device (where) {}
-  virtual ~job () = default;
+  /* It keeps DATA_BYTES of the program's values.  */
+  explicit job (device &where, size_t data_bytes = 0);
+  job (const job &) = delete;
+  virtual ~job ();
 
   device &
   where () const
@@ -70,6 +72,9 @@ protected:
   virtual void resume () = 0;
   void complete ();
 
+  /* Whether launch would leave start to the progress thread.  */
+  bool would_start_late () const;
+
   /* Runs BODY as a part of the program's call that made the job.  */
   void in_callers_context (const std::function<void ()> &body) const;
 
@@ -90,12 +95,19 @@ private:
   bool begin ();
   static void run_posted (void *job);
 
+  const size_t m_cost;
   void *m_token = nullptr;
   callback m_done = nullptr;
   bool m_has_asked = false;
   range m_frames;
   const std::atomic<bool> *m_frames_gone = nullptr;
 };
+
+/* This has libgomp load its plugins, and is for start-up.  Later, a thread
+   might need the loader's lock while a constructor waits for that thread.
+   libgomp's exit handler, which stops its devices, is then also older than any
+   that the program registers afterwards.  */
+void register_task_image ();
 
 /* Whether the calling task can defer work on DEV.  DEPEND is null, or libgomp's
    list of dependences.  */
@@ -126,6 +138,10 @@ void start_task (void **args, void *token);
 /* Waits for the tasks that DEPEND names, if any.  Gives false if the caller has
    been cancelled, and should start nothing.  */
 bool await_dependences (void **depend);
+
+/* Waits for the caller's jobs, as far as it can without waiting for the
+   program's tasks that have no dependences, or for an event.  */
+void await_earlier_jobs ();
 
 /* As "taskwait" does.  */
 void await_child_tasks ();

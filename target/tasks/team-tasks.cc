@@ -158,7 +158,7 @@ may_lead_to_event (void **depend)
 bool
 has_room ()
 {
-  return !program_has_events || own.made - own.awaited < most_pending;
+  return !program_has_events || pending () < most_pending;
 }
 
 bool
@@ -168,15 +168,15 @@ has_made_host_tasks ()
 }
 
 uint64_t
-target_tasks_made ()
+made ()
 {
   return own.made;
 }
 
-bool
-has_pending_after (uint64_t count)
+uint64_t
+pending ()
 {
-  return own.made > std::max (count, own.awaited);
+  return own.made - own.awaited;
 }
 
 bool

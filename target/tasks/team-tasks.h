@@ -39,10 +39,10 @@ bool has_room ();
 
 bool has_made_host_tasks ();
 
-/* How many target tasks the thread has made, and whether any after the first
-   COUNT of them may be unfinished.  */
-uint64_t target_tasks_made ();
-bool has_pending_after (uint64_t count);
+/* How many target tasks the thread has made, and how many of the last of them
+   may be unfinished.  */
+uint64_t made ();
+uint64_t pending ();
 
 /* Whether "taskwait" is sure to need nothing more of the thread.  A program
    with events may have a task that polls until it is told to stop.  */

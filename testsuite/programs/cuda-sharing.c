@@ -5,6 +5,7 @@
 #include "support/cases.h"
 #include "support/cuda-driver.h"
 #include "support/openmp.h"
+#include "support/threads.h"
 #include <sys/wait.h>
 
 /* The library starts after the first region.  */
@@ -83,6 +84,22 @@ CASE (start_again_after_reset)
       if (round == 1)
         omp_target_free (block, 0);
     }
+}
+
+CASE (reset_leaves_no_threads)
+{
+  /* { dg-runtimes full } */
+  static int x;
+  for (int round = 0; round < 6; round++)
+    {
+#pragma omp target nowait map(x)
+      x += on_device ();
+#pragma omp taskwait
+      /* The thread that ran the region has yet to leave the driver.  */
+      usleep (20000);
+      reset_device ();
+    }
+  CHECK (x == 6 && count_our_threads () <= 6);
 }
 
 static void
@@ -376,4 +393,20 @@ CASE (cache_gives_way)
   block = omp_target_alloc (all - 64 * MIB, 0);
   CHECK (block);
   omp_target_free (block, 0);
+}
+
+CASE (idle_blocks_go_while_regions_run)
+{
+  /* { dg-exclusive "it watches the device's free memory" } */
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "512" } */
+  CHECK (increment (0) == 1);
+  void *block = omp_target_alloc (32 * MIB, 0);
+  const size_t with_block = free_memory ();
+  omp_target_free (block, 0);
+  for (int round = 0; free_memory () < with_block + 16 * MIB; round++)
+    {
+      CHECK (round < 100);
+#pragma omp target
+      linger (0.2);
+    }
 }

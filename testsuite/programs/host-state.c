@@ -57,6 +57,24 @@ CASE (signals)
 }
 
 static void
+check_signal_mask (void)
+{
+  sigset_t mask;
+  CHECK (pthread_sigmask (SIG_SETMASK, NULL, &mask) == 0);
+  CHECK (sigismember (&mask, SIGUSR1) && !sigismember (&mask, SIGTERM));
+}
+
+CASE (call_has_the_programs_signal_mask)
+{
+  sigset_t blocked;
+  sigemptyset (&blocked);
+  sigaddset (&blocked, SIGUSR1);
+  call_from_kernel (nothing);
+  sigprocmask (SIG_BLOCK, &blocked, NULL);
+  call_from_kernel (check_signal_mask);
+}
+
+static void
 check_fp_state (void)
 {
   CHECK (fegetexcept () == (FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW));
@@ -83,6 +101,7 @@ use_12_mib_of_stack (void)
 CASE (large_stack)
 {
   /* { dg-set-target-env-var OMP_STACKSIZE "16M" } */
+  call_from_kernel (nothing);
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num () == 1)
     call_from_kernel (use_12_mib_of_stack);

@@ -106,3 +106,82 @@ CASE (large_regions_alone)
   leave (64);
   defer_large_regions ();
 }
+
+/* Only one of these fits at a time.  */
+enum
+{
+  LARGE = 60 * MIB
+};
+static int turn;
+
+static void
+take_a_slow_turn (void)
+{
+#pragma omp target nowait depend(out : turn) map(turn)
+  linger (0.1), turn = on_device ();
+}
+
+static void
+allocate_after_pending_region (void)
+{
+  char *first = calloc (2, LARGE), *second = first + LARGE;
+  take_a_slow_turn ();
+#pragma omp target nowait depend(in : turn) map(first[ : LARGE])
+  first[0] = on_device ();
+#pragma omp target data map(alloc : second[ : LARGE])
+  {
+#pragma omp taskwait
+  }
+  CHECK (first[0] == 1);
+  free (first);
+}
+
+static void
+allocate_after_pending_release (void)
+{
+  char *first = malloc (LARGE);
+#pragma omp target enter data map(alloc : first[ : LARGE])
+  take_a_slow_turn ();
+#pragma omp target exit data nowait depend(in : turn)                          \
+    map(release : first[ : LARGE])
+  void *second = omp_target_alloc (LARGE, 0);
+  CHECK (second && turn == 1);
+  omp_target_free (second, 0);
+  free (first);
+}
+
+static void
+run_pipeline (void)
+{
+  char *all = calloc (3, LARGE);
+  for (int k = 0; k < 3; k++)
+    {
+      char *chunk = all + k * LARGE;
+#pragma omp target enter data nowait depend(out : chunk[0])                    \
+    map(alloc : chunk[ : LARGE])
+#pragma omp target nowait depend(inout : chunk[0]) map(alloc : chunk[ : LARGE])
+      linger (0.02), chunk[0] = on_device ();
+#pragma omp target exit data nowait depend(inout : chunk[0])                   \
+    map(from : chunk[ : LARGE])
+    }
+#pragma omp taskwait
+  CHECK (all[0] + all[LARGE] + all[2 * LARGE] == 3);
+  free (all);
+}
+
+static void
+allocate_behind_pending_work (void)
+{
+  allocate_after_pending_region ();
+  allocate_after_pending_release ();
+  run_pipeline ();
+}
+
+CASE (work_that_has_yet_to_start)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "256" } */
+  leave (100);
+  allocate_behind_pending_work ();
+#pragma omp parallel num_threads(1)
+  allocate_behind_pending_work ();
+}

@@ -144,40 +144,44 @@ cancel_one (int after_detach)
   int table[4096] = { 1 };
 #pragma omp taskgroup
   {
+    omp_event_handle_t event = { 0 };
+    if (after_detach)
+      {
+#pragma omp task detach(event) depend(out : sink)
+        slow[2]++;
+      }
 #pragma omp task depend(out : sink)
     {
 #pragma omp cancel taskgroup
     }
 #pragma omp target nowait depend(inout : sink) map(slow) firstprivate(table)
     slow[0] += table[0];
-    if (!after_detach)
+    if (after_detach)
+      omp_fulfill_event (event);
+    else
 #pragma omp target nowait map(slow) firstprivate(table)
       slow[1] += table[0];
   }
 }
 
-/* A thread that has made a task with "detach" cannot wait for dependences.  */
+/* A thread cannot wait for dependences that lead to an event.  */
 static void
 check_cancelled_are_freed (int after_detach)
 {
   CHECK (increment (0) == 1);
   long before = 0;
 #pragma omp parallel num_threads(1)
-  {
-    omp_event_handle_t event;
-    if (after_detach)
-      {
-#pragma omp task detach(event)
-        omp_fulfill_event (event);
+  for (int k = 0; k < 200; k++)
+    {
+      cancel_one (after_detach);
+      if (k == 0)
+        before = mallinfo2 ().uordblks;
+      /* The last rounds exceed the tasks that may be pending beside events.  */
+      if (k < 150)
+        {
 #pragma omp taskwait
-      }
-    for (int k = 0; k < 200; k++)
-      {
-        cancel_one (after_detach);
-        if (k == 0)
-          before = mallinfo2 ().uordblks;
-      }
-  }
+        }
+    }
   CHECK (slow[0] == 0 && (long)mallinfo2 ().uordblks - before < 16 << 10);
 }
 

@@ -4,7 +4,7 @@
 
 #include "../support/cases.h"
 #include "../support/openmp.h"
-#include <glob.h>
+#include "../support/threads.h"
 #include <malloc.h>
 #include <unistd.h>
 
@@ -108,25 +108,6 @@ CASE (regions_with_their_own_locals_overlap)
   CHECK (cells[0] == 1 && cells[1] == 2 && cells[2] == 3);
 }
 
-static int
-count_our_threads (void)
-{
-  glob_t files;
-  int count = 0;
-  CHECK (glob ("/proc/self/task/*/comm", 0, NULL, &files) == 0);
-  for (size_t i = 0; i < files.gl_pathc; i++)
-    {
-      char name[16] = "";
-      FILE *file = fopen (files.gl_pathv[i], "r");
-      count += file && fgets (name, sizeof name, file)
-               && strncmp (name, "gomp-", 5) == 0;
-      if (file)
-        fclose (file);
-    }
-  globfree (&files);
-  return count;
-}
-
 enum
 {
   MANY = 1000
@@ -190,4 +171,31 @@ CASE (many_pending_chunks)
   release ();
   for (int k = 0; k < MANY; k++)
     CHECK (results[k] == k + 1);
+}
+
+static void
+defer_with_large_values (void)
+{
+  static int total, values[1 << 18];
+  total = 0;
+  const struct mallinfo2 before = mallinfo2 ();
+  for (int k = 0; k < 100; k++)
+    {
+      values[0] = k;
+#pragma omp target map(total) firstprivate(values) nowait depend(inout : total)
+      linger (0.005), total += values[0] * on_device ();
+      const struct mallinfo2 now = mallinfo2 ();
+      CHECK (now.uordblks + now.hblkhd
+             < before.uordblks + before.hblkhd + (48 << 20));
+    }
+#pragma omp taskwait
+  CHECK (total == 4950);
+}
+
+CASE (backlog_is_bounded)
+{
+  CHECK (increment (0) == 1);
+  defer_with_large_values ();
+#pragma omp parallel num_threads(1)
+  defer_with_large_values ();
 }
