@@ -3,6 +3,8 @@
 #include "base/processor.h"
 
 #include <span>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace gomp
 {
@@ -52,6 +54,9 @@ loaded_object::loaded_object (const dl_phdr_info &info)
     if (const uintptr_t start = m_bias + segment.p_vaddr;
         segment.p_type == PT_LOAD)
       m_extent = m_extent.spanning (range::of (start, segment.p_memsz));
+    else if (segment.p_type == PT_GNU_RELRO)
+      m_protected = { start & -getpagesize (),
+                      (start + segment.p_memsz) & -getpagesize () };
     else if (segment.p_type == PT_DYNAMIC)
       m_dynamic = static_cast<const Elf64_Dyn *> (as_pointer (start));
 }
@@ -161,19 +166,46 @@ loaded_object::mentions (std::string_view text) const
   return names.find (text) != names.npos;
 }
 
-bool
-loaded_object::refers_to (const loaded_object &other) const
+void
+loaded_object::for_each_reference (const auto &visit) const
 {
+  const Elf64_Sym *symbols = table<Elf64_Sym> (DT_SYMTAB);
+  const char *strings = table<char> (DT_STRTAB);
   for (auto [where, size] :
        { std::pair (DT_JMPREL, DT_PLTRELSZ), { DT_RELA, DT_RELASZ } })
     for (const Elf64_Rela &each : std::span (
              table<Elf64_Rela> (where), value_of (size) / sizeof (Elf64_Rela)))
       if (const auto type = ELF64_R_TYPE (each.r_info);
-          (type == jump_slot_relocation || type == got_relocation)
-          && other.holds (
-              *static_cast<void **> (as_pointer (m_bias + each.r_offset))))
-        return true;
-  return false;
+          type == jump_slot_relocation || type == got_relocation)
+        visit (*static_cast<void **> (as_pointer (m_bias + each.r_offset)),
+               strings + symbols[ELF64_R_SYM (each.r_info)].st_name);
+}
+
+bool
+loaded_object::refers_to (const loaded_object &other) const
+{
+  bool found = false;
+  for_each_reference (
+      [&] (void *entry, const char *) { found |= other.holds (entry); });
+  return found;
+}
+
+void
+loaded_object::rebind (
+    const std::function<void *(std::string_view)> &target) const
+{
+  auto protect = [this] (int access) {
+    return mprotect (as_pointer (m_protected.start), m_protected.size (),
+                     access)
+           == 0;
+  };
+  if (!protect (PROT_READ | PROT_WRITE))
+    return;
+  for_each_reference ([&] (void *&entry, const char *symbol) {
+    if (void *address = target (symbol))
+      entry = address;
+  });
+  protect (PROT_READ);
 }
 
 bool

@@ -58,6 +58,10 @@ public:
   /* Whether the loader has bound any of its references to OTHER.  */
   bool refers_to (const loaded_object &other) const;
 
+  /* Points its references to each symbol at what TARGET gives, unless that is
+     null.  None of its code may be running.  */
+  void rebind (const std::function<void *(std::string_view)> &target) const;
+
   /* Whether it is linked with a library whose name starts with PREFIX.  */
   bool needs (std::string_view prefix) const;
 
@@ -70,11 +74,16 @@ private:
   explicit loaded_object (const dl_phdr_info &);
 
   template <typename Entry> const Entry *table (int64_t tag) const;
+  /* Calls VISIT with each entry of its global offset table, and the name of the
+     symbol there.  */
+  void for_each_reference (const auto &visit) const;
 
   const char *m_path;
   /* What the loader has added to the file's addresses.  */
   uintptr_t m_bias;
   range m_extent = { UINTPTR_MAX, 0 };
+  /* The pages that the loader has made read-only after relocating them.  */
+  range m_protected;
   const Elf64_Dyn *m_dynamic = nullptr;
 };
 

@@ -146,6 +146,7 @@ runtimeexec_PROGRAMS += lib/gomp-offload/libgomp-target.so.1
 lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
   target/compat/aliases.cc \
   target/compat/exit-entries.cc \
+  target/compat/private-runtime.cc \
   target/compat/sanitizer-entry.cc \
   target/compat/waits.cc \
   target/openmp/device-limits.cc \

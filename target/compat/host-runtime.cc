@@ -17,10 +17,12 @@ struct binding
   loaded_object user, runtime;
   stock_calls calls;
   binding *older;
+  bool waits_by_itself;
   std::atomic<bool> valid = true;
 };
 
 constinit std::atomic<const stock_calls *> linked;
+constinit std::atomic<bool> is_unlinked;
 /* The list only grows, so it needs no lock.  */
 constinit std::atomic<binding *> newest;
 
@@ -34,12 +36,13 @@ find_binding (auto is_user)
 }
 
 const stock_calls &
-bind (const loaded_object &user, const loaded_object &runtime)
+bind (const loaded_object &user, const loaded_object &runtime,
+      bool waits_by_itself = false)
 {
   if (const binding *known
       = find_binding ([&] (const loaded_object &each) { return each == user; }))
     return known->calls;
-  auto *made = new binding{ user, runtime, {}, newest };
+  auto *made = new binding{ user, runtime, {}, newest, waits_by_itself };
 #define ENTRY(NODE, NAME)                                                      \
   made->calls.NAME                                                             \
       = reinterpret_cast<decltype (made->calls.NAME)> (runtime.find (#NAME));
@@ -85,6 +88,7 @@ find_linked_runtime ()
 {
   if (dlvsym (RTLD_NEXT, "GOMP_PLUGIN_target_rev", "GOMP_PLUGIN_1.4"))
     linked = &stock ();
+  is_unlinked = !linked;
   /* The program may look for errors of its own.  */
   dlerror ();
 }
@@ -99,6 +103,43 @@ runtime_of (const void *caller)
     return known->calls;
   return *without_exceptions (
       [=] { return &choose_runtime (loaded_object::holding (caller)); });
+}
+
+const stock_calls &
+runtime_of_wait (const void *caller)
+{
+  const binding *known
+      = linked ? nullptr : find_binding ([=] (const loaded_object &each) {
+          return each.holds (caller);
+        });
+  return known && known->waits_by_itself ? stock () : runtime_of (caller);
+}
+
+/* Under lazy binding no reference tells yet.  The object then gets its own
+   runtime unless the global scope has one, or an object that needs it does.  */
+std::optional<private_use>
+adopt_private_runtime (const void *address)
+{
+  const auto user
+      = is_unlinked ? loaded_object::holding (address) : std::nullopt;
+  if (!user)
+    return std::nullopt;
+  auto comes_first = [&] {
+    const bool is_global = dlsym (RTLD_NEXT, "omp_get_level");
+    dlerror ();
+    return !is_global
+           && !loaded_object::first ([&] (const loaded_object &each) {
+                return each.needs (user->name ());
+              });
+  };
+  for (const loaded_object &each : loaded_object::defining ("omp_get_level"))
+    if (each.name () != "libgomp.so.1" && user->needs (each.name ())
+        && (user->refers_to (each) || comes_first ()))
+      {
+        bind (*user, each, true);
+        return private_use{ *user, each };
+      }
+  return std::nullopt;
 }
 
 const stock_calls &

@@ -13,6 +13,7 @@
 #ifndef GOMP_TARGET_COMPAT_HOST_RUNTIME_H
 #define GOMP_TARGET_COMPAT_HOST_RUNTIME_H
 
+#include "base/loaded-object.h"
 #include "target/stock.h"
 
 namespace gomp::target
@@ -23,6 +24,18 @@ void find_linked_runtime ();
 
 /* The runtime of the code at CALLER.  A function that it lacks is null.  */
 const stock_calls &runtime_of (const void *caller);
+
+/* Likewise for the entry points of compat/waits.cc.  */
+const stock_calls &runtime_of_wait (const void *caller);
+
+/* The object that holds ADDRESS has just been loaded.  If it is sure to use a
+   private copy of libgomp, this gives both, and takes it that the object will
+   not call compat/waits.cc.  */
+struct private_use
+{
+  loaded_object user, runtime;
+};
+std::optional<private_use> adopt_private_runtime (const void *address);
 
 /* That of the thread's innermost program_call.  */
 const stock_calls &callers_runtime ();

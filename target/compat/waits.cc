@@ -13,7 +13,7 @@ using namespace gomp::target;
 [[gnu::always_inline]] static inline const stock_calls &
 next ()
 {
-  return runtime_of (__builtin_return_address (0));
+  return runtime_of_wait (__builtin_return_address (0));
 }
 
 static void
