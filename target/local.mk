@@ -103,6 +103,8 @@ target_sources = \
   target/openmp/constructs.cc \
   target/openmp/constructs.h \
   target/openmp/entry-points.h \
+  target/openmp/deferral.cc \
+  target/openmp/deferral.h \
   target/openmp/execution.cc \
   target/openmp/execution.h \
   target/openmp/map-rules.cc \
@@ -127,6 +129,8 @@ target_sources = \
   target/tasks/fortran-code.h \
   target/tasks/job.cc \
   target/tasks/job.h \
+  target/tasks/scheduling.cc \
+  target/tasks/scheduling.h \
   target/tasks/team-tasks.cc \
   target/tasks/team-tasks.h \
   target/tasks/teamless.cc \

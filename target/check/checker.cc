@@ -14,7 +14,7 @@
 #include "target/errors.h"
 #include "target/program-call.h"
 #include "target/stock.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 #include "target/transfer/copy-list.h"
 
 #include <cstring>

@@ -10,7 +10,7 @@
 #include "target/errors.h"
 #include "target/openacc/devices.h"
 #include "target/stock.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 
 #include <climits>
 #include <cstdio>

@@ -1,7 +1,7 @@
 #include "target/map/collisions.h"
 #include "target/map/steps.h"
 #include "target/program-call.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 
 namespace gomp::target
 {

@@ -2,7 +2,7 @@
    are libgomp's; those with a final underscore are for Fortran.  */
 
 #include "target/dispatch.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 
 #include <cstring>
 

@@ -3,7 +3,7 @@
 #include "target/check/checker.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 
 #include <cerrno>
 #include <cstring>

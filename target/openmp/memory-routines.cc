@@ -7,7 +7,7 @@
 #include "target/openmp/execution.h"
 #include "target/program-call.h"
 #include "target/stock.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 
 #include <cerrno>
 #include <cstdlib>

@@ -6,7 +6,7 @@
 #include "target/tasks/capture.h"
 #include "base/stack.h"
 #include "target/map/forecast.h"
-#include "target/tasks/job.h"
+#include "target/tasks/scheduling.h"
 #include "target/tasks/team-tasks.h"
 
 #include <algorithm>

@@ -1,18 +1,11 @@
-/* Deferred work, as OpenMP tasks.
-
-   In a parallel region only libgomp can order tasks, and the only kind that
-   another thread can complete safely is its own target task.  So we give it
-   one: a region without maps, of an image without code.  When its dependences
-   are met, libgomp asks the plugin to run it, and the plugin calls start_task.
-   Elsewhere, see tasks/teamless.h.  Either way the task is a job, which the
-   device's progress thread runs.  */
+/* A piece of deferred work, which the device's progress thread runs.
+   tasks/scheduling.h says when it is launched.  */
 
 #ifndef GOMP_TARGET_TASKS_JOB_H
 #define GOMP_TARGET_TASKS_JOB_H
 
 #include "target/device/device.h"
 #include "target/program-call.h"
-#include "target/tasks/dependences.h"
 
 #include <functional>
 #include <memory>
@@ -103,56 +96,19 @@ private:
   const std::atomic<bool> *m_frames_gone = nullptr;
 };
 
-/* This has libgomp load its plugins, and is for start-up.  Later, a thread
-   might need the loader's lock while a constructor waits for that thread.
-   libgomp's exit handler, which stops its devices, is then also older than any
-   that the program registers afterwards.  */
-void register_task_image ();
-
-/* Whether the calling task can defer work on DEV.  DEPEND is null, or libgomp's
-   list of dependences.  */
-bool can_defer (device &dev, void **depend);
-
-/* Whether the calling thread is in a parallel region.  */
-bool in_team ();
-
-/* Whether the thread may wait for the tasks that DEPEND names, though the
-   program does not ask it to; see tasks/team-tasks.h.  */
-bool may_wait_for (void **depend);
-
-/* libgomp does not tell us when it drops a cancelled task, so we would never
-   free its job.  Usually defer avoids that by waiting for the dependences
-   first.  This is true if it cannot, and the caller must then do without a job.
+/* Whether the jobs that exist hold as much host memory as this many small ones.
  */
-bool may_be_dropped_unseen (void **depend);
-
-void defer (std::unique_ptr<job>, void **depend);
-
-/* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
- */
-void defer_on_host (std::function<void ()> work, void **depend);
-
-/* As in gomp_offload_client.  */
-void start_task (void **args, void *token);
-
-/* Waits for the tasks that DEPEND names, if any.  Gives false if the caller has
-   been cancelled, and should start nothing.  */
-bool await_dependences (void **depend);
-
-/* Waits for the caller's jobs, as far as it can without waiting for the
-   program's tasks that have no dependences, or for an event.  */
-void await_earlier_jobs ();
-
-/* As "taskwait" does.  */
-void await_child_tasks ();
+inline constexpr size_t most_pending_jobs = 16384;
+bool backlog_is_full ();
 
 /* A child has no progress thread, and after a fatal error a job may never end.
  */
 bool jobs_can_end ();
 
-/* The program is exiting.  Waits for the jobs of all threads, and has later
-   constructs run at once.  */
+/* The program is exiting.  This waits for the jobs of all threads, and no more
+   are to be made once it has been called.  */
 void end_jobs ();
+bool jobs_have_ended ();
 
 /* Like watch_for_exit, but the handler first calls end_jobs.  That is for the
    ways to exit that we do not see sooner.  */

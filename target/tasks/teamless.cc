@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "target/errors.h"
 #include "target/stock.h"
-#include "target/tasks/dependences.h"
+#include "target/tasks/scheduling.h"
 
 #include <chrono>
 #include <map>
