@@ -236,9 +236,8 @@ struct gomp_offload_extension
   void *(*alloc_private) (int ord, size_t size, goacc_asyncqueue *queue);
   bool (*free_private) (int ord, void *block, goacc_asyncqueue *queue);
 
-  /* Whether SIZE more bytes would fill the device, or leave too little for the
-     stacks of kernels.  */
-  bool (*is_tight) (int ord, size_t size);
+  /* About how many more bytes can be allocated.  This empties no cache.  */
+  size_t (*room) (int ord);
 };
 
 /* Gives null if the plugin does not have that VERSION.  */

@@ -11,6 +11,7 @@ extern "C"
   int omp_in_final ();
   int omp_in_explicit_task ();
   int omp_get_level ();
+  int omp_get_num_threads ();
   int omp_get_cancellation ();
 }
 

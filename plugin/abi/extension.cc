@@ -206,10 +206,10 @@ static constexpr gomp_offload_extension extension = {
 
   .free_private = free_private,
 
-  .is_tight =
-      [] (int ord, size_t size) {
-        return value_on (ord, false, [=] (device &dev) {
-          return result<bool> (dev.memory.is_tight (size));
+  .room =
+      [] (int ord) {
+        return value_on (ord, SIZE_MAX, [] (device &dev) {
+          return result<size_t> (dev.memory.room ());
         });
       },
 };

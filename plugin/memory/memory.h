@@ -98,8 +98,12 @@ public:
      live one.  The driver would take them for allocated.  */
   bool is_unallocated (const void *address, size_t size);
 
-  /* Whether SIZE more bytes would leave too little for kernels' stacks.  */
-  bool is_tight (size_t size);
+  /* The bytes that are free or cached.  */
+  size_t
+  room ()
+  {
+    return m_gauge.free_bytes () + cached_bytes ();
+  }
 
   /* A kernel has ended.  If the sweeper found the device busy, this is the time
      to do its work.  */
@@ -154,6 +158,7 @@ private:
   /* In shortage.cc.  */
   class stall;
   bool may_wait (purpose) const;
+  bool is_tight (size_t size);
   status hold_back (size_t size);
   result<void *> allocate_when_short (size_t size, purpose);
   result<bool> reclaim_reserves (size_t size);

@@ -41,11 +41,12 @@ device_memory::may_wait (purpose use) const
          && (use == purpose::scratch || client () || !m_host_callers.any ());
 }
 
+/* Whether SIZE more bytes would leave too little for kernels' stacks.  */
 bool
 device_memory::is_tight (size_t size)
 {
-  const size_t room = m_gauge.free_bytes () + cached_bytes ();
-  return room < size || room - size < default_limit (m_device);
+  const size_t left = room ();
+  return left < size || left - size < default_limit (m_device);
 }
 
 /* A deferred region takes its data when it is encountered, and its stacks only
@@ -117,7 +118,7 @@ device_memory::allocate_when_short (size_t size, purpose use)
        room.  */
     return m_leases_ended < running_now
            && (use == purpose::scratch || !m_host_callers.any ()
-               || size <= m_gauge.free_bytes () + cached_bytes ());
+               || size <= room ());
   };
 
   for (;;)

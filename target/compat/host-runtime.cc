@@ -23,6 +23,8 @@ struct binding
 
 constinit std::atomic<const stock_calls *> linked;
 constinit std::atomic<bool> is_unlinked;
+/* Whether the waits of a private runtime may still come to us.  */
+constinit std::atomic<bool> has_other_private_users;
 /* The list only grows, so it needs no lock.  */
 constinit std::atomic<binding *> newest;
 
@@ -105,6 +107,7 @@ runtime_of (const void *caller)
       [=] { return &choose_runtime (loaded_object::holding (caller)); });
 }
 
+/* Another module has jumped here if the caller waits by itself.  */
 const stock_calls &
 runtime_of_wait (const void *caller)
 {
@@ -112,11 +115,12 @@ runtime_of_wait (const void *caller)
       = linked ? nullptr : find_binding ([=] (const loaded_object &each) {
           return each.holds (caller);
         });
-  return known && known->waits_by_itself ? stock () : runtime_of (caller);
+  return known && known->waits_by_itself && !has_other_private_users
+             ? stock ()
+             : runtime_of (caller);
 }
 
-/* Under lazy binding no reference tells yet.  The object then gets its own
-   runtime unless the global scope has one, or an object that needs it does.  */
+/* Only the loader's own choices count.  Under lazy binding it has made none. */
 std::optional<private_use>
 adopt_private_runtime (const void *address)
 {
@@ -124,22 +128,26 @@ adopt_private_runtime (const void *address)
       = is_unlinked ? loaded_object::holding (address) : std::nullopt;
   if (!user)
     return std::nullopt;
-  auto comes_first = [&] {
-    const bool is_global = dlsym (RTLD_NEXT, "omp_get_level");
-    dlerror ();
-    return !is_global
-           && !loaded_object::first ([&] (const loaded_object &each) {
-                return each.needs (user->name ());
-              });
+  std::vector<loaded_object> runtimes
+      = loaded_object::defining ("omp_get_level");
+  auto is_private = [] (const loaded_object &each) {
+    return each.name () != "libgomp.so.1";
   };
-  for (const loaded_object &each : loaded_object::defining ("omp_get_level"))
-    if (each.name () != "libgomp.so.1" && user->needs (each.name ())
-        && (user->refers_to (each) || comes_first ()))
-      {
-        bind (*user, each, true);
-        return private_use{ *user, each };
-      }
-  return std::nullopt;
+  if (std::ranges::none_of (runtimes, [&] (const loaded_object &each) {
+        return is_private (each) && user->needs (each.name ());
+      }))
+    return std::nullopt;
+
+  std::erase_if (runtimes, [&] (const loaded_object &each) {
+    return !user->refers_to (each);
+  });
+  if (runtimes.size () != 1 || !is_private (runtimes[0]))
+    {
+      has_other_private_users = true;
+      return std::nullopt;
+    }
+  bind (*user, runtimes[0], true);
+  return private_use{ *user, runtimes[0] };
 }
 
 const stock_calls &

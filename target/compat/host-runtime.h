@@ -28,9 +28,9 @@ const stock_calls &runtime_of (const void *caller);
 /* Likewise for the entry points of compat/waits.cc.  */
 const stock_calls &runtime_of_wait (const void *caller);
 
-/* The object that holds ADDRESS has just been loaded.  If it is sure to use a
-   private copy of libgomp, this gives both, and takes it that the object will
-   not call compat/waits.cc.  */
+/* The object that holds ADDRESS has just been loaded.  If the loader has bound
+   it to a private copy of libgomp alone, this gives both, and takes it that the
+   object will not call compat/waits.cc.  */
 struct private_use
 {
   loaded_object user, runtime;

@@ -16,11 +16,13 @@ next ()
   return runtime_of_wait (__builtin_return_address (0));
 }
 
-static void
-before_wait_for_all ()
+/* Gives RUNTIME back.  */
+static const stock_calls &
+before_wait (const stock_calls &runtime, bool is_barrier = true)
 {
   teamless::await_all ();
-  team_tasks::note_wait ();
+  team_tasks::note_wait (runtime, is_barrier);
+  return runtime;
 }
 
 void
@@ -32,10 +34,27 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   void **const needs = flags & task_has_dependences ? depend : nullptr;
   if (needs)
     teamless::await (needs);
-  team_tasks::note_host_task (needs, flags & task_is_detached);
-  next ().GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
-                     priority, detach);
+  const stock_calls &calls = next ();
+  team_tasks::note_host_task (calls, needs, flags & task_is_detached);
+  calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
+                   priority, detach);
 }
+
+/* Defines NAME, for a loop whose index has that TYPE.  */
+#define TASKLOOP(NAME, TYPE)                                                   \
+  void NAME (void (*fn) (void *), void *data, void (*copy) (void *, void *),   \
+             long size, long alignment, unsigned flags, unsigned long tasks,   \
+             int priority, TYPE start, TYPE end, TYPE step)                    \
+  {                                                                            \
+    const stock_calls &calls = next ();                                        \
+    if (flags & taskloop_has_no_group)                                         \
+      team_tasks::note_host_task (calls, nullptr, false);                      \
+    calls.NAME (fn, data, copy, size, alignment, flags, tasks, priority,       \
+                start, end, step);                                             \
+  }
+
+TASKLOOP (GOMP_taskloop, long)
+TASKLOOP (GOMP_taskloop_ull, unsigned long long)
 
 void
 omp_fulfill_event (uintptr_t event)
@@ -48,6 +67,12 @@ extern "C" [[gnu::alias ("omp_fulfill_event")]] void
 omp_fulfill_event_ (uintptr_t);
 
 void
+GOMP_taskwait ()
+{
+  before_wait (next (), false).GOMP_taskwait ();
+}
+
+void
 GOMP_taskwait_depend (void **depend)
 {
   teamless::await (depend);
@@ -58,7 +83,7 @@ void
 GOMP_taskwait_depend_nowait (void **depend)
 {
   teamless::await (depend);
-  team_tasks::note_host_task (depend, false);
+  team_tasks::note_host_task (next (), depend, false);
   next ().GOMP_taskwait_depend_nowait (depend);
 }
 
@@ -87,13 +112,8 @@ GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
 
 /* Defines NAME, which waits for all tasks.  */
 #define BARRIER(TYPE, NAME)                                                    \
-  TYPE NAME ()                                                                 \
-  {                                                                            \
-    before_wait_for_all ();                                                    \
-    return next ().NAME ();                                                    \
-  }
+  TYPE NAME () { return before_wait (next ()).NAME (); }
 
-BARRIER (void, GOMP_taskwait)
 BARRIER (void, GOMP_barrier)
 BARRIER (void, GOMP_loop_end)
 BARRIER (void, GOMP_sections_end)
@@ -107,8 +127,7 @@ BARRIER (bool, GOMP_sections_end_cancel)
 void
 GOMP_barrier_ext (int kind)
 {
-  before_wait_for_all ();
-  const stock_calls &calls = next ();
+  const stock_calls &calls = before_wait (next ());
   calls.GOMP_barrier_ext ? calls.GOMP_barrier_ext (kind)
                          : calls.GOMP_barrier ();
 }
@@ -116,8 +135,7 @@ GOMP_barrier_ext (int kind)
 bool
 GOMP_barrier_cancel_ext (int kind)
 {
-  before_wait_for_all ();
-  const stock_calls &calls = next ();
+  const stock_calls &calls = before_wait (next ());
   return calls.GOMP_barrier_cancel_ext ? calls.GOMP_barrier_cancel_ext (kind)
                                        : calls.GOMP_barrier_cancel ();
 }

@@ -77,12 +77,14 @@ is_mapped_or_forecast (data_environment &env, range host)
          || any_overlapping (env.to_be_entered, host, any);
 }
 
+/* An eighth of the room is left for stacks and for rounding.  */
 bool
 may_lack_room (data_environment &env, size_t size)
 {
-  return size > 0 && env.pending_changes > 0
-         && env.calls.is_tight (env.ord, std::min (size, SIZE_MAX / 2)
-                                             + env.forecast_bytes);
+  if (size == 0 || env.pending_changes == 0)
+    return false;
+  const size_t usable = env.calls.room (env.ord) / 8 * 7;
+  return size > usable || env.forecast_bytes > usable - size;
 }
 
 bool

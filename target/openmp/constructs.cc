@@ -28,9 +28,9 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   /* tasks/teamless.h says why libgomp must not make a team for it.  */
   if (in_charge () && !in_team ())
     flags &= ~flag_nowait;
-  if (flags & flag_nowait)
-    team_tasks::note_host_task (depend, false);
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
+  if (flags & flag_nowait)
+    team_tasks::note_host_task (calls, depend, false);
   if (what.kind == construct_kind::region)
     calls.GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
                            flags, depend, args ? args : no_args);
@@ -168,7 +168,7 @@ close_data_region ()
   /* Stock has ended the constructs that were within it.  */
   teamless::end_group ();
   if (team_tasks::made () > region->earlier_tasks && team_tasks::pending () > 0
-      && in_team () && team_tasks::can_await_all () && jobs_can_end ())
+      && in_team () && !team_tasks::has_host_tasks () && jobs_can_end ())
     await_child_tasks ();
   if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     {

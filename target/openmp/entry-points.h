@@ -38,6 +38,15 @@ extern "C"
                   void (*copy) (void *, void *), long size, long alignment,
                   bool deferrable, unsigned flags, void **depend, int priority,
                   void *detach);
+  void GOMP_taskloop (void (*fn) (void *), void *data,
+                      void (*copy) (void *, void *), long size, long alignment,
+                      unsigned flags, unsigned long tasks, int priority,
+                      long start, long end, long step);
+  void GOMP_taskloop_ull (void (*fn) (void *), void *data,
+                          void (*copy) (void *, void *), long size,
+                          long alignment, unsigned flags, unsigned long tasks,
+                          int priority, unsigned long long start,
+                          unsigned long long end, unsigned long long step);
   void omp_fulfill_event (uintptr_t event);
   void GOMP_taskwait ();
   void GOMP_taskwait_depend (void **depend);
@@ -104,8 +113,9 @@ inline constexpr int any_default_device = -5;
 /* The flags of a construct.  */
 inline constexpr unsigned flag_nowait = 1, flag_exit_data = 2;
 
-/* The flags of GOMP_task.  */
+/* The flags of GOMP_task and GOMP_taskloop.  */
 inline constexpr unsigned task_has_dependences = 1 << 3,
+                          taskloop_has_no_group = 1 << 11,
                           task_is_detached = 1 << 13;
 
 } // namespace gomp::target

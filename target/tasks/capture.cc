@@ -89,7 +89,7 @@ is_idle_attachment (data_environment &env, std::span<const map_item> items,
 {
   return (item.what == role::attach || item.what == role::detach)
          && callers_frames ().contains (item.where)
-         && !(in_team () && team_tasks::has_made_host_tasks ())
+         && !(in_team () && team_tasks::has_host_tasks ())
          && stands_alone (items, item)
          && !is_mapped_or_forecast (env, item.where);
 }
@@ -154,13 +154,16 @@ use_of_local (device &dev, construct_kind kind, const map_item &item)
 }
 
 /* The mangled name of a lambda's type starts with "Ul", and ends with an
-   underscore before "cl", the name of its operator.  */
+   underscore before "cl", the name of its operator.  Template arguments may
+   follow.  */
 static bool
 is_in_lambda (device &dev, void *kernel)
 {
   const std::string_view name = dev.env.calls.kernel_name (kernel);
+  const size_t type = name.find ("Ul");
   return name.starts_with ("_Z")
-         && name.find ("_cl", name.find ("Ul")) != name.npos;
+         && (name.find ("_clE", type) != name.npos
+             || name.find ("_clI", type) != name.npos);
 }
 
 host_use

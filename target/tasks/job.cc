@@ -15,9 +15,8 @@ namespace
    until the progress thread gets to them.  */
 constexpr size_t most_started_early = 64;
 
-/* A job is taken to cost as much host memory as a pending task under stock.  */
-constexpr size_t bytes_per_job = 1024;
-constinit std::atomic<size_t> backlog;
+/* The jobs that exist, and the bytes of the program's values that they keep. */
+constinit std::atomic<size_t> live_jobs, kept_bytes;
 
 /* The jobs that have been launched, until their successors have been too.  */
 constinit std::atomic<size_t> jobs_under_way;
@@ -26,12 +25,17 @@ constinit std::atomic<bool> takes_no_more_jobs;
 } // namespace
 
 job::job (device &where, size_t data_bytes)
-    : m_device (where), m_cost (bytes_per_job + data_bytes)
+    : m_device (where), m_data_bytes (data_bytes)
 {
-  backlog += m_cost;
+  live_jobs++;
+  kept_bytes += data_bytes;
 }
 
-job::~job () { backlog -= m_cost; }
+job::~job ()
+{
+  live_jobs--;
+  kept_bytes -= m_data_bytes;
+}
 
 bool
 job::would_start_late () const
@@ -133,10 +137,17 @@ job::dead_memory () const
   return m_frames_gone && *m_frames_gone ? m_frames : range{};
 }
 
+size_t
+count_jobs ()
+{
+  return live_jobs;
+}
+
 bool
 backlog_is_full ()
 {
-  return backlog > most_pending_jobs * bytes_per_job;
+  constexpr size_t most_kept_bytes = 16 << 20;
+  return live_jobs > most_pending_jobs || kept_bytes > most_kept_bytes;
 }
 
 /* The end of the program.  */
@@ -170,14 +181,17 @@ has_jobs_to_await ()
 void
 end_jobs ()
 {
-  if (takes_no_more_jobs.exchange (true) || program_call::caller ()
-      || reverse_calls_in_progress > 0)
+  takes_no_more_jobs = true;
+  if (exiting () || program_call::caller () || reverse_calls_in_progress > 0)
     return;
   while (has_jobs_to_await ())
     std::this_thread::sleep_for (std::chrono::milliseconds (1));
   if (jobs_under_way == 0 && jobs_can_end () && team_tasks::pending () > 0
-      && !team_tasks::has_made_host_tasks ())
-    stock ().GOMP_taskwait ();
+      && !team_tasks::has_host_tasks ())
+    {
+      team_tasks::note_wait (stock (), false);
+      stock ().GOMP_taskwait ();
+    }
 }
 
 void

@@ -88,7 +88,7 @@ private:
   bool begin ();
   static void run_posted (void *job);
 
-  const size_t m_cost;
+  const size_t m_data_bytes;
   void *m_token = nullptr;
   callback m_done = nullptr;
   bool m_has_asked = false;
@@ -96,9 +96,11 @@ private:
   const std::atomic<bool> *m_frames_gone = nullptr;
 };
 
-/* Whether the jobs that exist hold as much host memory as this many small ones.
- */
-inline constexpr size_t most_pending_jobs = 16384;
+/* How many exist, whether or not they have been launched.  */
+size_t count_jobs ();
+
+/* Whether more of them would take too much host memory, or too long to end.  */
+inline constexpr size_t most_pending_jobs = 4096;
 bool backlog_is_full ();
 
 /* A child has no progress thread, and after a fatal error a job may never end.

@@ -101,7 +101,7 @@ can_defer (device &dev, void **depend)
       || stock ().omp_in_final () || needs_own_stack ())
     return false;
   if ((backlog_is_full () || (in_team () && !team_tasks::has_room ()))
-      && may_wait_for (depend))
+      && !(depend && in_team () && team_tasks::has_host_tasks ()))
     return false;
   if (!in_team ())
     return teamless::can_defer ();
@@ -135,7 +135,7 @@ defer (std::unique_ptr<job> work, void **depend)
 
   /* libgomp frees a finished task only when a thread of the team waits.  */
   if (team_tasks::pending () > most_pending_jobs
-      && !team_tasks::has_made_host_tasks ())
+      && !team_tasks::has_host_tasks ())
     await_child_tasks ();
   team_tasks::note_target_task (depend);
   if (!has_target_tasks)
@@ -222,7 +222,7 @@ await_child_tasks ()
 {
   const trace::call_scope programs_own;
   teamless::await_all ();
-  team_tasks::note_wait ();
+  team_tasks::note_wait (callers_runtime (), false);
   callers_runtime ().GOMP_taskwait ();
 }
 

@@ -2,6 +2,7 @@
 #include "base/loaded-object.h"
 #include "target/errors.h"
 #include "target/tasks/dependences.h"
+#include "target/tasks/job.h"
 
 #include <algorithm>
 #include <atomic>
@@ -91,7 +92,9 @@ constinit std::atomic<bool> program_has_events;
 /* Every barrier and task uses this, so it must be cheap to reach.  */
 [[gnu::tls_model ("initial-exec")]] constinit thread_local struct
 {
-  bool has_host_tasks, has_detached_tasks;
+  /* The level of the outermost team in which it has host tasks, or zero.  */
+  int level_of_host_tasks;
+  bool has_detached_tasks;
   /* Counts of target tasks.  */
   uint64_t made, awaited;
 } own{};
@@ -121,9 +124,13 @@ inspect_object (const void *address)
 }
 
 void
-note_host_task (void **depend, bool detached)
+note_host_task (const stock_calls &runtime, void **depend, bool detached)
 {
-  own.has_host_tasks = true;
+  if (own.level_of_host_tasks != 1)
+    if (const int level = runtime.omp_get_level ();
+        level > 0
+        && (!own.level_of_host_tasks || level < own.level_of_host_tasks))
+      own.level_of_host_tasks = level;
   if (detached)
     program_has_events = own.has_detached_tasks = true;
   note_task (depend, detached);
@@ -142,10 +149,15 @@ note_fulfilled_event ()
   held_back ().fulfil ();
 }
 
+/* A runtime that cannot tell an explicit task runs none of our jobs.  */
 void
-note_wait ()
+note_wait (const stock_calls &runtime, bool is_barrier)
 {
   own.awaited = own.made;
+  if (own.level_of_host_tasks && runtime.omp_in_explicit_task
+      && runtime.omp_get_level () <= own.level_of_host_tasks
+      && (is_barrier || !runtime.omp_in_explicit_task ()))
+    own.level_of_host_tasks = 0;
 }
 
 bool
@@ -155,16 +167,21 @@ may_lead_to_event (void **depend)
          && held_back ().precede (decode_dependences (depend));
 }
 
+/* Finished tasks count too until a thread of the team waits, which in a team of
+   one may be much later.  */
 bool
 has_room ()
 {
-  return !program_has_events || pending () < most_pending;
+  if (!program_has_events)
+    return true;
+  const size_t threads = stock ().omp_get_num_threads ();
+  return (threads == 1 ? pending () : count_jobs ()) < most_pending * threads;
 }
 
 bool
-has_made_host_tasks ()
+has_host_tasks ()
 {
-  return own.has_host_tasks;
+  return own.level_of_host_tasks > 0;
 }
 
 uint64_t
@@ -177,12 +194,6 @@ uint64_t
 pending ()
 {
   return own.made - own.awaited;
-}
-
-bool
-can_await_all ()
-{
-  return !own.has_host_tasks || !program_has_events;
 }
 
 } // namespace gomp::target::team_tasks

@@ -14,7 +14,7 @@
 #ifndef GOMP_TARGET_TASKS_TEAM_TASKS_H
 #define GOMP_TARGET_TASKS_TEAM_TASKS_H
 
-#include <cstdint>
+#include "target/stock.h"
 
 namespace gomp::target::team_tasks
 {
@@ -23,13 +23,13 @@ namespace gomp::target::team_tasks
 void inspect_object (const void *address);
 
 /* The thread is about to make a task.  DEPEND may be null.  */
-void note_host_task (void **depend, bool detached);
+void note_host_task (const stock_calls &runtime, void **depend, bool detached);
 void note_target_task (void **depend);
 
 void note_fulfilled_event ();
 
-/* The thread is about to wait for all of its tasks.  */
-void note_wait ();
+/* The thread is about to wait for its task's children, or at a barrier.  */
+void note_wait (const stock_calls &runtime, bool is_barrier);
 
 /* Whether DEPEND may lead to an event that the thread has yet to fulfil.  */
 bool may_lead_to_event (void **depend);
@@ -37,16 +37,14 @@ bool may_lead_to_event (void **depend);
 /* Whether the thread may make a target task that it could do without.  */
 bool has_room ();
 
-bool has_made_host_tasks ();
+/* Whether any of the program's own may be unfinished.  Such a task may be
+   waiting for the thread too, or for a lock that it holds.  */
+bool has_host_tasks ();
 
 /* How many target tasks the thread has made, and how many of the last of them
    may be unfinished.  */
 uint64_t made ();
 uint64_t pending ();
-
-/* Whether "taskwait" is sure to need nothing more of the thread.  A program
-   with events may have a task that polls until it is told to stop.  */
-bool can_await_all ();
 
 } // namespace gomp::target::team_tasks
 

@@ -207,26 +207,23 @@ end_thread (void *)
   delete graph;
 }
 
-/* The C library destroys this first thing when main returns.  Making it takes
-   the loader's lock, whose holder may be a constructor that joins a thread.  So
-   only the main thread has one.  */
-struct wait_at_end_of_main
+/* The C library destroys this when the thread ends, before the thread's older
+   objects, and first thing in exit.  Only the hook serves a thread that is past
+   that, or a main thread that calls pthread_exit.  */
+struct wait_at_thread_end
 {
-  ~wait_at_end_of_main ()
+  wait_at_thread_end ()
+  {
+    static const thread_exit_hook at_end (end_thread);
+    at_end.arm ();
+  }
+  ~wait_at_thread_end ()
   {
     end_thread (this);
-    end_jobs ();
+    if (thread_id () == getpid ())
+      end_jobs ();
   }
 };
-
-void
-watch_for_end_of_thread ()
-{
-  static const thread_exit_hook at_end (end_thread);
-  at_end.arm ();
-  if (thread_id () == getpid ())
-    static thread_local const wait_at_end_of_main waiter;
-}
 
 bool
 may_have_tasks ()
@@ -250,7 +247,7 @@ defer (std::unique_ptr<job> work, void **depend)
   if (!own.graph)
     {
       own.graph = new task_graph;
-      watch_for_end_of_thread ();
+      static thread_local const wait_at_thread_end waiter;
     }
   own.graph->add (std::move (work), decode_dependences (depend), own.depth);
 }

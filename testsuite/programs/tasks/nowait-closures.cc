@@ -1,9 +1,11 @@
 /* GCC maps the closure of a lambda, which may be freed once it has been called.
- */
+   And a thread's objects are destroyed when it ends.  */
 /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US 2000 } */
 
 #include "../support/openmp.h"
 #include <memory>
+#include <thread>
+#include <vector>
 
 static void
 add_to_all (int *cells, int amount)
@@ -17,6 +19,19 @@ add_to_all (int *cells, int amount)
   (*on_heap) ();
 }
 
+struct results
+{
+  std::vector<int> cells = std::vector<int> (8);
+  ~results () { CHECK (cells[7] == 5); }
+};
+
+static void
+end_without_a_wait ()
+{
+  static thread_local results own;
+  add_to_all (own.cells.data (), 5);
+}
+
 int
 main ()
 {
@@ -25,4 +40,5 @@ main ()
     add_to_all (cells, amount);
 #pragma omp taskwait
   CHECK (cells[7] == 10);
+  std::thread (end_without_a_wait).join ();
 }

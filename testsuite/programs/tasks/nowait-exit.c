@@ -111,6 +111,20 @@ CASE (exit_in_a_team)
   }
 }
 
+CASE (exit_leaves_the_programs_tasks)
+{
+  /* { dg-output "at exit: 1\n" } */
+  start_device_and_ask_for_report ();
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp taskloop nogroup
+    for (int k = 0; k < 2; k++)
+      pause ();
+    increment_slowly ();
+    exit (0);
+  }
+}
+
 CASE (first_deferral_in_an_exit_handler)
 {
   /* { dg-output "at exit: 3\n" } */

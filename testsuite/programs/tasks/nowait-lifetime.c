@@ -42,6 +42,21 @@ CASE (end_of_target_data_in_a_team)
   CHECK (slow[1] == 1);
 }
 
+CASE (end_of_target_data_leaves_the_programs_tasks)
+{
+  static _Atomic int sent;
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task
+    CHECK (sent);
+#pragma omp target data map(slow)
+#pragma omp taskgroup
+    increment_slowly (0);
+    sent = 1;
+  }
+  CHECK (slow[0] == 1);
+}
+
 /* GCC maps the indices and the table both ways.  */
 static __attribute__ ((noipa)) void
 fill_grid_from_table (void)
