@@ -16,13 +16,14 @@ next ()
   return runtime_of_wait (__builtin_return_address (0));
 }
 
-/* Gives RUNTIME back.  */
-static const stock_calls &
-before_wait (const stock_calls &runtime, bool is_barrier = true)
+/* Likewise, for a barrier or else a wait for all children.  */
+[[gnu::always_inline]] static inline const stock_calls &
+next_for_wait (bool is_barrier = true)
 {
+  const stock_calls &calls = next ();
   teamless::await_all ();
-  team_tasks::note_wait (runtime, is_barrier);
-  return runtime;
+  team_tasks::note_wait (calls, is_barrier);
+  return calls;
 }
 
 void
@@ -69,7 +70,7 @@ omp_fulfill_event_ (uintptr_t);
 void
 GOMP_taskwait ()
 {
-  before_wait (next (), false).GOMP_taskwait ();
+  next_for_wait (false).GOMP_taskwait ();
 }
 
 void
@@ -112,7 +113,7 @@ GOMP_teams_reg (void (*fn) (void *), void *data, unsigned teams,
 
 /* Defines NAME, which waits for all tasks.  */
 #define BARRIER(TYPE, NAME)                                                    \
-  TYPE NAME () { return before_wait (next ()).NAME (); }
+  TYPE NAME () { return next_for_wait ().NAME (); }
 
 BARRIER (void, GOMP_barrier)
 BARRIER (void, GOMP_loop_end)
@@ -127,7 +128,7 @@ BARRIER (bool, GOMP_sections_end_cancel)
 void
 GOMP_barrier_ext (int kind)
 {
-  const stock_calls &calls = before_wait (next ());
+  const stock_calls &calls = next_for_wait ();
   calls.GOMP_barrier_ext ? calls.GOMP_barrier_ext (kind)
                          : calls.GOMP_barrier ();
 }
@@ -135,7 +136,7 @@ GOMP_barrier_ext (int kind)
 bool
 GOMP_barrier_cancel_ext (int kind)
 {
-  const stock_calls &calls = before_wait (next ());
+  const stock_calls &calls = next_for_wait ();
   return calls.GOMP_barrier_cancel_ext ? calls.GOMP_barrier_cancel_ext (kind)
                                        : calls.GOMP_barrier_cancel ();
 }

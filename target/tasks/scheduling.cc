@@ -90,6 +90,16 @@ needs_own_stack ()
                 > program_stack_size ();
 }
 
+/* If no job is left, the wait only has libgomp free the finished tasks.  */
+static bool
+make_room_in_team ()
+{
+  if (!team_tasks::has_room () && !team_tasks::has_host_tasks ()
+      && count_jobs () == 0)
+    await_child_tasks ();
+  return team_tasks::has_room ();
+}
+
 bool
 can_defer (device &dev, void **depend)
 {
@@ -100,7 +110,7 @@ can_defer (device &dev, void **depend)
       || callers_runtime ().GOMP_task != stock ().GOMP_task
       || stock ().omp_in_final () || needs_own_stack ())
     return false;
-  if ((backlog_is_full () || (in_team () && !team_tasks::has_room ()))
+  if ((backlog_is_full () || (in_team () && !make_room_in_team ()))
       && !(depend && in_team () && team_tasks::has_host_tasks ()))
     return false;
   if (!in_team ())

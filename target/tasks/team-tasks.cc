@@ -76,7 +76,9 @@ void
 held_back_tasks::fulfil ()
 {
   std::lock_guard guard (m_lock);
-  if (events > 0 && --events == 0)
+  if (events > 0)
+    events--;
+  if (events == 0)
     m_accesses.clear ();
 }
 
@@ -167,15 +169,14 @@ may_lead_to_event (void **depend)
          && held_back ().precede (decode_dependences (depend));
 }
 
-/* Finished tasks count too until a thread of the team waits, which in a team of
-   one may be much later.  */
+/* A finished task counts until a thread of the team waits.  Beside the
+   program's own tasks, the other threads are trusted to do that.  */
 bool
 has_room ()
 {
-  if (!program_has_events)
-    return true;
-  const size_t threads = stock ().omp_get_num_threads ();
-  return (threads == 1 ? pending () : count_jobs ()) < most_pending * threads;
+  return !program_has_events || pending () < most_pending
+         || (has_host_tasks () && stock ().omp_get_num_threads () > 1
+             && count_jobs () < most_pending);
 }
 
 bool

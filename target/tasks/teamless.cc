@@ -6,6 +6,8 @@
 #include "target/tasks/scheduling.h"
 
 #include <chrono>
+#include <dlfcn.h>
+#include <future>
 #include <map>
 #include <ranges>
 #include <thread>
@@ -134,7 +136,12 @@ task_graph::add (std::unique_ptr<job> work, dependences needs, size_t depth)
   if (!needs.empty () && !dev.env.calls.expect_post (dev.env.ord))
     dev.fail (reported_failure ());
   m_spin = dev.env.settings.spin;
-  work->watch_frames (callers_frames (), frames_gone);
+  /* A thread's own variables may lie above its frames, and outlast those.  */
+  range frames = callers_frames ();
+  if (static constinit thread_local char marker;
+      frames.contains (range::of (as_address (&marker), 1)))
+    frames.end = as_address (&marker);
+  work->watch_frames (frames, frames_gone);
   task &added = *new task{ *this, *work.release (), std::move (needs),
                            ++m_created, depth };
 
@@ -188,7 +195,7 @@ task_graph::finish (void *token)
 {
   task_graph *graph;
   size_t depth;
-  bool ending;
+  bool defers_nothing;
 } own{};
 
 /* An exit from a function that a kernel has called cannot wait, since the work
@@ -196,7 +203,7 @@ task_graph::finish (void *token)
 void
 end_thread (void *)
 {
-  own.ending = true;
+  own.defers_nothing = true;
   task_graph *graph = std::exchange (own.graph, nullptr);
   if (!graph)
     return;
@@ -225,6 +232,27 @@ struct wait_at_thread_end
   }
 };
 
+/* To make such an object takes the loader's lock.  Its holder may be running a
+   constructor that joins this thread, so another thread tries the lock first.
+ */
+bool
+loader_is_free ()
+{
+  if (thread_id () == getpid ())
+    return true;
+  const auto done = std::make_shared<std::promise<void>> ();
+  const std::future<void> ended = done->get_future ();
+  result<thread> probe = start_thread ("gomp-probe", [done] {
+    Dl_info unused;
+    dladdr (&reads_all_memory, &unused);
+    done->set_value ();
+  });
+  if (!probe.ok ())
+    return false;
+  probe->detach ();
+  return ended.wait_for (std::chrono::seconds (1)) == std::future_status::ready;
+}
+
 bool
 may_have_tasks ()
 {
@@ -237,18 +265,22 @@ may_have_tasks ()
 bool
 can_defer ()
 {
-  return !own.ending && reverse_calls_in_progress == 0
-         && !stock ().omp_in_explicit_task ();
+  if (own.defers_nothing || reverse_calls_in_progress > 0
+      || stock ().omp_in_explicit_task ())
+    return false;
+  if (!own.graph && !loader_is_free ())
+    own.defers_nothing = true;
+  else if (!own.graph)
+    {
+      own.graph = new task_graph;
+      static thread_local const wait_at_thread_end waiter;
+    }
+  return own.graph;
 }
 
 void
 defer (std::unique_ptr<job> work, void **depend)
 {
-  if (!own.graph)
-    {
-      own.graph = new task_graph;
-      static thread_local const wait_at_thread_end waiter;
-    }
   own.graph->add (std::move (work), decode_dependences (depend), own.depth);
 }
 

@@ -20,7 +20,7 @@
 namespace gomp::target::teamless
 {
 
-/* False once the calling thread has begun to end.  */
+/* Whether defer may be called.  Not so once the thread has begun to end.  */
 bool can_defer ();
 
 /* DEPEND is libgomp's list of dependences, which may be null.  */

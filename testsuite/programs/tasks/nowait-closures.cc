@@ -5,7 +5,6 @@
 #include "../support/openmp.h"
 #include <memory>
 #include <thread>
-#include <vector>
 
 static void
 add_to_all (int *cells, int amount)
@@ -21,7 +20,7 @@ add_to_all (int *cells, int amount)
 
 struct results
 {
-  std::vector<int> cells = std::vector<int> (8);
+  int cells[8] = {};
   ~results () { CHECK (cells[7] == 5); }
 };
 
@@ -29,7 +28,7 @@ static void
 end_without_a_wait ()
 {
   static thread_local results own;
-  add_to_all (own.cells.data (), 5);
+  add_to_all (own.cells, 5);
 }
 
 int

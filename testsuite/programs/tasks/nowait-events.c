@@ -74,16 +74,21 @@ CASE (region_far_behind_an_event)
 /* With so many tasks, libgomp would make this thread wait for the event.  */
 CASE (event_after_many_regions)
 {
-  static int results[200], posted;
-#pragma omp parallel num_threads(1)
-  {
-    for (int k = 0; k < 200; k++)
-#pragma omp target nowait map(from : results[k : 1])
-      results[k] = k * on_device ();
-    omp_event_handle_t event;
+  static int results[2][100], posted[2];
+  for (int threads = 1; threads <= 2; threads++)
+    {
+#pragma omp parallel num_threads(threads)
+      {
+        const int own = omp_get_thread_num ();
+        for (int k = 0; k < 100; k++)
+#pragma omp target nowait map(from : results[own][k : 1])
+          results[own][k] = k * threads * on_device ();
+        omp_event_handle_t event;
 #pragma omp task detach(event)
-    posted = 1;
-    omp_fulfill_event (event);
-  }
-  CHECK (posted && results[199] == 199);
+        posted[own] = threads;
+        omp_fulfill_event (event);
+      }
+      CHECK (posted[threads - 1] == threads);
+      CHECK (results[threads - 1][99] == 99 * threads);
+    }
 }
