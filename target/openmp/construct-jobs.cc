@@ -61,6 +61,12 @@ public:
       m_forecast.emplace (dev.env, items, what.kind);
   }
 
+  bool
+  is_region () const override
+  {
+    return m_construct.kind == construct_kind::region;
+  }
+
 protected:
   static constexpr size_t bytes_per_item = 24;
 

@@ -70,7 +70,7 @@ struct data_region
   /* Null if it is on the host.  */
   device *dev = nullptr;
   std::vector<map_item> items{};
-  uint64_t earlier_tasks = team_tasks::made ();
+  job_group team_jobs{};
 };
 
 thread_local data_region *innermost;
@@ -167,9 +167,7 @@ close_data_region ()
   innermost = region->outer;
   /* Stock has ended the constructs that were within it.  */
   teamless::end_group ();
-  if (team_tasks::made () > region->earlier_tasks && team_tasks::pending () > 0
-      && in_team () && !team_tasks::has_host_tasks () && jobs_can_end ())
-    await_child_tasks ();
+  region->team_jobs.await ();
   if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     {
       const observed_construct seen (region->dev, construct_kind::exit_data);

@@ -35,6 +35,17 @@ decode_dependences (void **depend)
   return all;
 }
 
+std::vector<void *>
+with_write (void **depend, uintptr_t address)
+{
+  const size_t total = !depend[0], header = depend[0] ? 2 : 5;
+  std::vector list (depend, depend + header + as_address (depend[total]));
+  list.insert (list.begin () + header, as_pointer (address));
+  for (size_t count : { total, total + 1 })
+    list[count] = as_pointer (as_address (list[count]) + 1);
+  return list;
+}
+
 void **
 depend_on_all_memory ()
 {

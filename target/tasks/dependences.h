@@ -21,6 +21,9 @@ using dependences = std::vector<dependence>;
  */
 dependences decode_dependences (void **depend);
 
+/* A copy of DEPEND that also writes ADDRESS.  */
+std::vector<void *> with_write (void **depend, uintptr_t address);
+
 /* The list for "depend (inout: omp_all_memory)".  */
 void **depend_on_all_memory ();
 

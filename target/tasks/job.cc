@@ -1,10 +1,8 @@
 #include "target/tasks/job.h"
+#include "base/backoff.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
-#include "target/stock.h"
 #include "target/tasks/team-tasks.h"
-
-#include <thread>
 
 namespace gomp::target
 {
@@ -50,6 +48,8 @@ job::adopt (void *token, callback done)
   m_done = done;
   m_device.unfinished_jobs++;
   jobs_under_way++;
+  if (m_count)
+    ++*m_count;
 }
 
 void
@@ -118,12 +118,15 @@ job::complete ()
 {
   void *token = m_token;
   const callback done = m_done;
+  const auto count = std::move (m_count);
   m_device.unfinished_jobs--;
   /* At exit the job may have been cut short, and other transfers may still
      refer to its own.  */
   if (!exiting ())
     delete this;
   done (token);
+  if (count)
+    --*count;
   jobs_under_way--;
 }
 
@@ -165,33 +168,26 @@ jobs_can_end ()
 }
 
 /* A plugin keeps its own record of a fatal error.  */
-static bool
-has_jobs_to_await ()
+bool
+await_jobs (const std::atomic<size_t> &count)
 {
-  return jobs_under_way > 0 && jobs_can_end ()
-         && std::ranges::none_of (devices (), [] (const device *each) {
-              return each->env.calls.dying ();
-            });
+  auto is_dying = [] (const device *each) { return each->env.calls.dying (); };
+  for (backoff pace (false); count > 0; pace.pause ())
+    if (!jobs_can_end () || std::ranges::any_of (devices (), is_dying))
+      return false;
+  return jobs_can_end ();
 }
 
 /* A thread that exits from within the runtime, as from an ancestor region or a
    signal handler, may be holding up the jobs.  In a team, only a wait in
-   libgomp starts those that have dependences.  But exit must not wait for the
-   program's own tasks.  */
+   libgomp starts those that have dependences.  */
 void
 end_jobs ()
 {
   takes_no_more_jobs = true;
-  if (exiting () || program_call::caller () || reverse_calls_in_progress > 0)
-    return;
-  while (has_jobs_to_await ())
-    std::this_thread::sleep_for (std::chrono::milliseconds (1));
-  if (jobs_under_way == 0 && jobs_can_end () && team_tasks::pending () > 0
-      && !team_tasks::has_host_tasks ())
-    {
-      team_tasks::note_wait (stock (), false);
-      stock ().GOMP_taskwait ();
-    }
+  if (!exiting () && !program_call::caller () && reverse_calls_in_progress == 0
+      && await_jobs (jobs_under_way))
+    team_tasks::await_marked (0, false);
 }
 
 void

@@ -19,6 +19,8 @@ namespace
 /* The last job that libgomp has started on this thread.  */
 constinit thread_local const job *last_started;
 
+constinit thread_local job_group *innermost_group;
+
 /* Its address names the task image's one region.  */
 void
 task_region (void *)
@@ -110,11 +112,12 @@ can_defer (device &dev, void **depend)
       || callers_runtime ().GOMP_task != stock ().GOMP_task
       || stock ().omp_in_final () || needs_own_stack ())
     return false;
-  if ((backlog_is_full () || (in_team () && !make_room_in_team ()))
-      && !(depend && in_team () && team_tasks::has_host_tasks ()))
+  if (backlog_is_full () && may_wait_for (depend))
     return false;
   if (!in_team ())
     return teamless::can_defer ();
+  if (!make_room_in_team () && !(depend && team_tasks::has_host_tasks ()))
+    return false;
   /* Nothing would wait for a job whose ordinary task is cancelled.  */
   return has_target_tasks || !stock ().omp_get_cancellation ();
 }
@@ -148,6 +151,14 @@ defer (std::unique_ptr<job> work, void **depend)
       && !team_tasks::has_host_tasks ())
     await_child_tasks ();
   team_tasks::note_target_task (depend);
+  std::vector<void *> marked;
+  if (depend && may_wait_for (depend))
+    {
+      marked = team_tasks::marked (depend, work->is_region ());
+      depend = marked.data ();
+    }
+  if (innermost_group)
+    innermost_group->add (*work);
   if (!has_target_tasks)
     return defer_without_target_task (work.release (), depend);
 
@@ -174,11 +185,16 @@ void
 start_task (void **args, void *token)
 {
   job *work = static_cast<job *> (args[1]);
-  if (token)
+  if (token && !team_tasks::is_awaiting_marked ())
     work->launch (token, stock ().GOMP_PLUGIN_target_task_completion);
   else
-    /* libgomp loaded the plugin before we did, and so ignores "nowait".  */
-    launch_with_future (*work).wait ();
+    {
+      /* Without a token, libgomp loaded the plugin before we did, and so
+         ignores "nowait".  */
+      launch_with_future (*work).wait ();
+      if (token)
+        stock ().GOMP_PLUGIN_target_task_completion (token);
+    }
   last_started = work;
 }
 
@@ -225,6 +241,32 @@ await_earlier_jobs ()
     teamless::await_all ();
   else if (team_tasks::pending () > 0 && may_wait_for (depend_on_all_memory ()))
     await_dependences (depend_on_all_memory ());
+}
+
+job_group::job_group ()
+    : m_outer (std::exchange (innermost_group, this)),
+      m_earlier_tasks (team_tasks::made ())
+{
+}
+
+job_group::~job_group () { innermost_group = m_outer; }
+
+void
+job_group::add (job &work)
+{
+  if (!m_under_way)
+    m_under_way = std::make_shared<std::atomic<size_t>> ();
+  work.count_in (m_under_way);
+}
+
+void
+job_group::await () const
+{
+  if (!m_under_way || !await_jobs (*m_under_way))
+    return;
+  const trace::call_scope programs_own;
+  notify<&observer::wait> ();
+  team_tasks::await_marked (m_earlier_tasks, true);
 }
 
 void

@@ -55,6 +55,26 @@ bool await_dependences (void **depend);
    program's tasks that have no dependences, or for an event.  */
 void await_earlier_jobs ();
 
+/* Follows the jobs that the thread defers in a team for as long as it exists,
+   unless an inner one does.  */
+class job_group
+{
+public:
+  job_group ();
+  job_group (const job_group &) = delete;
+  ~job_group ();
+
+  void add (job &);
+
+  /* Waits for them and for what they depend on, but not for an event.  */
+  void await () const;
+
+private:
+  job_group *const m_outer;
+  const uint64_t m_earlier_tasks;
+  std::shared_ptr<std::atomic<size_t>> m_under_way;
+};
+
 /* As "taskwait" does.  */
 void await_child_tasks ();
 

@@ -96,7 +96,7 @@ constinit std::atomic<bool> program_has_events;
 {
   /* The level of the outermost team in which it has host tasks, or zero.  */
   int level_of_host_tasks;
-  bool has_detached_tasks;
+  bool has_detached_tasks, is_awaiting_marked;
   /* Counts of target tasks.  */
   uint64_t made, awaited;
 } own{};
@@ -105,6 +105,12 @@ bool
 has_events ()
 {
   return own.has_detached_tasks && held_back ().events > 0;
+}
+
+uintptr_t
+mark (uint64_t number, bool stock_has_ended)
+{
+  return (uintptr_t{ 1 } << 62) + 2 * number + stock_has_ended;
 }
 
 void
@@ -143,6 +149,34 @@ note_target_task (void **depend)
 {
   own.made++;
   note_task (depend, false);
+}
+
+std::vector<void *>
+marked (void **depend, bool is_region)
+{
+  return with_write (depend, mark (own.made, is_region || !has_host_tasks ()));
+}
+
+void
+await_marked (uint64_t earlier, bool all)
+{
+  const bool outer = std::exchange (own.is_awaiting_marked, true);
+  const uint64_t last = own.made;
+  for (uint64_t each = std::max (earlier, own.awaited) + 1;
+       each <= last && count_jobs () > 0; each++)
+    {
+      void *list[]
+          = { as_pointer (1 + all), as_pointer (0),
+              as_pointer (mark (each, true)), as_pointer (mark (each, false)) };
+      stock ().GOMP_taskwait_depend (list);
+    }
+  own.is_awaiting_marked = outer;
+}
+
+bool
+is_awaiting_marked ()
+{
+  return own.is_awaiting_marked;
 }
 
 void

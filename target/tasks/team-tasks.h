@@ -9,12 +9,18 @@
    thread, as it then defers no more.  Stock makes few target tasks.  So in a
    program with such events, ours must stay well below that number.
 
+   Nor does the thread wait for the program's other tasks unasked.  To wait for
+   our own alone, each that has dependences gets one more, on an address that no
+   program has.
+
    Threads: any.  Each speaks of the tasks that it has made itself.  */
 
 #ifndef GOMP_TARGET_TASKS_TEAM_TASKS_H
 #define GOMP_TARGET_TASKS_TEAM_TASKS_H
 
 #include "target/stock.h"
+
+#include <vector>
 
 namespace gomp::target::team_tasks
 {
@@ -25,6 +31,18 @@ void inspect_object (const void *address);
 /* The thread is about to make a task.  DEPEND may be null.  */
 void note_host_task (const stock_calls &runtime, void **depend, bool detached);
 void note_target_task (void **depend);
+
+/* The list for the last target task, in place of DEPEND.  Stock would have
+   ended a region by now, but a directive only if no host task precedes it.  */
+std::vector<void *> marked (void **depend, bool is_region);
+
+/* Waits for the marked tasks after the first EARLIER of the thread's: for all,
+   or for those that stock is sure to have ended.  */
+void await_marked (uint64_t earlier, bool all);
+
+/* Whether the thread is in that wait.  It should then finish each job that it
+   launches, or libgomp would give it one of the program's tasks meanwhile.  */
+bool is_awaiting_marked ();
 
 void note_fulfilled_event ();
 

@@ -113,14 +113,16 @@ CASE (exit_in_a_team)
 
 CASE (exit_leaves_the_programs_tasks)
 {
-  /* { dg-output "at exit: 1\n" } */
+  /* { dg-output "at exit: 13\n" } */
   start_device_and_ask_for_report ();
 #pragma omp parallel num_threads(1)
   {
 #pragma omp taskloop nogroup
     for (int k = 0; k < 2; k++)
       pause ();
-    increment_slowly ();
+#pragma omp task depend(out : count)
+    count = 10;
+    increment_thrice ();
     exit (0);
   }
 }

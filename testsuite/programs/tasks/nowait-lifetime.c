@@ -50,11 +50,15 @@ CASE (end_of_target_data_leaves_the_programs_tasks)
 #pragma omp task
     CHECK (sent);
 #pragma omp target data map(slow)
-#pragma omp taskgroup
-    increment_slowly (0);
+    {
+      for (int round = 0; round < 3; round++)
+        increment_slowly (0);
+#pragma omp target nowait
+      linger (0.1), slow[1] = on_device ();
+    }
+    CHECK (slow[0] == 3 && slow[1] == 1);
     sent = 1;
   }
-  CHECK (slow[0] == 1);
 }
 
 /* GCC maps the indices and the table both ways.  */
