@@ -129,6 +129,7 @@ perform_task (device &dev, construct what, void **depend,
         std::span (items).first (is_region ? items.size () : 0));
   const bool cancellable = !is_region || nowait || depend;
   const bool is_fortran = fortran::found ();
+  const bool stock_waits = is_region && depend;
   if (is_region && !depend && is_fortran)
     depend = assume_dependences (dev, items, nowait, memory);
 
@@ -144,7 +145,9 @@ perform_task (device &dev, construct what, void **depend,
      C waits for them only where it would under libgomp's plugin for NVIDIA.  */
   bool waits = use != host_use::none;
   if (deferrable && in_team ())
-    waits = depend ? waits && (is_region || is_fortran) && may_wait_for (depend)
+    waits = depend ? waits && (is_region || is_fortran)
+                         && (stock_waits ? may_wait_as_stock_does (depend)
+                                         : may_wait_for (depend))
                    : at_once;
 
   /* The chunks of a pipeline may be in each other's way, or not fit together.

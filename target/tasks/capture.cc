@@ -38,7 +38,7 @@ is_mapped (data_environment &env, range host)
 static bool
 is_named (void **depend, range variable)
 {
-  if (!depend)
+  if (is_empty (depend))
     return false;
   const size_t length
       = depend[0] ? 2 + as_address (depend[0]) : 5 + as_address (depend[1]);

@@ -12,7 +12,7 @@ namespace gomp::target
 dependences
 decode_dependences (void **depend)
 {
-  if (!depend)
+  if (is_empty (depend))
     return {};
   auto count = [&] (int index) { return as_address (depend[index]); };
   const bool is_long = !depend[0];

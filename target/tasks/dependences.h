@@ -17,11 +17,19 @@ struct dependence
 };
 using dependences = std::vector<dependence>;
 
-/* DEPEND may be null.  Only reads run together, so all else counts as written.
+/* Whether DEPEND is null, or has only its first two words, as for an iterator
+   without values.  */
+inline bool
+is_empty (void **depend)
+{
+  return !depend || !(depend[0] || depend[1]);
+}
+
+/* Only reads run together, so all else counts as written.
  */
 dependences decode_dependences (void **depend);
 
-/* A copy of DEPEND that also writes ADDRESS.  */
+/* A copy of DEPEND, which is not empty, that also writes ADDRESS.  */
 std::vector<void *> with_write (void **depend, uintptr_t address);
 
 /* The list for "depend (inout: omp_all_memory)".  */

@@ -187,7 +187,7 @@ end_jobs ()
   takes_no_more_jobs = true;
   if (!exiting () && !program_call::caller () && reverse_calls_in_progress == 0
       && await_jobs (jobs_under_way))
-    team_tasks::await_marked (0, false);
+    team_tasks::await_marked (team_tasks::made () - team_tasks::pending ());
 }
 
 void

@@ -126,7 +126,14 @@ can_defer (device &dev, void **depend)
 bool
 may_wait_for (void **depend)
 {
-  return !team_tasks::may_lead_to_event (depend) || !in_team ();
+  return !depend || !team_tasks::has_events () || !in_team ();
+}
+
+bool
+may_wait_as_stock_does (void **depend)
+{
+  return may_wait_for (depend)
+         || (count_jobs () == 0 && !team_tasks::may_lead_to_event (depend));
 }
 
 bool
@@ -151,10 +158,12 @@ defer (std::unique_ptr<job> work, void **depend)
       && !team_tasks::has_host_tasks ())
     await_child_tasks ();
   team_tasks::note_target_task (depend);
+  /* Stock leaves a directive behind a host task pending, and so may we.  */
   std::vector<void *> marked;
-  if (depend && may_wait_for (depend))
+  if (!is_empty (depend)
+      && (work->is_region () || !team_tasks::has_host_tasks ()))
     {
-      marked = team_tasks::marked (depend, work->is_region ());
+      marked = team_tasks::marked (depend);
       depend = marked.data ();
     }
   if (innermost_group)
@@ -262,11 +271,12 @@ job_group::add (job &work)
 void
 job_group::await () const
 {
-  if (!m_under_way || !await_jobs (*m_under_way))
+  if (!m_under_way || !await_jobs (*m_under_way)
+      || m_under_way.use_count () == 1)
     return;
   const trace::call_scope programs_own;
   notify<&observer::wait> ();
-  team_tasks::await_marked (m_earlier_tasks, true);
+  team_tasks::await_marked (m_earlier_tasks);
 }
 
 void

@@ -32,6 +32,10 @@ bool in_team ();
    program does not ask it to; see tasks/team-tasks.h.  */
 bool may_wait_for (void **depend);
 
+/* Likewise for a region's own dependences.  Stock waits for those on NVIDIA, so
+   we do even beside an event if only the program's tasks can be involved.  */
+bool may_wait_as_stock_does (void **depend);
+
 /* libgomp does not tell us when it drops a cancelled task, so we would never
    free its job.  Usually defer avoids that by waiting for the dependences
    first.  This is true if it cannot, and the caller must then do without a job.
@@ -66,7 +70,8 @@ public:
 
   void add (job &);
 
-  /* Waits for them and for what they depend on, but not for an event.  */
+  /* Waits for those that have started, and for the others as far as
+     team_tasks::await_marked does.  */
   void await () const;
 
 private:

@@ -101,16 +101,10 @@ constinit std::atomic<bool> program_has_events;
   uint64_t made, awaited;
 } own{};
 
-bool
-has_events ()
-{
-  return own.has_detached_tasks && held_back ().events > 0;
-}
-
 uintptr_t
-mark (uint64_t number, bool stock_has_ended)
+mark (uint64_t number)
 {
-  return (uintptr_t{ 1 } << 62) + 2 * number + stock_has_ended;
+  return (uintptr_t{ 1 } << 62) + number;
 }
 
 void
@@ -152,22 +146,20 @@ note_target_task (void **depend)
 }
 
 std::vector<void *>
-marked (void **depend, bool is_region)
+marked (void **depend)
 {
-  return with_write (depend, mark (own.made, is_region || !has_host_tasks ()));
+  return with_write (depend, mark (own.made));
 }
 
 void
-await_marked (uint64_t earlier, bool all)
+await_marked (uint64_t earlier)
 {
   const bool outer = std::exchange (own.is_awaiting_marked, true);
   const uint64_t last = own.made;
-  for (uint64_t each = std::max (earlier, own.awaited) + 1;
-       each <= last && count_jobs () > 0; each++)
+  for (uint64_t each = earlier + 1;
+       each <= last && count_jobs () > 0 && !has_events (); each++)
     {
-      void *list[]
-          = { as_pointer (1 + all), as_pointer (0),
-              as_pointer (mark (each, true)), as_pointer (mark (each, false)) };
+      void *list[] = { as_pointer (1), nullptr, as_pointer (mark (each)) };
       stock ().GOMP_taskwait_depend (list);
     }
   own.is_awaiting_marked = outer;
@@ -194,6 +186,12 @@ note_wait (const stock_calls &runtime, bool is_barrier)
       && runtime.omp_get_level () <= own.level_of_host_tasks
       && (is_barrier || !runtime.omp_in_explicit_task ()))
     own.level_of_host_tasks = 0;
+}
+
+bool
+has_events ()
+{
+  return own.has_detached_tasks && held_back ().events > 0;
 }
 
 bool

@@ -3,7 +3,8 @@
 
    A task with "detach" ends only when its event is fulfilled, and the thread
    that made it may be the one to do that.  So the thread must not wait for it,
-   nor for any task behind it, of its own accord.
+   nor for any task behind it, of its own accord.  Even a wait for other
+   dependences may run that task, and libgomp then ends it without its event.
 
    libgomp makes it wait all the same once the team has over 64 tasks for each
    thread, as it then defers no more.  Stock makes few target tasks.  So in a
@@ -32,13 +33,12 @@ void inspect_object (const void *address);
 void note_host_task (const stock_calls &runtime, void **depend, bool detached);
 void note_target_task (void **depend);
 
-/* The list for the last target task, in place of DEPEND.  Stock would have
-   ended a region by now, but a directive only if no host task precedes it.  */
-std::vector<void *> marked (void **depend, bool is_region);
+/* The list for the last target task, in place of DEPEND.  */
+std::vector<void *> marked (void **depend);
 
-/* Waits for the marked tasks after the first EARLIER of the thread's: for all,
-   or for those that stock is sure to have ended.  */
-void await_marked (uint64_t earlier, bool all);
+/* Waits for the marked tasks after the first EARLIER of the thread's, unless it
+   has events.  */
+void await_marked (uint64_t earlier);
 
 /* Whether the thread is in that wait.  It should then finish each job that it
    launches, or libgomp would give it one of the program's tasks meanwhile.  */
@@ -49,7 +49,9 @@ void note_fulfilled_event ();
 /* The thread is about to wait for its task's children, or at a barrier.  */
 void note_wait (const stock_calls &runtime, bool is_barrier);
 
-/* Whether DEPEND may lead to an event that the thread has yet to fulfil.  */
+/* Whether the thread may have an event to fulfil, and whether DEPEND may lead
+   to one.  */
+bool has_events ();
 bool may_lead_to_event (void **depend);
 
 /* Whether the thread may make a target task that it could do without.  */

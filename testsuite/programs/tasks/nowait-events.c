@@ -92,3 +92,36 @@ CASE (event_after_many_regions)
       CHECK (results[threads - 1][99] == 99 * threads);
     }
 }
+
+static int cell, message, seen;
+
+static void
+increment_slowly (void)
+{
+#pragma omp target nowait map(cell) depend(inout : cell)
+  linger (0.05), cell += on_device ();
+}
+
+/* Any wait for dependences would run the detached task, and ignore its event.
+ */
+CASE (queued_task_keeps_its_event)
+{
+#pragma omp parallel num_threads(1)
+  {
+    int table[2] = { 0, 10 };
+    omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : message)
+    message = 1;
+#pragma omp task depend(in : message)
+    seen = message;
+    increment_slowly ();
+#pragma omp target nowait map(cell) map(to : table) depend(inout : cell)
+    cell += table[1];
+#pragma omp target data map(to : grid)
+    increment_slowly ();
+    CHECK (message == 0);
+    omp_fulfill_event (event);
+#pragma omp taskwait
+  }
+  CHECK (seen == 1 && cell == 12);
+}

@@ -42,6 +42,20 @@ CASE (end_of_target_data_in_a_team)
   CHECK (slow[1] == 1);
 }
 
+CASE (dependences_of_an_empty_iterator)
+{
+#pragma omp parallel num_threads(1)
+#pragma omp target data map(slow)
+  {
+    slow[0] = 4;
+#pragma omp target update to(slow)                                             \
+    nowait depend(iterator(i = 0 : 0), in : slow[i])
+#pragma omp taskwait
+    increment_slowly (0);
+  }
+  CHECK (slow[0] == 5);
+}
+
 CASE (end_of_target_data_leaves_the_programs_tasks)
 {
   static _Atomic int sent;
