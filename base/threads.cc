@@ -79,9 +79,9 @@ thread_exit_hook::thread_exit_hook (void (*function) (void *))
 }
 
 bool
-thread_exit_hook::arm (const void *data) const
+thread_exit_hook::arm () const
 {
-  return m_valid && pthread_setspecific (m_key, data) == 0;
+  return m_valid && pthread_setspecific (m_key, this) == 0;
 }
 
 bool

@@ -47,9 +47,8 @@ class thread_exit_hook
 public:
   explicit thread_exit_hook (void (*function) (void *));
 
-  /* Asks for the call on this thread, which gives the function DATA.  Gives
-     false if that fails.  */
-  bool arm (const void *data = "") const;
+  /* Asks for the call on this thread.  Gives false if that fails.  */
+  bool arm () const;
 
 private:
   pthread_key_t m_key{};

@@ -5,7 +5,6 @@
 #include "base/launch-args.h"
 #include "base/libgomp-version.h"
 #include "plugin/abi/client.h"
-
 #include "plugin/device/signal-mask.h"
 #include "plugin/launch/launch.h"
 

@@ -369,8 +369,9 @@ device_memory::sweep ()
   result<bool> idle = m_queues.poll ();
   if (!idle.ok ())
     return false;
-  m_sweep_is_due = waits && !*idle;
-  if (waits && !*idle)
+  const bool must_put_off = waits && !*idle;
+  m_sweep_is_due = must_put_off;
+  if (must_put_off)
     return true;
   const std::unique_lock no_callers = m_host_callers.exclude ();
   auto stale = [this, waits] (block_cache::busy_periods busy) {

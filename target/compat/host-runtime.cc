@@ -22,6 +22,7 @@ struct binding
 };
 
 constinit std::atomic<const stock_calls *> linked;
+/* Set once start-up has found that there is no such runtime.  */
 constinit std::atomic<bool> is_unlinked;
 /* Whether the waits of a private runtime may still come to us.  */
 constinit std::atomic<bool> has_other_private_users;
@@ -35,6 +36,13 @@ find_binding (auto is_user)
   while (each && !(is_user (each->user) && each->valid))
     each = each->older;
   return each;
+}
+
+const binding *
+binding_at (const void *address)
+{
+  return find_binding (
+      [=] (const loaded_object &each) { return each.holds (address); });
 }
 
 const stock_calls &
@@ -100,8 +108,7 @@ runtime_of (const void *caller)
 {
   if (const stock_calls *calls = linked.load (std::memory_order_acquire))
     return *calls;
-  if (const binding *known = find_binding (
-          [=] (const loaded_object &each) { return each.holds (caller); }))
+  if (const binding *known = binding_at (caller))
     return known->calls;
   return *without_exceptions (
       [=] { return &choose_runtime (loaded_object::holding (caller)); });
@@ -111,13 +118,11 @@ runtime_of (const void *caller)
 const stock_calls &
 runtime_of_wait (const void *caller)
 {
-  const binding *known
-      = linked ? nullptr : find_binding ([=] (const loaded_object &each) {
-          return each.holds (caller);
-        });
-  return known && known->waits_by_itself && !has_other_private_users
-             ? stock ()
-             : runtime_of (caller);
+  const binding *known = linked ? nullptr : binding_at (caller);
+  if (!known)
+    return runtime_of (caller);
+  return known->waits_by_itself && !has_other_private_users ? stock ()
+                                                            : known->calls;
 }
 
 /* Only the loader's own choices count.  Under lazy binding it has made none. */

@@ -145,10 +145,14 @@ perform_task (device &dev, construct what, void **depend,
      C waits for them only where it would under libgomp's plugin for NVIDIA.  */
   bool waits = use != host_use::none;
   if (deferrable && in_team ())
-    waits = depend ? waits && (is_region || is_fortran)
-                         && (stock_waits ? may_wait_as_stock_does (depend)
-                                         : may_wait_for (depend))
-                   : at_once;
+    {
+      if (!depend)
+        waits = at_once;
+      else if (stock_waits)
+        waits = waits && may_wait_as_stock_does (depend);
+      else
+        waits = waits && is_fortran && may_wait_for (depend);
+    }
 
   /* The chunks of a pipeline may be in each other's way, or not fit together.
    */

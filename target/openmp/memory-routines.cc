@@ -75,7 +75,7 @@ target_alloc (size_t size, int number)
       dev && !dev->env.shares_memory && dev->has_had_code ())
     {
       data_environment &env = dev->env;
-      if (env.pending_changes > 0 && may_lack_room (env, size))
+      if (may_lack_room (env, size))
         await_earlier_jobs ();
       if (void *block = env.calls.alloc_unless_reset (env.ord, size);
           block || !env.calls.was_reset (env.ord))

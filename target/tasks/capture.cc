@@ -33,19 +33,6 @@ is_mapped (data_environment &env, range host)
   return found && !found->is_stack_slot;
 }
 
-/* The counts in a list of dependences are too small to be taken for addresses,
-   so the whole list can be searched.  */
-static bool
-is_named (void **depend, range variable)
-{
-  if (is_empty (depend))
-    return false;
-  const size_t length
-      = depend[0] ? 2 + as_address (depend[0]) : 5 + as_address (depend[1]);
-  return std::ranges::count (depend, depend + length,
-                             as_pointer (variable.start));
-}
-
 /* A bound looks like a scalar under "defaultmap (to)", but it comes with an
    array, whose address is in a pointer.  */
 static bool
@@ -56,7 +43,8 @@ is_temporary (device &dev, std::span<const map_item> items,
       = item.what == role::data && item.flags == (map_to | map_implicit)
         && item.where.size () == pointer_size
         && std::ranges::count (items, role::pointer, &map_item::what)
-        && !is_named (depend, item.where);
+        && !std::ranges::count (entries_of (depend),
+                                as_pointer (item.where.start));
   return (is_bound || item.what == role::pointer)
          && callers_frames ().contains (item.where)
          && stands_alone (items, item) && !is_mapped (dev.env, item.where);
@@ -106,10 +94,9 @@ capture (device &dev, const map_list &maps, std::span<const map_item> items,
   for (size_t i = 0; i < maps.count; i++)
     if (const map_item &item = items[i]; item.what == role::private_pointer)
       copy.addresses[i] = &copy.addresses[item.parent];
-    else if (kept == keeping::temporaries
-                 ? is_up_to_date (dev.env, item)
-                 : kept == keeping::no_temporaries
-                       && is_idle_attachment (dev.env, items, item))
+    else if ((kept == keeping::temporaries && is_up_to_date (dev.env, item))
+             || (kept == keeping::no_temporaries
+                 && is_idle_attachment (dev.env, items, item)))
       copy.addresses[i] = nullptr;
     else if (item.what == role::private_copy
              || (kept != keeping::private_data

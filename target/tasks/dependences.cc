@@ -2,28 +2,35 @@
 #include "base/range.h"
 #include "target/openmp/entry-points.h"
 
-#include <span>
-
 namespace gomp::target
 {
 
 /* The short form is: total, writes, addresses.  The long one is: zero, total,
    writes, exclusions, reads, addresses, objects.  */
-dependences
-decode_dependences (void **depend)
+std::span<void *>
+entries_of (void **depend)
 {
   if (is_empty (depend))
     return {};
+  return depend[0] ? std::span (depend + 2, as_address (depend[0]))
+                   : std::span (depend + 5, as_address (depend[1]));
+}
+
+dependences
+decode_dependences (void **depend)
+{
+  const std::span<void *> entries = entries_of (depend);
+  if (entries.empty ())
+    return {};
   auto count = [&] (int index) { return as_address (depend[index]); };
   const bool is_long = !depend[0];
-  const size_t total = count (is_long);
   const size_t writes = is_long ? count (2) + count (3) : count (1);
-  const size_t plain = is_long ? writes + count (4) : total;
+  const size_t plain = is_long ? writes + count (4) : entries.size ();
 
   constexpr uintptr_t object_reads = 1;
   dependences all;
-  all.reserve (total);
-  for (void *entry : std::span (depend + (is_long ? 5 : 2), total))
+  all.reserve (entries.size ());
+  for (void *entry : entries)
     if (all.size () < plain)
       all.push_back ({ as_address (entry), all.size () < writes });
     else
@@ -38,11 +45,14 @@ decode_dependences (void **depend)
 std::vector<void *>
 with_write (void **depend, uintptr_t address)
 {
-  const size_t total = !depend[0], header = depend[0] ? 2 : 5;
-  std::vector list (depend, depend + header + as_address (depend[total]));
-  list.insert (list.begin () + header, as_pointer (address));
-  for (size_t count : { total, total + 1 })
+  const std::span<void *> entries = entries_of (depend);
+  std::vector list (depend, entries.data ());
+  /* The number of writes follows the total.  */
+  const size_t at_total = depend[0] ? 0 : 1;
+  for (size_t count : { at_total, at_total + 1 })
     list[count] = as_pointer (as_address (list[count]) + 1);
+  list.push_back (as_pointer (address));
+  list.insert (list.end (), entries.begin (), entries.end ());
   return list;
 }
 

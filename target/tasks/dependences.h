@@ -4,6 +4,7 @@
 #define GOMP_TARGET_TASKS_DEPENDENCES_H
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace gomp::target
@@ -25,8 +26,10 @@ is_empty (void **depend)
   return !depend || !(depend[0] || depend[1]);
 }
 
-/* Only reads run together, so all else counts as written.
- */
+/* The addresses and depend objects that DEPEND names, after its counts.  */
+std::span<void *> entries_of (void **depend);
+
+/* Only reads run together, so all else counts as written.  */
 dependences decode_dependences (void **depend);
 
 /* A copy of DEPEND, which is not empty, that also writes ADDRESS.  */

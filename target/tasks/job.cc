@@ -18,7 +18,7 @@ constinit std::atomic<size_t> live_jobs, kept_bytes;
 
 /* The jobs that have been launched, until their successors have been too.  */
 constinit std::atomic<size_t> jobs_under_way;
-constinit std::atomic<bool> takes_no_more_jobs;
+constinit std::atomic<bool> end_has_begun;
 
 } // namespace
 
@@ -156,9 +156,9 @@ backlog_is_full ()
 /* The end of the program.  */
 
 bool
-jobs_have_ended ()
+takes_no_more_jobs ()
 {
-  return takes_no_more_jobs;
+  return end_has_begun;
 }
 
 bool
@@ -184,7 +184,7 @@ await_jobs (const std::atomic<size_t> &count)
 void
 end_jobs ()
 {
-  takes_no_more_jobs = true;
+  end_has_begun = true;
   if (!exiting () && !program_call::caller () && reverse_calls_in_progress == 0
       && await_jobs (jobs_under_way))
     team_tasks::await_marked (team_tasks::made () - team_tasks::pending ());

@@ -121,14 +121,14 @@ bool backlog_is_full ();
  */
 bool jobs_can_end ();
 
-/* Waits until COUNT, which counts jobs, is zero.  Gives false if they never
- * end. */
+/* Waits until COUNT, a count of jobs, is zero.  Gives false if they may never
+   end.  */
 bool await_jobs (const std::atomic<size_t> &count);
 
 /* The program is exiting.  This waits for the jobs of all threads, and no more
    are to be made once it has been called.  */
 void end_jobs ();
-bool jobs_have_ended ();
+bool takes_no_more_jobs ();
 
 /* Like watch_for_exit, but the handler first calls end_jobs.  That is for the
    ways to exit that we do not see sooner.  */

@@ -107,7 +107,7 @@ can_defer (device &dev, void **depend)
 {
   /* A private copy of libgomp knows nothing of our tasks, and a later one may
      wait for tasks in ways that we do not see.  */
-  if (!dev.env.settings.nowait || jobs_have_ended ()
+  if (!dev.env.settings.nowait || takes_no_more_jobs ()
       || stock ().gcc > newest_gcc
       || callers_runtime ().GOMP_task != stock ().GOMP_task
       || stock ().omp_in_final () || needs_own_stack ())

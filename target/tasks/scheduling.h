@@ -17,8 +17,9 @@ namespace gomp::target
 
 /* This has libgomp load its plugins, and is for start-up.  Later, a thread
    might need the loader's lock while a constructor waits for that thread.
-   libgomp's exit handler, which stops its devices, is then also older than any
-   that the program registers afterwards.  */
+   libgomp's exit handler is then also older than any that the program registers
+   afterwards.  It stops libgomp's own devices, which the managed and pinned
+   allocators of GCC 16 use.  */
 void register_task_image ();
 
 /* Whether the calling task can defer work on DEV.  DEPEND is null, or libgomp's

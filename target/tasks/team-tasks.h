@@ -10,9 +10,9 @@
    thread, as it then defers no more.  Stock makes few target tasks.  So in a
    program with such events, ours must stay well below that number.
 
-   Nor does the thread wait for the program's other tasks unasked.  To wait for
-   our own alone, each that has dependences gets one more, on an address that no
-   program has.
+   exit and the end of "target data" must not wait for the program's other tasks
+   either.  So that they can wait for ours alone, those that have dependences
+   get one more, a mark, on an address that no program has.
 
    Threads: any.  Each speaks of the tasks that it has made itself.  */
 

@@ -268,14 +268,14 @@ can_defer ()
   if (own.defers_nothing || reverse_calls_in_progress > 0
       || stock ().omp_in_explicit_task ())
     return false;
-  if (!own.graph && !loader_is_free ())
-    own.defers_nothing = true;
-  else if (!own.graph)
-    {
-      own.graph = new task_graph;
-      static thread_local const wait_at_thread_end waiter;
-    }
-  return own.graph;
+  if (own.graph)
+    return true;
+  own.defers_nothing = !loader_is_free ();
+  if (own.defers_nothing)
+    return false;
+  own.graph = new task_graph;
+  static thread_local const wait_at_thread_end waiter;
+  return true;
 }
 
 void

@@ -20,7 +20,8 @@
 namespace gomp::target::teamless
 {
 
-/* Whether defer may be called.  Not so once the thread has begun to end.  */
+/* Prepares the thread for defer.  Gives false if that may not be called, as
+   once the thread has begun to end.  */
 bool can_defer ();
 
 /* DEPEND is libgomp's list of dependences, which may be null.  */

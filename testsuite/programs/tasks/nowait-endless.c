@@ -3,27 +3,23 @@
  */
 
 #include "../support/cases.h"
+#include "../support/child.h"
 #include "../support/openmp.h"
 #include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+/* Not a constant, so that the compiler keeps both branches below.  */
+int code = 1;
 
 static int
-exit_status_of (void (*program) (int))
+exit_status_of (void (*program) (void))
 {
-  if (fork () == 0)
-    {
-      program (1);
-      _exit (99);
-    }
-  int status;
-  CHECK (wait (&status) > 0 && WIFEXITED (status));
+  const int status = status_of (program);
   CHECK (increment (0) == 1);
-  return WEXITSTATUS (status);
+  return status;
 }
 
 static void
-exit_at_end_of_function (int code)
+exit_at_end_of_function (void)
 {
 #pragma omp target nowait
   linger (0.1), exit (code + on_device ());
@@ -36,7 +32,7 @@ CASE (call_that_ends_a_function)
 
 /* The other branch's code follows the call.  */
 static __attribute__ ((noipa, optimize ("Os"))) void
-exit_in_one_branch (int code)
+exit_in_one_branch (void)
 {
   if (__builtin_expect (code, 1))
     {
@@ -54,11 +50,11 @@ CASE (call_within_a_function)
 }
 
 static void
-exit_in_a_team (int code)
+exit_in_a_team (void)
 {
 #pragma omp parallel num_threads(2)
 #pragma omp single
-  exit_in_one_branch (code);
+  exit_in_one_branch ();
 }
 
 CASE (call_in_a_team) { CHECK (exit_status_of (exit_in_a_team) == 2); }
@@ -75,14 +71,14 @@ fulfil_late (void *event)
 }
 
 static __attribute__ ((noipa)) void
-exit_with_result (int code)
+exit_with_result (void)
 {
 #pragma omp target map(to : result) nowait depend(in : result)
   exit (code + result + on_device ());
 }
 
 static void
-exit_after_detached_task (int code)
+exit_after_detached_task (void)
 {
 #pragma omp parallel num_threads(2)
 #pragma omp single
@@ -95,7 +91,7 @@ exit_after_detached_task (int code)
       pending = event;
       CHECK (pthread_create (&thread, NULL, fulfil_late, &pending) == 0);
     }
-    exit_with_result (code);
+    exit_with_result ();
   }
 }
 
@@ -119,7 +115,7 @@ serve (void)
 #pragma omp end declare target
 
 static void
-ask_server_to_exit (int code)
+ask_server_to_exit (void)
 {
 #pragma omp target nowait
   serve ();
