@@ -12,7 +12,7 @@
 
 #include <bitset>
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 15;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 16;
 
 struct gomp_offload_copy
 {
@@ -112,6 +112,10 @@ struct gomp_offload_client
   void (*describe_launch) (int type, int ord, const void *fn, const void *vars,
                            char *text, size_t size)
       = nullptr;
+
+  /* In place of GOMP_OFFLOAD_can_run, for the task image.  libgomp asks that
+     before it starts a task, and again before it frees a finished one.  */
+  void (*visit_task) () = nullptr;
 };
 
 struct gomp_offload_extension

@@ -132,7 +132,9 @@ gomp_target_rev (device &dev, uint64_t fn, uint64_t count, uint64_t addresses,
   {
     const gomp::trace::call_scope programs_own;
     reverse_calls_in_progress++;
+    running_ancestor_regions++;
     function (call.arguments ());
+    running_ancestor_regions--;
     reverse_calls_in_progress--;
   }
   dev.require (call.leave ());

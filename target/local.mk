@@ -127,12 +127,18 @@ target_sources = \
   target/tasks/dependences.h \
   target/tasks/fortran-code.cc \
   target/tasks/fortran-code.h \
+  target/tasks/graph.cc \
+  target/tasks/graph.h \
+  target/tasks/host-tasks.cc \
+  target/tasks/host-tasks.h \
   target/tasks/job.cc \
   target/tasks/job.h \
   target/tasks/scheduling.cc \
   target/tasks/scheduling.h \
-  target/tasks/team-tasks.cc \
-  target/tasks/team-tasks.h \
+  target/tasks/task-history.cc \
+  target/tasks/task-history.h \
+  target/tasks/team.cc \
+  target/tasks/team.h \
   target/tasks/teamless.cc \
   target/tasks/teamless.h \
   target/transfer/async-queue.cc \
@@ -153,6 +159,7 @@ lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
   target/compat/private-runtime.cc \
   target/compat/sanitizer-entry.cc \
   target/compat/waits.cc \
+  target/compat/waits.def \
   target/openmp/device-limits.cc \
   target/openmp/interop.cc \
   target/openacc/directives.cc \

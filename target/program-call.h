@@ -6,13 +6,15 @@
 #include "base/trace.h"
 #include "target/observers/observer.h"
 
+#include <atomic>
 #include <utility>
 
 namespace gomp::target
 {
 
-/* How many ancestor regions the calling thread is in.  */
+/* How many ancestor regions the calling thread is in, and all threads.  */
 inline constinit thread_local unsigned reverse_calls_in_progress = 0;
+inline constinit std::atomic<unsigned> running_ancestor_regions = 0;
 
 /* An entry point that uses a device declares one of these first.  It gives the
    trace its lines, and mappings the place where they were made.  */

@@ -168,6 +168,14 @@ GOMP_OFFLOAD_unload_image (int ord, unsigned, const void *data)
 
 /* OpenMP regions.  */
 
+bool
+GOMP_OFFLOAD_can_run (void *fn)
+{
+  if (is_task (fn))
+    client ()->visit_task ();
+  return true;
+}
+
 void
 gomp::plugin::run_for_stock (int ord, void *fn, void *vars, void **args,
                              void *token)

@@ -17,7 +17,6 @@ struct binding
   loaded_object user, runtime;
   stock_calls calls;
   binding *older;
-  bool waits_by_itself;
   std::atomic<bool> valid = true;
 };
 
@@ -26,40 +25,46 @@ constinit std::atomic<const stock_calls *> linked;
 constinit std::atomic<bool> is_unlinked;
 /* Whether the waits of a private runtime may still come to us.  */
 constinit std::atomic<bool> has_other_private_users;
-/* The list only grows, so it needs no lock.  */
-constinit std::atomic<binding *> newest;
+/* The lists only grow, so they need no lock.  The second has the objects whose
+   waits have been redirected, and no runtimes.  */
+constinit std::atomic<binding *> newest, newest_redirected;
+
+void
+push (std::atomic<binding *> &list, binding &added)
+{
+  added.older = list;
+  while (!list.compare_exchange_weak (added.older, &added))
+    continue;
+}
 
 const binding *
-find_binding (auto is_user)
+find_binding (const binding *each, auto is_user)
 {
-  const binding *each = newest;
   while (each && !(is_user (each->user) && each->valid))
     each = each->older;
   return each;
 }
 
 const binding *
-binding_at (const void *address)
+binding_at (const binding *list, const void *address)
 {
   return find_binding (
-      [=] (const loaded_object &each) { return each.holds (address); });
+      list, [=] (const loaded_object &each) { return each.holds (address); });
 }
 
 const stock_calls &
-bind (const loaded_object &user, const loaded_object &runtime,
-      bool waits_by_itself = false)
+bind (const loaded_object &user, const loaded_object &runtime)
 {
-  if (const binding *known
-      = find_binding ([&] (const loaded_object &each) { return each == user; }))
+  if (const binding *known = find_binding (
+          newest, [&] (const loaded_object &each) { return each == user; }))
     return known->calls;
-  auto *made = new binding{ user, runtime, {}, newest, waits_by_itself };
+  auto *made = new binding{ user, runtime, {}, nullptr };
 #define ENTRY(NODE, NAME)                                                      \
   made->calls.NAME                                                             \
       = reinterpret_cast<decltype (made->calls.NAME)> (runtime.find (#NAME));
 #include "target/stock.def"
 #undef ENTRY
-  while (!newest.compare_exchange_weak (made->older, made))
-    continue;
+  push (newest, *made);
   return made->calls;
 }
 
@@ -108,26 +113,27 @@ runtime_of (const void *caller)
 {
   if (const stock_calls *calls = linked.load (std::memory_order_acquire))
     return *calls;
-  if (const binding *known = binding_at (caller))
+  if (const binding *known = binding_at (newest, caller))
     return known->calls;
   return *without_exceptions (
       [=] { return &choose_runtime (loaded_object::holding (caller)); });
 }
 
-/* Another module has jumped here if the caller waits by itself.  */
+/* If the caller's own waits go elsewhere, another module has jumped here.  */
 const stock_calls &
 runtime_of_wait (const void *caller)
 {
-  const binding *known = linked ? nullptr : binding_at (caller);
-  if (!known)
-    return runtime_of (caller);
-  return known->waits_by_itself && !has_other_private_users ? stock ()
-                                                            : known->calls;
+  if (const void *relayed = std::exchange (relayed_caller, nullptr))
+    return runtime_of (relayed);
+  return !has_other_private_users && binding_at (newest_redirected, caller)
+             ? stock ()
+             : runtime_of (caller);
 }
 
-/* Only the loader's own choices count.  Under lazy binding it has made none. */
+/* Only the loader's own choices count: an object may get a runtime that it does
+   not need, from the global scope or from the module that needs it.  */
 std::optional<private_use>
-adopt_private_runtime (const void *address)
+find_private_use (const void *address)
 {
   const auto user
       = is_unlinked ? loaded_object::holding (address) : std::nullopt;
@@ -138,21 +144,28 @@ adopt_private_runtime (const void *address)
   auto is_private = [] (const loaded_object &each) {
     return each.name () != "libgomp.so.1";
   };
-  if (std::ranges::none_of (runtimes, [&] (const loaded_object &each) {
-        return is_private (each) && user->needs (each.name ());
-      }))
+  if (std::ranges::none_of (runtimes, is_private)
+      || std::ranges::count (runtimes, *user) || !user->mentions ("GOMP_"))
     return std::nullopt;
 
   std::erase_if (runtimes, [&] (const loaded_object &each) {
     return !user->refers_to (each);
   });
-  if (runtimes.size () != 1 || !is_private (runtimes[0]))
-    {
-      has_other_private_users = true;
-      return std::nullopt;
-    }
-  bind (*user, runtimes[0], true);
+  if (runtimes.size () != 1)
+    return private_use{ *user, std::nullopt };
+  if (!is_private (runtimes[0]))
+    return std::nullopt;
+  bind (*user, runtimes[0]);
   return private_use{ *user, runtimes[0] };
+}
+
+void
+note_redirection (const loaded_object &user, bool is_complete)
+{
+  if (is_complete)
+    push (newest_redirected, *new binding{ user, user, {}, nullptr });
+  else
+    has_other_private_users = true;
 }
 
 const stock_calls &
@@ -164,9 +177,10 @@ callers_runtime ()
 void
 forget_runtime_of (const void *address)
 {
-  for (binding *each = newest; each; each = each->older)
-    if (each->user.holds (address) || each->runtime.holds (address))
-      each->valid = false;
+  for (binding *list : { newest.load (), newest_redirected.load () })
+    for (binding *each = list; each; each = each->older)
+      if (each->user.holds (address) || each->runtime.holds (address))
+        each->valid = false;
 }
 
 } // namespace gomp::target

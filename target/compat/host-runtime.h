@@ -25,17 +25,25 @@ void find_linked_runtime ();
 /* The runtime of the code at CALLER.  A function that it lacks is null.  */
 const stock_calls &runtime_of (const void *caller);
 
-/* Likewise for the entry points of compat/waits.cc.  */
+/* Likewise for the entry points of compat/waits.cc, each of which calls this
+   once.  A relay of compat/private-runtime.cc first names the real caller.  */
 const stock_calls &runtime_of_wait (const void *caller);
+[[gnu::tls_model (
+    "initial-exec")]] inline constinit thread_local const void *relayed_caller
+    = nullptr;
 
-/* The object that holds ADDRESS has just been loaded.  If the loader has bound
-   it to a private copy of libgomp alone, this gives both, and takes it that the
-   object will not call compat/waits.cc.  */
+/* The object that holds ADDRESS has just been loaded.  This gives it if it may
+   use a private copy of libgomp, and that copy if the loader has bound it to
+   that alone.  */
 struct private_use
 {
-  loaded_object user, runtime;
+  loaded_object user;
+  std::optional<loaded_object> runtime;
 };
-std::optional<private_use> adopt_private_runtime (const void *address);
+std::optional<private_use> find_private_use (const void *address);
+
+/* If IS_COMPLETE, that USER no longer calls compat/waits.cc directly.  */
+void note_redirection (const loaded_object &user, bool is_complete);
 
 /* That of the thread's innermost program_call.  */
 const stock_calls &callers_runtime ();

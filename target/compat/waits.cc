@@ -1,9 +1,9 @@
-/* The entry points that make tasks or wait for them.  tasks/teamless.h and
-   tasks/team-tasks.h must know of those.  The caller's runtime does the rest.
- */
+/* The entry points that make tasks or wait for them.  The code in tasks/ must
+   know of those.  The caller's runtime does the rest.  */
 
 #include "target/compat/host-runtime.h"
-#include "target/tasks/team-tasks.h"
+#include "target/tasks/host-tasks.h"
+#include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
 using namespace gomp;
@@ -22,7 +22,8 @@ next_for_wait (bool is_barrier = true)
 {
   const stock_calls &calls = next ();
   teamless::await_all ();
-  team_tasks::note_wait (calls, is_barrier);
+  team::note_full_wait ();
+  host_tasks::note_full_wait (calls, is_barrier);
   return calls;
 }
 
@@ -33,10 +34,14 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
 {
   /* Old compilers pass no DEPEND at all.  */
   void **const needs = flags & task_has_dependences ? depend : nullptr;
-  if (needs)
-    teamless::await (needs);
   const stock_calls &calls = next ();
-  team_tasks::note_host_task (calls, needs, flags & task_is_detached);
+  teamless::await (needs);
+  if (deferrable || (flags & task_is_detached))
+    host_tasks::note_task (calls, needs,
+                           flags & task_is_detached ? task_kind::detached
+                                                    : task_kind::host);
+  else if (team::await (calls, needs, true))
+    flags &= ~task_has_dependences;
   calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
                    priority, detach);
 }
@@ -49,7 +54,7 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   {                                                                            \
     const stock_calls &calls = next ();                                        \
     if (flags & taskloop_has_no_group)                                         \
-      team_tasks::note_host_task (calls, nullptr, false);                      \
+      host_tasks::note_task (calls, nullptr, task_kind::host);                 \
     calls.NAME (fn, data, copy, size, alignment, flags, tasks, priority,       \
                 start, end, step);                                             \
   }
@@ -60,7 +65,7 @@ TASKLOOP (GOMP_taskloop_ull, unsigned long long)
 void
 omp_fulfill_event (uintptr_t event)
 {
-  team_tasks::note_fulfilled_event ();
+  host_tasks::note_fulfilled_event ();
   next ().omp_fulfill_event (event);
 }
 
@@ -76,16 +81,19 @@ GOMP_taskwait ()
 void
 GOMP_taskwait_depend (void **depend)
 {
+  const stock_calls &calls = next ();
   teamless::await (depend);
-  next ().GOMP_taskwait_depend (depend);
+  if (!team::await (calls, depend, true))
+    calls.GOMP_taskwait_depend (depend);
 }
 
 void
 GOMP_taskwait_depend_nowait (void **depend)
 {
+  const stock_calls &calls = next ();
   teamless::await (depend);
-  team_tasks::note_host_task (next (), depend, false);
-  next ().GOMP_taskwait_depend_nowait (depend);
+  host_tasks::note_task (calls, depend, task_kind::host);
+  calls.GOMP_taskwait_depend_nowait (depend);
 }
 
 void
@@ -98,8 +106,9 @@ GOMP_taskgroup_start ()
 void
 GOMP_taskgroup_end ()
 {
+  const stock_calls &calls = next ();
   teamless::end_group ();
-  next ().GOMP_taskgroup_end ();
+  calls.GOMP_taskgroup_end ();
 }
 
 void

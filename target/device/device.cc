@@ -5,8 +5,8 @@
 #include "target/errors.h"
 #include "target/map/allocatables.h"
 #include "target/tasks/fortran-code.h"
+#include "target/tasks/host-tasks.h"
 #include "target/tasks/job.h"
-#include "target/tasks/team-tasks.h"
 #include "target/transfer/transfer.h"
 
 #include <cstdlib>
@@ -18,6 +18,7 @@ device::device (const plugin_calls &calls, int ord, int number,
                 const gomp::settings &settings)
     : env (calls, ord, settings), number (number), type (calls.get_type ())
 {
+  env.stock_defers_regions = type == OFFLOAD_TARGET_TYPE_GCN;
 }
 
 void
@@ -331,7 +332,7 @@ device::load (const image_record &image)
 
   m_has_had_code = true;
   fortran::inspect_object (image.host_table);
-  team_tasks::inspect_object (image.host_table);
+  host_tasks::inspect_object (image.host_table);
   loaded_image &loaded = m_images.emplace_back (image);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)

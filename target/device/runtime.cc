@@ -10,7 +10,7 @@
 #include "target/errors.h"
 #include "target/openacc/devices.h"
 #include "target/stock.h"
-#include "target/tasks/scheduling.h"
+#include "target/tasks/team.h"
 
 #include <climits>
 #include <cstdio>
@@ -45,11 +45,12 @@ warn_of_two_tables ()
 }
 
 constexpr gomp_offload_client client
-    = { .start_task = start_task,
+    = { .start_task = team::start_task,
         .before_stock_openacc = warn_of_two_tables,
         .openacc_device = openacc::current_ordinal,
         .raise_event = openacc::profile::raise_for_plugin,
-        .describe_launch = describe_launch };
+        .describe_launch = describe_launch,
+        .visit_task = team::visit_task };
 
 void
 explain_unmet (const char *name, const plugin_calls &calls, unsigned mask)
@@ -184,7 +185,7 @@ discover ()
       watch_for_fork ();
       std::atexit ([] { stop_devices (false); });
       if (stock ().gcc <= newest_gcc)
-        register_task_image ();
+        team::register_task_image ();
     }
   if (ours.ok () && !*ours)
     registry::show_to_stock ();
@@ -224,6 +225,14 @@ devices ()
 {
   const std::vector<device *> *all = found_devices;
   return all ? std::span (*all) : std::span<device *const> ();
+}
+
+bool
+stock_defers_regions ()
+{
+  return std::ranges::any_of (devices (), [] (const device *each) {
+    return each->env.stock_defers_regions;
+  });
 }
 
 /* Under OMP_TARGET_OFFLOAD=mandatory libgomp starts with INT_MIN, and misses

@@ -22,6 +22,9 @@ bool stock_in_charge ();
 /* Empty unless in_charge has been true.  The rest need it to be.  */
 std::span<device *const> devices ();
 
+/* Whether any of them has data_environment::stock_defers_regions.  */
+bool stock_defers_regions ();
+
 int default_device ();
 
 /* The program is making NUMBER a task's default device.  */

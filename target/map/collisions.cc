@@ -22,30 +22,33 @@ may_share_input (const map_table &table, const claim &wanted,
 }
 
 /* Likewise where that region will copy FOUND back.  It leaves that to whichever
-   has the last reference.  */
+   has the last reference.  But where stock overlaps the two, they may be
+   waiting for each other.  */
 static bool
-may_share_output (const claim &wanted, const map_item &data,
-                  const mapping &found)
+may_share_output (const data_environment &env, const claim &wanted,
+                  const map_item &data, const mapping &found)
 {
-  return wanted.kernel && data.has (map_from)
-         && data.where.contains (found.host);
+  return wanted.kernel
+         && (env.stock_defers_regions
+             || (data.has (map_from) && data.where.contains (found.host)));
 }
 
 static bool
-is_in_the_way (map_table &table, const claim &wanted, const map_item &data)
+is_in_the_way (data_environment &env, const claim &wanted, const map_item &data)
 {
-  mapping *found = table.find (data.where);
+  mapping *found = env.table.find (data.where);
   if (!found || !found->is_transient ())
     return false;
   if (!found->host.contains (data.where))
     return true;
   if (wanted.is_update || data.has (map_present))
     return false;
-  if (found->origin == deferral::output)
-    return !may_share_output (wanted, data, *found);
+  if (found->origin == deferral::output
+      || found->origin == deferral::joined_output)
+    return !may_share_output (env, wanted, data, *found);
   return (found->origin == deferral::input
           || found->origin == deferral::local_input)
-         && !may_share_input (table, wanted, data, *found);
+         && !may_share_input (env.table, wanted, data, *found);
 }
 
 /* Whether POINTER is to lead elsewhere than a running region has it lead.  */
@@ -94,7 +97,7 @@ collides (data_environment &env, const claim &wanted)
          || std::ranges::any_of (wanted.items, [&] (const map_item &item) {
               if (item.what == role::data)
                 return is_on_loan (env, item.where)
-                       || is_in_the_way (env.table, wanted, item);
+                       || is_in_the_way (env, wanted, item);
               return holds_bias (item.what)
                      && retargets (env.table, wanted.items, item);
             });

@@ -46,6 +46,9 @@ struct data_environment
   bool shares_memory = false;
   /* Likewise, whether it is an APU on which in-place.h may save copies.  */
   bool may_keep_in_place = false;
+  /* Likewise, whether libgomp's own plugin defers "nowait" regions, as AMD's
+     does. NVIDIA's runs them at once.  */
+  bool stock_defers_regions = false;
 
   /* Whether the device reaches ADDRESS as ordinary memory of the host's.  */
   bool

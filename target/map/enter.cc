@@ -42,6 +42,9 @@ entering::refer (size_t index, mapping &found)
       head.dynamic += item.has (map_dynamic);
       head.in_regions += m_purpose == purpose::region;
     }
+  if (found.origin == deferral::output && found.is_transient ()
+      && !(item.has (map_from) && item.where.contains (found.host)))
+    found.origin = deferral::joined_output;
   m_states[index].held = &found;
   if (found.has_translations)
     m_work.read_pointers (found);

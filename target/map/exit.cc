@@ -208,7 +208,9 @@ map_exit (data_environment &env, std::span<const map_item> items,
      OpenACC does copy them, after the uploads that detach them.  */
   for (const leaving_item &next : leaving)
     if (next.item->has (map_from)
-        && (next.item->has (map_always) || is_dead (*next.found)))
+        && (next.item->has (map_always) || is_dead (*next.found)
+            || (next.found->origin == deferral::joined_output
+                && next.found->is_transient ())))
       copy_back (env.table, next, entered, work);
 
   for (const map_item &item : items)

@@ -52,6 +52,9 @@ enum class deferral : uint8_t
   local_input,
   /* A region that will copy it back.  */
   output,
+  /* Likewise, but a region that will not has joined it.  So none leaves its
+     copy to the last.  */
+  joined_output,
   /* An "enter data".  */
   entered
 };

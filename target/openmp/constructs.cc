@@ -8,8 +8,9 @@
 #include "target/openmp/map-rules.h"
 #include "target/stock.h"
 #include "target/tasks/fortran-code.h"
+#include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
-#include "target/tasks/team-tasks.h"
+#include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -30,7 +31,9 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
     flags &= ~flag_nowait;
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
   if (flags & flag_nowait)
-    team_tasks::note_host_task (calls, depend, false);
+    host_tasks::note_task (calls, depend, task_kind::host);
+  if (what.kind == construct_kind::region && calls.omp_get_level () > 0)
+    host_tasks::note_host_region ();
   if (what.kind == construct_kind::region)
     calls.GOMP_target_ext (clause, what.fn, count, addresses, sizes, kinds,
                            flags, depend, args ? args : no_args);
@@ -70,7 +73,7 @@ struct data_region
   /* Null if it is on the host.  */
   device *dev = nullptr;
   std::vector<map_item> items{};
-  job_group team_jobs{};
+  team::group team_jobs{};
 };
 
 thread_local data_region *innermost;
@@ -153,6 +156,7 @@ open_data_region (int clause, const map_list &maps)
   if (const observed_construct seen (region->dev, construct_kind::enter_data);
       region->dev)
     region->items = begin_data_region (*region->dev, maps);
+  region->team_jobs = team::begin_group ();
   innermost = region.release ();
   teamless::begin_group ();
 }
@@ -167,7 +171,7 @@ close_data_region ()
   innermost = region->outer;
   /* Stock has ended the constructs that were within it.  */
   teamless::end_group ();
-  region->team_jobs.await ();
+  team::end_group (region->team_jobs);
   if (region->dev && device_for_routine (region->dev->number, host_uses{}))
     {
       const observed_construct seen (region->dev, construct_kind::exit_data);

@@ -7,8 +7,9 @@
 #include "target/stock.h"
 #include "target/tasks/capture.h"
 #include "target/tasks/fortran-code.h"
+#include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
-#include "target/tasks/team-tasks.h"
+#include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -71,7 +72,8 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
            items[i].log_alignment);
     }
   void *no_args[] = { nullptr };
-  team_tasks::note_target_task (depend);
+  host_tasks::note_task (stock (), depend, task_kind::host);
+  host_tasks::note_host_region ();
   stock ().GOMP_target_ext (host_device_clause, run, addresses.size (),
                             addresses.data (), sizes.data (), kinds.data (),
                             flag_nowait, depend, no_args);
@@ -110,10 +112,40 @@ assume_dependences (device &dev, std::span<const map_item> items, bool nowait,
 {
   void **const all = depend_on_all_memory ();
   if (!in_team ()
-      || ((nowait || team_tasks::pending () > 0) && may_wait_for (all)))
+      || ((nowait || team::has_tasks ())
+          && may_wait_for (ahead_of (all), true)))
     return all;
   void **const own = depend_on_data (dev, items, nowait, memory);
-  return nowait || may_wait_for (own) ? own : nullptr;
+  return nowait || may_wait_for (ahead_of (own), true) ? own : nullptr;
+}
+
+/* Whether the caller may wait for DEPEND, and so keep its memory for a
+   construct. A descriptor in a frame is gfortran's, and the program cannot keep
+   it.  */
+static bool
+may_hold_caller (device &dev, bool is_region, std::span<const map_item> items,
+                 void **depend)
+{
+  return may_wait_for (
+      ahead_of (depend),
+      is_region
+          || (fortran::found () && has_stack_descriptors (dev, items, depend)));
+}
+
+/* The chunks of a pipeline may be in each other's way, or not fit together.  */
+static bool
+is_hindered (device &dev, std::span<const map_item> items, construct_kind kind)
+{
+  return may_lack_room (dev.env, items, kind)
+         || crosses_entered_data (dev.env, items, kind);
+}
+
+static void
+make_way (device &dev, std::span<const map_item> items, construct_kind kind)
+{
+  if (is_hindered (dev, items, kind))
+    await_earlier_jobs (may_lack_room (dev.env, items, kind),
+                        [&] { return is_hindered (dev, items, kind); });
 }
 
 void
@@ -129,11 +161,11 @@ perform_task (device &dev, construct what, void **depend,
         std::span (items).first (is_region ? items.size () : 0));
   const bool cancellable = !is_region || nowait || depend;
   const bool is_fortran = fortran::found ();
-  const bool stock_waits = is_region && depend;
+  const bool asks_to_wait = depend && !nowait;
   if (is_region && !depend && is_fortran)
     depend = assume_dependences (dev, items, nowait, memory);
 
-  const bool deferrable = nowait && can_defer (dev, depend);
+  const bool deferrable = nowait && can_defer (dev, depend, is_region);
   host_use use = host_use::until_end;
   if (is_fortran)
     use = fortran_use (dev, what.kind, items, deferrable, depend);
@@ -141,31 +173,13 @@ perform_task (device &dev, construct what, void **depend,
     use = use_of_stack (dev, what, items);
   const bool at_once = use == host_use::until_end;
 
-  /* In a team, dependences may lead to the program's own tasks.  So a caller in
-     C waits for them only where it would under libgomp's plugin for NVIDIA.  */
-  bool waits = use != host_use::none;
-  if (deferrable && in_team ())
+  const bool was_hindered = is_hindered (dev, items, what.kind);
+  if (use != host_use::none || was_hindered)
     {
-      if (!depend)
-        waits = at_once;
-      else if (stock_waits)
-        waits = waits && may_wait_as_stock_does (depend);
-      else
-        waits = waits && is_fortran && may_wait_for (depend);
-    }
-
-  /* The chunks of a pipeline may be in each other's way, or not fit together.
-   */
-  auto crosses = [&] {
-    return may_wait_for (depend_on_all_memory ())
-           && crosses_entered_data (dev.env, items, what.kind);
-  };
-  const bool is_crowded = may_lack_room (dev.env, items, what.kind);
-  const bool is_hindered = crosses () || (is_crowded && may_wait_for (depend));
-  if (waits || is_hindered)
-    {
+      const bool waits
+          = !deferrable || may_hold_caller (dev, is_region, items, depend);
       /* The tasks that run during the wait may change firstprivate data.  */
-      if ((depend || is_hindered)
+      if ((depend || was_hindered)
           && std::ranges::count (items, role::private_copy, &map_item::what))
         {
           what.maps = capture (dev, what.maps, items, keeping::private_data,
@@ -174,19 +188,17 @@ perform_task (device &dev, construct what, void **depend,
           dev.require (
               classify (what.maps, as_address (what.maps.addresses), items));
         }
-      if (!await_dependences (depend) && cancellable)
+      if (waits && !await_dependences (depend, asks_to_wait) && cancellable)
         return;
-      if (is_crowded)
-        await_earlier_jobs ();
-      else if (is_hindered && crosses ())
-        await_dependences (depend_on_all_memory ());
-      if (at_once)
+      if (was_hindered)
+        make_way (dev, items, what.kind);
+      if (waits && at_once)
         return run_now (dev, what);
     }
-  if (may_be_dropped_unseen (depend))
+  if (may_be_dropped_unseen (depend, is_region))
     return defer_without_job (dev, what, items, depend, memory);
   defer (make_job (dev, what, items, depend,
-                   use != host_use::none || is_hindered, at_once),
+                   use != host_use::none || was_hindered, at_once),
          depend);
 }
 
@@ -197,10 +209,7 @@ await_jobs_in_the_way (device &dev, const map_list &maps, construct_kind kind)
     return;
   item_list items (std::pmr::new_delete_resource ());
   dev.require (classify (maps, as_address (maps.addresses), items));
-  if (may_lack_room (dev.env, items, kind))
-    await_earlier_jobs ();
-  else if (!in_team () && crosses_entered_data (dev.env, items, kind))
-    teamless::await (depend_on_all_memory ());
+  make_way (dev, items, kind);
 }
 
 } // namespace gomp::target

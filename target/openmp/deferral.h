@@ -18,8 +18,8 @@ void perform_task (device &, construct, void **depend,
                    std::pmr::memory_resource &);
 
 /* Stock has ended most earlier constructs before it starts one that is no task.
-   This waits for them where there would be no room otherwise, and outside a
-   team also where the mappings would differ.  */
+   This waits for them where there would be no room otherwise, or where the
+   mappings would differ.  */
 void await_jobs_in_the_way (device &, const map_list &, construct_kind);
 
 /* A Fortran region is deferred on the strength of what is mapped at its call.

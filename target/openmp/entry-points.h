@@ -47,6 +47,7 @@ extern "C"
                           long alignment, unsigned flags, unsigned long tasks,
                           int priority, unsigned long long start,
                           unsigned long long end, unsigned long long step);
+  void omp_fulfill_event_ (uintptr_t);
   void omp_fulfill_event (uintptr_t event);
   void GOMP_taskwait ();
   void GOMP_taskwait_depend (void **depend);

@@ -58,7 +58,7 @@ perform_interop (int device_number, std::span<gomp_interop_object **> init,
           || std::ranges::any_of (destroy, has_stream,
                                   [] (auto *variable) { return *variable; })))
     return defer_on_host (finish, depend);
-  await_dependences (depend);
+  await_dependences (depend, true);
   for (size_t i = 0; i < init.size (); i++)
     *init[i] = make_object (device_for_routine (device_number), init_flags[i],
                             preferences ? preferences[i] : nullptr);

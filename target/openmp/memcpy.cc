@@ -237,14 +237,15 @@ memory_copy::run_as_task (int dst_number, int src_number, int depend_count,
   /* Outside a team, the program may end before a copy to or from its stack.  */
   const bool uses_stack
       = possible_locals ().contains (range::of (m_to ? m_src : m_dst, 1));
-  const bool on_device = carrier () && can_defer (*carrier (), depend)
+  const bool on_device = carrier () && can_defer (*carrier (), depend, false)
                          && (in_team () || !uses_stack);
   /* The checker guards memory from threads of ours too.  */
-  if (on_device && !may_be_dropped_unseen (depend) && !checker_attends ())
+  if (on_device && !may_be_dropped_unseen (depend, false)
+      && !checker_attends ())
     defer (std::make_unique<deferred> (*this), depend);
   else if (on_device || !carrier ())
     defer_on_host ([copy = *this] { copy.run_or_die (nullptr); }, depend);
-  else if (await_dependences (depend))
+  else if (await_dependences (depend, false))
     run_or_die (nullptr);
   return 0;
 }

@@ -76,7 +76,7 @@ target_alloc (size_t size, int number)
     {
       data_environment &env = dev->env;
       if (may_lack_room (env, size))
-        await_earlier_jobs ();
+        await_earlier_jobs (true, [&] { return may_lack_room (env, size); });
       if (void *block = env.calls.alloc_unless_reset (env.ord, size);
           block || !env.calls.was_reset (env.ord))
         return note_programs_block (env, block, size, false);

@@ -6,8 +6,8 @@
 #include "target/tasks/capture.h"
 #include "base/stack.h"
 #include "target/map/forecast.h"
+#include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
-#include "target/tasks/team-tasks.h"
 
 #include <algorithm>
 
@@ -77,8 +77,7 @@ is_idle_attachment (data_environment &env, std::span<const map_item> items,
 {
   return (item.what == role::attach || item.what == role::detach)
          && callers_frames ().contains (item.where)
-         && !(in_team () && team_tasks::has_host_tasks ())
-         && stands_alone (items, item)
+         && !(in_team () && host_tasks::exist ()) && stands_alone (items, item)
          && !is_mapped_or_forecast (env, item.where);
 }
 
@@ -169,6 +168,17 @@ use_of_stack (device &dev, const construct &what,
     if (!item.where.empty () && may_vanish (item))
       longest = std::max (longest, use_of_local (dev, what.kind, item));
   return longest;
+}
+
+bool
+has_stack_descriptors (device &dev, std::span<const map_item> items,
+                       void **depend)
+{
+  const range locals = possible_locals ();
+  return std::ranges::any_of (items, [&] (const map_item &item) {
+    return item.what != role::data && locals.contains (item.where)
+           && !is_temporary (dev, items, item, depend);
+  });
 }
 
 /* Even a small input must be present.  It could be read at once, but its

@@ -48,6 +48,10 @@ host_use use_of_stack (device &, const construct &, std::span<const map_item>);
    all memory counts, and it is needed until the end unless it is present.  */
 host_use use_of_memory (device &, std::span<const map_item>, void **depend);
 
+/* Whether ITEMS need a descriptor or a pointer that lies in a frame.  */
+bool has_stack_descriptors (device &, std::span<const map_item> items,
+                            void **depend);
+
 /* A list of dependences on the variables that ITEMS copy, and on those that are
    present if EVEN_PRESENT.  It is null if there are none.  */
 void **depend_on_data (device &, std::span<const map_item> items,

@@ -16,6 +16,7 @@ struct dependence
   uintptr_t address;
   bool written;
 };
+inline constexpr dependence all_memory = { 0, true };
 using dependences = std::vector<dependence>;
 
 /* Whether DEPEND is null, or has only its first two words, as for an iterator

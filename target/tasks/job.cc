@@ -2,7 +2,7 @@
 #include "base/backoff.h"
 #include "target/device/runtime.h"
 #include "target/errors.h"
-#include "target/tasks/team-tasks.h"
+#include "target/tasks/team.h"
 
 namespace gomp::target
 {
@@ -48,8 +48,6 @@ job::adopt (void *token, callback done)
   m_done = done;
   m_device.unfinished_jobs++;
   jobs_under_way++;
-  if (m_count)
-    ++*m_count;
 }
 
 void
@@ -118,15 +116,12 @@ job::complete ()
 {
   void *token = m_token;
   const callback done = m_done;
-  const auto count = std::move (m_count);
   m_device.unfinished_jobs--;
   /* At exit the job may have been cut short, and other transfers may still
      refer to its own.  */
   if (!exiting ())
     delete this;
   done (token);
-  if (count)
-    --*count;
   jobs_under_way--;
 }
 
@@ -167,12 +162,13 @@ jobs_can_end ()
   return !in_forked_child () && !dying ();
 }
 
-/* A plugin keeps its own record of a fatal error.  */
-bool
-await_jobs (const std::atomic<size_t> &count)
+/* Gives false if they may never end.  A plugin keeps its own record of a fatal
+   error.  */
+static bool
+await_jobs_under_way ()
 {
   auto is_dying = [] (const device *each) { return each->env.calls.dying (); };
-  for (backoff pace (false); count > 0; pace.pause ())
+  for (backoff pace (false); jobs_under_way > 0; pace.pause ())
     if (!jobs_can_end () || std::ranges::any_of (devices (), is_dying))
       return false;
   return jobs_can_end ();
@@ -180,14 +176,14 @@ await_jobs (const std::atomic<size_t> &count)
 
 /* A thread that exits from within the runtime, as from an ancestor region or a
    signal handler, may be holding up the jobs.  In a team, only a wait in
-   libgomp starts those that have dependences.  */
+   libgomp starts those that follow the program's tasks.  */
 void
 end_jobs ()
 {
   end_has_begun = true;
   if (!exiting () && !program_call::caller () && reverse_calls_in_progress == 0
-      && await_jobs (jobs_under_way))
-    team_tasks::await_marked (team_tasks::made () - team_tasks::pending ());
+      && await_jobs_under_way ())
+    team::await_all (true);
 }
 
 void

@@ -41,13 +41,6 @@ public:
     return false;
   }
 
-  /* COUNT includes the job from its launch until it is complete.  */
-  void
-  count_in (std::shared_ptr<std::atomic<size_t>> count)
-  {
-    m_count = std::move (count);
-  }
-
   /* Once GONE is set, the job must not write to the stack FRAMES.  */
   void
   watch_frames (range frames, const std::atomic<bool> &gone)
@@ -104,7 +97,6 @@ private:
   const size_t m_data_bytes;
   void *m_token = nullptr;
   callback m_done = nullptr;
-  std::shared_ptr<std::atomic<size_t>> m_count;
   bool m_has_asked = false;
   range m_frames;
   const std::atomic<bool> *m_frames_gone = nullptr;
@@ -120,10 +112,6 @@ bool backlog_is_full ();
 /* A child has no progress thread, and after a fatal error a job may never end.
  */
 bool jobs_can_end ();
-
-/* Waits until COUNT, a count of jobs, is zero.  Gives false if they may never
-   end.  */
-bool await_jobs (const std::atomic<size_t> &count);
 
 /* The program is exiting.  This waits for the jobs of all threads, and no more
    are to be made once it has been called.  */

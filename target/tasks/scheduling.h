@@ -1,47 +1,38 @@
-/* Deferred work, as OpenMP tasks.
-
-   In a parallel region only libgomp can order tasks, and the only kind that
-   another thread can complete safely is its own target task.  So we give it
-   one: a region without maps, of an image without code.  When its dependences
-   are met, libgomp asks the plugin to run it, and the plugin calls start_task.
-   Elsewhere, see tasks/teamless.h.  Either way the task is a job.  */
+/* Deferred work, as OpenMP tasks.  Each is a job, which tasks/team.h orders in
+   a parallel region and tasks/teamless.h elsewhere.  */
 
 #ifndef GOMP_TARGET_TASKS_SCHEDULING_H
 #define GOMP_TARGET_TASKS_SCHEDULING_H
 
 #include "target/tasks/dependences.h"
 #include "target/tasks/job.h"
+#include "target/tasks/task-history.h"
 
 namespace gomp::target
 {
 
-/* This has libgomp load its plugins, and is for start-up.  Later, a thread
-   might need the loader's lock while a constructor waits for that thread.
-   libgomp's exit handler is then also older than any that the program registers
-   afterwards.  It stops libgomp's own devices, which the managed and pinned
-   allocators of GCC 16 use.  */
-void register_task_image ();
-
-/* Whether the calling task can defer work on DEV.  DEPEND is null, or libgomp's
-   list of dependences.  */
-bool can_defer (device &dev, void **depend);
-
 /* Whether the calling thread is in a parallel region.  */
 bool in_team ();
 
-/* Whether the thread may wait for the tasks that DEPEND names, though the
-   program does not ask it to; see tasks/team-tasks.h.  */
-bool may_wait_for (void **depend);
+/* What DEPEND may lead to.  It is null, or libgomp's list of dependences.  */
+obstacle ahead_of (void **depend);
 
-/* Likewise for a region's own dependences.  Stock waits for those on NVIDIA, so
-   we do even beside an event if only the program's tasks can be involved.  */
-bool may_wait_as_stock_does (void **depend);
+/* Whether the thread may wait for what is AHEAD of a construct, though the
+   program does not ask it to.  That is so where stock has waited.  */
+inline bool
+may_wait_for (obstacle ahead, bool is_region)
+{
+  return ahead <= (is_region ? obstacle::pending_task : obstacle::awaited_task);
+}
+
+/* Whether the calling task can defer a construct on DEV.  */
+bool can_defer (device &dev, void **depend, bool is_region);
 
 /* libgomp does not tell us when it drops a cancelled task, so we would never
    free its job.  Usually defer avoids that by waiting for the dependences
    first.  This is true if it cannot, and the caller must then do without a job.
  */
-bool may_be_dropped_unseen (void **depend);
+bool may_be_dropped_unseen (void **depend, bool is_region);
 
 void defer (std::unique_ptr<job>, void **depend);
 
@@ -49,37 +40,16 @@ void defer (std::unique_ptr<job>, void **depend);
  */
 void defer_on_host (std::function<void ()> work, void **depend);
 
-/* As in gomp_offload_client.  */
-void start_task (void **args, void *token);
+/* Waits for the tasks that DEPEND names, if any, whether or not the program has
+   ASKED for that.  Gives false if the caller has been cancelled, and should
+   start nothing.  */
+bool await_dependences (void **depend, bool asked);
 
-/* Waits for the tasks that DEPEND names, if any.  Gives false if the caller has
-   been cancelled, and should start nothing.  */
-bool await_dependences (void **depend);
-
-/* Waits for the caller's jobs, as far as it can without waiting for the
-   program's tasks that have no dependences, or for an event.  */
-void await_earlier_jobs ();
-
-/* Follows the jobs that the thread defers in a team for as long as it exists,
-   unless an inner one does.  */
-class job_group
-{
-public:
-  job_group ();
-  job_group (const job_group &) = delete;
-  ~job_group ();
-
-  void add (job &);
-
-  /* Waits for those that have started, and for the others as far as
-     team_tasks::await_marked does.  */
-  void await () const;
-
-private:
-  job_group *const m_outer;
-  const uint64_t m_earlier_tasks;
-  std::shared_ptr<std::atomic<size_t>> m_under_way;
-};
+/* Waits for the caller's jobs that have dependences, and for the rest if
+   EVEN_INDEPENDENT.  Those that stock would have left behind the program's
+   tasks count only if jobs still ARE_IN_THE_WAY after the others.  */
+void await_earlier_jobs (bool even_independent,
+                         const std::function<bool ()> &are_in_the_way);
 
 /* As "taskwait" does.  */
 void await_child_tasks ();

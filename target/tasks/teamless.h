@@ -9,8 +9,7 @@
    A thread waits for all of its work when it ends.  So does exit, before any
    exit handler or static destructor runs.
 
-   Threads: each has a graph of its own, which progress threads edit under its
-   lock.  */
+   Threads: each has a graph of its own.  */
 
 #ifndef GOMP_TARGET_TASKS_TEAMLESS_H
 #define GOMP_TARGET_TASKS_TEAMLESS_H
@@ -27,8 +26,9 @@ bool can_defer ();
 /* DEPEND is libgomp's list of dependences, which may be null.  */
 void defer (std::unique_ptr<job>, void **depend);
 
-/* These wait for the caller's work that DEPEND names, or for all of it.  They
-   do nothing in a parallel region or an explicit task, which has none.  */
+/* These wait for the caller's work that DEPEND names, or for all of it.  A
+   parallel region or an explicit task has none.  But in a parallel region the
+   first waits for what the caller or the main thread has deferred outside.  */
 void await (void **depend);
 void await_all ();
 

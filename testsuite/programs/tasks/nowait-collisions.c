@@ -53,6 +53,24 @@ CASE (reader_after_a_writer)
   CHECK (pair[0] == 2 && pair[1] == 3);
 }
 
+/* Stock overlaps these only on AMD.  The last reference is not the writer's. */
+CASE (writer_waits_for_a_region_that_joins)
+{
+  /* { dg-require-effective-target offload_target_amdgcn } */
+  /* { dg-runtimes full } */
+  static int pair[2];
+#pragma omp target nowait map(pair)
+  {
+    while (!__atomic_load_n (pair, __ATOMIC_ACQUIRE))
+      ;
+    pair[1] = 7 * on_device ();
+  }
+#pragma omp target map(alloc : pair[ : 1])
+  __atomic_store_n (pair, 1, __ATOMIC_RELEASE), linger (0.1);
+#pragma omp taskwait
+  CHECK (pair[0] == 1 && pair[1] == 7);
+}
+
 enum
 {
   CHUNKS = 200,

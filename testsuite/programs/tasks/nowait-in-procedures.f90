@@ -115,6 +115,29 @@ contains
     if (halo /= 7 .or. any(interior /= 3)) stop 9
   end subroutine
 
+  ! Likewise, and a directive sends on what is received.
+  subroutine behind_a_blocked_task ()
+    integer, save :: halo(2), sent
+    integer :: seen
+    sent = 0
+    !$omp target enter data map(alloc: halo)
+    !$omp task depend(out: halo) private(seen)
+    do
+      !$omp atomic read
+      seen = sent
+      if (seen /= 0) exit
+    end do
+    halo = 7
+    !$omp end task
+    !$omp target update to(halo) nowait depend(in: halo)
+    !$omp atomic write
+    sent = 1
+    !$omp target map(from: seen)
+    seen = merge(0, sum(halo), omp_is_initial_device())
+    !$omp end target
+    if (seen /= 14) stop 17
+  end subroutine
+
   subroutine explicit_shape (x, n)
     integer :: n, x(n)
     !$omp target nowait map(tofrom: x)
@@ -381,5 +404,6 @@ program nowait_in_procedures
   ! { dg-runtimes full }
   !$omp parallel num_threads(1)
   if (name == 'unrelated_task') call beside_a_blocked_task ()
+  if (name == 'unrelated_task') call behind_a_blocked_task ()
   !$omp end parallel
 end program

@@ -1,0 +1,162 @@
+#include "target/tasks/host-tasks.h"
+#include "base/loaded-object.h"
+#include "base/threads.h"
+#include "target/device/registry.h"
+#include "target/errors.h"
+
+#include <atomic>
+
+namespace gomp::target::host_tasks
+{
+namespace
+{
+
+constinit std::atomic<bool> program_has_events;
+constinit std::atomic<size_t> unfulfilled_events;
+
+/* A region on the host counts its levels from zero, and so does a second
+   runtime.  A wait at a low level may then leave tasks, so none is forgotten.
+ */
+constinit std::atomic<bool> levels_can_mislead;
+
+/* Every barrier and task uses this, so it must be cheap to reach.  */
+[[gnu::tls_model ("initial-exec")]] constinit thread_local struct
+{
+  /* The level of the outermost team in which it has tasks, or zero, and the
+     function of their runtime that told it.  */
+  int level;
+  int (*get_level) ();
+  task_history *history;
+  /* Until the program has device code, only this is kept of dependences.  */
+  bool has_unrecorded_tasks;
+  bool has_detached_tasks;
+} own{};
+
+void
+forget_tasks (void *)
+{
+  delete std::exchange (own.history, nullptr);
+  own.has_unrecorded_tasks = false;
+}
+
+task_history &
+history ()
+{
+  if (!own.history)
+    {
+      static const thread_exit_hook at_end (forget_tasks);
+      at_end.arm ();
+      own.history = new task_history;
+    }
+  if (std::exchange (own.has_unrecorded_tasks, false))
+    own.history->assume_all (have_events () ? task_kind::detached
+                                            : task_kind::host);
+  if (!have_events ())
+    own.history->forget_events ();
+  return *own.history;
+}
+
+/* Gives false outside a team, where the task runs at once.  */
+bool
+note_level (const stock_calls &runtime)
+{
+  const int level = runtime.omp_get_level ();
+  if (level == 0)
+    return false;
+  if (own.level && own.get_level != runtime.omp_get_level)
+    levels_can_mislead = true;
+  own.level = own.level ? std::min (own.level, level) : level;
+  own.get_level = runtime.omp_get_level;
+  return true;
+}
+
+} // namespace
+
+void
+inspect_object (const void *address)
+{
+  if (const auto object = loaded_object::holding (address);
+      object && object->mentions ("omp_fulfill_event"))
+    program_has_events = true;
+}
+
+void
+note_task (const stock_calls &runtime, void **depend, task_kind kind)
+{
+  if (note_level (runtime) && !is_empty (depend))
+    {
+      if (registry::generation () == 0)
+        own.has_unrecorded_tasks = true;
+      else
+        without_exceptions (
+            [=] { history ().add (decode_dependences (depend), kind); });
+    }
+  if (kind == task_kind::detached)
+    {
+      program_has_events = own.has_detached_tasks = true;
+      unfulfilled_events++;
+    }
+}
+
+void
+note_awaited (void **depend)
+{
+  if (own.history && ahead_of (depend) != obstacle::none)
+    history ().add (decode_dependences (depend), task_kind::wait);
+}
+
+/* A runtime that cannot tell an explicit task runs none of our jobs.  */
+void
+note_full_wait (const stock_calls &runtime, bool is_barrier)
+{
+  if (!own.level || own.get_level != runtime.omp_get_level
+      || !runtime.omp_in_explicit_task || runtime.omp_get_level () > own.level
+      || (!is_barrier && runtime.omp_in_explicit_task ()))
+    return;
+  own.level = 0;
+  if (!levels_can_mislead)
+    forget_tasks (nullptr);
+}
+
+void
+note_host_region ()
+{
+  levels_can_mislead = true;
+}
+
+/* Another compiler's tasks do not come through us.  */
+void
+note_fulfilled_event ()
+{
+  for (size_t seen = unfulfilled_events;
+       seen > 0 && !unfulfilled_events.compare_exchange_weak (seen, seen - 1);)
+    continue;
+}
+
+bool
+exist ()
+{
+  return own.level > 0;
+}
+
+bool
+have_events ()
+{
+  return own.has_detached_tasks && unfulfilled_events > 0;
+}
+
+bool
+may_ever_have_events ()
+{
+  return program_has_events;
+}
+
+obstacle
+ahead_of (void **depend)
+{
+  if (is_empty (depend) || !(own.history || own.has_unrecorded_tasks))
+    return obstacle::none;
+  return history ().ahead_of (decode_dependences (depend));
+}
+
+} // namespace gomp::target::host_tasks

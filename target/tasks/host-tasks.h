@@ -1,0 +1,46 @@
+/* What is known of the program's own tasks in a team.  compat/waits.cc sees
+   each being made, and the waits that end them all.
+
+   Threads: any.  Each speaks of the tasks that it has made itself.  libgomp
+   never moves a task to another thread, so those include all the siblings of
+   the next.  */
+
+#ifndef GOMP_TARGET_TASKS_HOST_TASKS_H
+#define GOMP_TARGET_TASKS_HOST_TASKS_H
+
+#include "target/stock.h"
+#include "target/tasks/task-history.h"
+
+namespace gomp::target::host_tasks
+{
+
+/* An image has been loaded from the object that holds ADDRESS.  */
+void inspect_object (const void *address);
+
+/* The thread is about to make a task that only RUNTIME can start.  DEPEND may
+   be null.  */
+void note_task (const stock_calls &runtime, void **depend, task_kind);
+
+/* The thread waits for DEPEND, or has found it met.  */
+void note_awaited (void **depend);
+
+/* The thread is about to wait for its task's children, or at a barrier.  */
+void note_full_wait (const stock_calls &runtime, bool is_barrier);
+
+/* A region is about to run on the host, within a team.  */
+void note_host_region ();
+
+void note_fulfilled_event ();
+
+/* Whether any may be unfinished.  */
+bool exist ();
+
+/* Whether one may be waiting for its event, now or at any time.  */
+bool have_events ();
+bool may_ever_have_events ();
+
+obstacle ahead_of (void **depend);
+
+} // namespace gomp::target::host_tasks
+
+#endif

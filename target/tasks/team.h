@@ -1,0 +1,76 @@
+/* Work that is deferred in a parallel region.
+
+   The program's tasks and barriers must see it, and the only kind of task that
+   another thread can complete safely is libgomp's own target task.  So each job
+   gets one: a region without maps, of an image without code.  When its
+   dependences are met, libgomp asks the plugin to run it, and the plugin calls
+   start_task.
+
+   libgomp's wait for dependences is of little use to us.  It runs whichever of
+   the program's tasks is at hand, which may block, and it ends a task with
+   "detach" without its event.  So a job that can follow none of those tasks
+   enters a graph of ours at once, and we wait there.  Any other job enters when
+   libgomp starts it.  Where stock would have ended that one, it gets one more
+   dependence, a mark, by which we can ask libgomp for it alone.
+
+   Threads: each has a graph of its own.  */
+
+#ifndef GOMP_TARGET_TASKS_TEAM_H
+#define GOMP_TARGET_TASKS_TEAM_H
+
+#include "target/stock.h"
+#include "target/tasks/job.h"
+#include "target/tasks/task-history.h"
+
+namespace gomp::target::team
+{
+
+/* This has libgomp load its plugins, and is for start-up.  Later, a thread
+   might need the loader's lock while a constructor waits for that thread.
+   libgomp's exit handler is then also older than any that the program registers
+   afterwards.  It stops libgomp's own devices, which the managed and pinned
+   allocators of GCC 16 use.  */
+void register_task_image ();
+
+/* Whether libgomp can take a task for a job that has AHEAD in its way.  If not,
+   the caller waits for that job's dependences and does the work.  */
+bool can_defer (void **depend, obstacle ahead);
+
+/* DEPEND is libgomp's list of dependences, which may be null.  */
+void defer (std::unique_ptr<job>, void **depend);
+
+/* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
+ */
+void defer_on_host (std::function<void ()> work, void **depend);
+
+/* As in gomp_offload_client.  */
+void start_task (void **args, void *token);
+void visit_task ();
+
+/* Waits for DEPEND as far as that is better done here, and gives false if
+   the caller's RUNTIME must still wait for it.  The program may have ASKED for
+   the wait, or it may be ours.  */
+bool await (const stock_calls &runtime, void **depend, bool asked);
+
+/* Waits for the thread's jobs that stock would have ended, unless they are
+   behind an event.  Those without dependences count only if EVEN_INDEPENDENT.
+ */
+void await_all (bool even_independent);
+
+/* Likewise for those that are deferred between these calls.  */
+struct group
+{
+  uint64_t earlier_marks;
+};
+group begin_group ();
+void end_group (group);
+
+/* The thread is about to wait for its task's children, or at a barrier.  */
+void note_full_wait ();
+
+/* Whether libgomp may still hold a task that the thread has deferred.  */
+bool has_tasks ();
+
+} // namespace gomp::target::team
+
+#endif
