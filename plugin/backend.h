@@ -311,6 +311,13 @@ public:
     return {};
   }
 
+  /* The constructors have run, and no other kernel has.  */
+  virtual status
+  after_constructors ()
+  {
+    return {};
+  }
+
   /* As in libgomp-plugin-extension.h.  */
   virtual bool
   follows_argument (const kernel & /* code */, size_t /* index */,

@@ -4,6 +4,7 @@
 #define GOMP_PLUGIN_GCN_KERNEL_H
 
 #include "plugin/gcn/geometry.h"
+#include "plugin/gcn/heap.h"
 #include "plugin/gcn/image/team-counts.h"
 
 namespace gomp::plugin::gcn
@@ -52,8 +53,7 @@ struct hsa_kernel final : kernel
   /* Whether it runs the constructors or the destructors.  */
   bool runs_alone = false;
   /* Its image's, for malloc.  */
-  void *heap = nullptr;
-  size_t heap_bytes = 0;
+  const image_heap *heap = nullptr;
   /* Its image's too, with one for each launcher; or null.  */
   team_counts *counts = nullptr;
 };

@@ -18,6 +18,8 @@ plugin_gcn_sources = \
   plugin/gcn/geometry.h \
   plugin/gcn/hardware-queues.cc \
   plugin/gcn/hardware-queues.h \
+  plugin/gcn/heap.cc \
+  plugin/gcn/heap.h \
   plugin/gcn/host-ranges.cc \
   plugin/gcn/host-ranges.h \
   plugin/gcn/hsa.def \

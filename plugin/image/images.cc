@@ -131,7 +131,7 @@ image_set::start (image &loaded, const load_request &request)
   for (const auto &constructor : loaded.native->constructors)
     GOMP_CHECK (run_alone (m_device, *constructor));
   loaded.constructed = true;
-  return {};
+  return loaded.native->after_constructors ();
 }
 
 /* A driver whose free waits for the whole device also waits when it loads code,

@@ -4,6 +4,7 @@
 #include "support/cases.h"
 #include "support/child.h"
 #include "support/openmp.h"
+#include <openacc.h>
 
 static void
 say_goodbye (void)
@@ -127,6 +128,46 @@ CASE (heap_runs_out)
   /* { dg-output "exhausted its heap of 1048576 bytes; raise GOMP_OFFLOAD_HEAP_SIZE .in kernel heap_runs_out" } */
 #pragma omp target
   fill (malloc (2 << 20), 1, 1);
+}
+
+static int
+can_allocate (size_t mebibytes)
+{
+  int right = 0;
+#pragma omp target map(right)
+  {
+    char *volatile block = malloc (mebibytes << 20);
+    right = block && (block[0] = block[(mebibytes << 20) - 1] = on_device ());
+    free (block);
+  }
+  return right;
+}
+
+/* Only 100 MiB of the heap are stock's.  */
+static void *
+take_more_than_is_free (void)
+{
+  CHECK (increment (0) == 1);
+  return omp_target_alloc (
+      acc_get_property (0, acc_device_radeon, acc_property_free_memory)
+          + (200 << 20),
+      0);
+}
+
+CASE (heap_gives_way)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */
+  /* { dg-runtimes full } */
+  CHECK (take_more_than_is_free ());
+  CHECK (can_allocate (90) && !can_allocate (200));
+}
+
+CASE (used_heap_stays)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */
+  /* { dg-runtimes full } */
+  CHECK (can_allocate (200) && !take_more_than_is_free ()
+         && can_allocate (200));
 }
 
 /* As under GCC's plugin, a running kernel and the host see each other's data.

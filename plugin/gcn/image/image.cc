@@ -20,8 +20,6 @@ namespace
 
 constexpr unsigned device_format = 3;
 constexpr unsigned first_lib_format_with_indirect_count = 3;
-constexpr size_t least_default_heap = 100 << 20, most_default_heap = 1 << 30;
-constexpr size_t heap_share = 64;
 
 template <typename T>
 result<T>
@@ -61,6 +59,12 @@ public:
   status index_indirect_functions (std::span<const uint64_t> list,
                                    void *copy) override;
 
+  status
+  after_constructors () override
+  {
+    return m_heap ? m_heap->after_constructors () : status{};
+  }
+
   /* Every launch has a console to call through.  */
   result<bool>
   allow_host_calls () override
@@ -87,7 +91,8 @@ private:
   std::optional<team_counts> m_first_counts;
   hsa_code_object_reader_t m_reader = {};
   hsa_executable_t m_executable = {};
-  pool_block m_heap, m_counts, m_indirect_index;
+  std::optional<image_heap> m_heap;
+  pool_block m_counts, m_indirect_index;
   bool m_has_host_regions = false;
 };
 
@@ -128,8 +133,6 @@ hsa_image::all_kernels ()
   return all;
 }
 
-/* Its first word is its size.  If the program itself allocates, it grows with
-   the GPU, as the number of threads does.  */
 status
 hsa_image::make_heap ()
 {
@@ -138,25 +141,12 @@ hsa_image::make_heap ()
       = std::ranges::any_of (users, [] (const hsa_kernel *each) {
           return !each->runs_alone && each->needs.code.uses_heap;
         });
-  const size_t fitting
-      = std::clamp (allocates ? m_device.total_memory () / heap_share : 0,
-                    least_default_heap, most_default_heap);
-
-  const settings &config = m_device.config ();
-  uint64_t size = config.heap_size.value_or (config.gcn_heap.value_or (0));
-  size = size ? std::max<uint64_t> (size, sizeof size) : fitting;
-  result<void *> heap = m_device.allocate (size);
-  if (!heap.ok ())
-    return heap.adding (format (" (%zu bytes wanted for the heap; see "
-                                "GCN_HEAP_SIZE or GOMP_OFFLOAD_HEAP_SIZE)",
-                                size));
-  m_heap.reset (*heap);
+  m_heap.emplace (m_device, image_heap::bounds{
+                                GOMP_TRY (find_local ("__heap_ptr")).start,
+                                GOMP_TRY (find_local ("__heap_end")).start });
   for (hsa_kernel *each : users)
-    {
-      each->heap = *heap;
-      each->heap_bytes = size;
-    }
-  return upload (*heap, &size, sizeof size);
+    each->heap = &*m_heap;
+  return m_heap->open (allocates);
 }
 
 status
