@@ -2,6 +2,7 @@
 
 #include "base/processor.h"
 
+#include <algorithm>
 #include <span>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -167,7 +168,8 @@ loaded_object::mentions (std::string_view text) const
 }
 
 void
-loaded_object::for_each_reference (const auto &visit) const
+loaded_object::for_each_reference (
+    const std::function<void (void *&, std::string_view)> &visit) const
 {
   const Elf64_Sym *symbols = table<Elf64_Sym> (DT_SYMTAB);
   const char *strings = table<char> (DT_STRTAB);
@@ -176,7 +178,8 @@ loaded_object::for_each_reference (const auto &visit) const
     for (const Elf64_Rela &each : std::span (
              table<Elf64_Rela> (where), value_of (size) / sizeof (Elf64_Rela)))
       if (const auto type = ELF64_R_TYPE (each.r_info);
-          type == jump_slot_relocation || type == got_relocation)
+          type == jump_slot_relocation || type == got_relocation
+          || (type == pointer_relocation && each.r_addend == 0))
         visit (*static_cast<void **> (as_pointer (m_bias + each.r_offset)),
                strings + symbols[ELF64_R_SYM (each.r_info)].st_name);
 }
@@ -186,13 +189,13 @@ loaded_object::refers_to (const loaded_object &other) const
 {
   bool found = false;
   for_each_reference (
-      [&] (void *entry, const char *) { found |= other.holds (entry); });
+      [&] (void *entry, std::string_view) { found |= other.holds (entry); });
   return found;
 }
 
 void
-loaded_object::rebind (
-    const std::function<void *(std::string_view)> &target) const
+loaded_object::with_writable_references (
+    const std::function<void ()> &change) const
 {
   auto protect = [this] (int access) {
     return mprotect (as_pointer (m_protected.start), m_protected.size (),
@@ -201,22 +204,68 @@ loaded_object::rebind (
   };
   if (!protect (PROT_READ | PROT_WRITE))
     return;
-  for_each_reference ([&] (void *&entry, const char *symbol) {
-    if (void *address = target (symbol))
-      entry = address;
-  });
+  change ();
   protect (PROT_READ);
+}
+
+std::vector<std::string_view>
+loaded_object::needed_libraries () const
+{
+  std::vector<std::string_view> found;
+  const char *strings = table<char> (DT_STRTAB);
+  for (const Elf64_Dyn *entry = m_dynamic; entry && entry->d_tag != DT_NULL;
+       entry++)
+    if (entry->d_tag == DT_NEEDED)
+      found.emplace_back (strings + entry->d_un.d_val);
+  return found;
 }
 
 bool
 loaded_object::needs (std::string_view prefix) const
 {
-  const char *strings = table<char> (DT_STRTAB);
-  for (const Elf64_Dyn *entry = m_dynamic; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == DT_NEEDED
-        && std::string_view (strings + entry->d_un.d_val).starts_with (prefix))
-      return true;
-  return false;
+  return std::ranges::any_of (needed_libraries (), [=] (std::string_view each) {
+    return each.starts_with (prefix);
+  });
+}
+
+/* A library without a soname is known by its file.  */
+bool
+loaded_object::is_called (std::string_view wanted) const
+{
+  const std::string_view file = m_path;
+  return name () == wanted || file == wanted
+         || file.substr (file.rfind ('/') + 1) == wanted;
+}
+
+/* An object that needs a later one was loaded by the same call.  */
+std::optional<loaded_object>
+loaded_object::first_in_scope (
+    const std::function<bool (const loaded_object &)> &wanted) const
+{
+  const std::optional<loaded_object> parent
+      = first ([this] (const loaded_object &each) {
+          return each == *this
+                 || std::ranges::any_of (each.needed_libraries (),
+                                         [this] (std::string_view needed) {
+                                           return is_called (needed);
+                                         });
+        });
+  if (parent && parent != *this)
+    return parent->first_in_scope (wanted);
+
+  std::vector<loaded_object> scope = { *this };
+  for (size_t i = 0; i < scope.size (); i++)
+    {
+      if (wanted (scope[i]))
+        return scope[i];
+      for (std::string_view needed : scope[i].needed_libraries ())
+        if (const auto found = first ([=] (const loaded_object &each) {
+              return each.is_called (needed);
+            });
+            found && std::ranges::count (scope, *found) == 0)
+          scope.push_back (*found);
+    }
+  return std::nullopt;
 }
 
 std::vector<std::string_view>

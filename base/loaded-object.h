@@ -36,6 +36,13 @@ public:
     return m_extent.contains (range::of (as_address (address), 1));
   }
 
+  /* One that it holds.  */
+  const void *
+  address () const
+  {
+    return m_dynamic;
+  }
+
   /* The file that it came from, and the name by which others link with it.  */
   const char *
   path () const
@@ -58,9 +65,19 @@ public:
   /* Whether the loader has bound any of its references to OTHER.  */
   bool refers_to (const loaded_object &other) const;
 
-  /* Points its references to each symbol at what TARGET gives, unless that is
-     null.  None of its code may be running.  */
-  void rebind (const std::function<void *(std::string_view)> &target) const;
+  /* Calls VISIT with each word that the loader sets to the address of a symbol,
+     and with the name of that.  */
+  void for_each_reference (
+      const std::function<void (void *&, std::string_view)> &visit) const;
+
+  /* Runs CHANGE, which may write those words.  None of its code may be running.
+   */
+  void with_writable_references (const std::function<void ()> &change) const;
+
+  /* The first that is WANTED in its local scope: the libraries that came with
+     the call of dlopen that loaded it, in the order of the loader's search.  */
+  std::optional<loaded_object> first_in_scope (
+      const std::function<bool (const loaded_object &)> &wanted) const;
 
   /* Whether it is linked with a library whose name starts with PREFIX.  */
   bool needs (std::string_view prefix) const;
@@ -74,9 +91,8 @@ private:
   explicit loaded_object (const dl_phdr_info &);
 
   template <typename Entry> const Entry *table (int64_t tag) const;
-  /* Calls VISIT with each entry of its global offset table, and the name of the
-     symbol there.  */
-  void for_each_reference (const auto &visit) const;
+  std::vector<std::string_view> needed_libraries () const;
+  bool is_called (std::string_view name) const;
 
   const char *m_path;
   /* What the loader has added to the file's addresses.  */

@@ -26,7 +26,8 @@ namespace gomp
    slot in the PLT, and of a symbol's in the GOT.  */
 inline constexpr unsigned relative_relocation = R_X86_64_RELATIVE,
                           jump_slot_relocation = R_X86_64_JUMP_SLOT,
-                          got_relocation = R_X86_64_GLOB_DAT;
+                          got_relocation = R_X86_64_GLOB_DAT,
+                          pointer_relocation = R_X86_64_64;
 
 /* DWARF's numbers for the stack pointer, and the registers that a call keeps.
  */
@@ -45,7 +46,8 @@ has_fp_traps ()
 
 inline constexpr unsigned relative_relocation = R_AARCH64_RELATIVE,
                           jump_slot_relocation = R_AARCH64_JUMP_SLOT,
-                          got_relocation = R_AARCH64_GLOB_DAT;
+                          got_relocation = R_AARCH64_GLOB_DAT,
+                          pointer_relocation = R_AARCH64_ABS64;
 
 inline constexpr int stack_register = 31,
                      kept_registers[]

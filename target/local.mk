@@ -157,6 +157,7 @@ lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
   target/compat/aliases.cc \
   target/compat/exit-entries.cc \
   target/compat/private-runtime.cc \
+  target/compat/private-runtime.h \
   target/compat/sanitizer-entry.cc \
   target/compat/waits.cc \
   target/compat/waits.def \

@@ -22,33 +22,28 @@ namespace gomp::target
 /* Looks whether the program is linked with libgomp.  For start-up.  */
 void find_linked_runtime ();
 
+/* Whether that has found that it is not.  */
+bool is_unlinked ();
+
 /* The runtime of the code at CALLER.  A function that it lacks is null.  */
 const stock_calls &runtime_of (const void *caller);
 
-/* Likewise for the entry points of compat/waits.cc, each of which calls this
-   once.  A relay of compat/private-runtime.cc first names the real caller.  */
-const stock_calls &runtime_of_wait (const void *caller);
-[[gnu::tls_model (
-    "initial-exec")]] inline constinit thread_local const void *relayed_caller
-    = nullptr;
+/* The objects that are OpenMP runtimes, in the order of loading.  */
+std::vector<loaded_object> loaded_runtimes ();
 
-/* The object that holds ADDRESS has just been loaded.  This gives it if it may
-   use a private copy of libgomp, and that copy if the loader has bound it to
-   that alone.  */
-struct private_use
-{
-  loaded_object user;
-  std::optional<loaded_object> runtime;
-};
-std::optional<private_use> find_private_use (const void *address);
+/* The functions of one of those.  */
+const stock_calls &calls_of (const loaded_object &runtime);
 
-/* If IS_COMPLETE, that USER no longer calls compat/waits.cc directly.  */
-void note_redirection (const loaded_object &user, bool is_complete);
+/* The waits of USER no longer come to us directly.  It uses RUNTIME, but if
+   that IS_GUESS, the loader's choice counts once there is one.  */
+void note_redirected (const loaded_object &user, const loaded_object &runtime,
+                      bool is_guess);
+bool is_redirected (const void *address);
 
 /* That of the thread's innermost program_call.  */
 const stock_calls &callers_runtime ();
 
-/* The object that holds ADDRESS is being unloaded.  */
+/* The object that holds ADDRESS is being unloaded, or is new.  */
 void forget_runtime_of (const void *address);
 
 } // namespace gomp::target

@@ -1,22 +1,10 @@
-/* Serves the modules that may use a private copy of libgomp.
-
-   compat/waits.cc finds a caller's runtime by its return address.  But a
-   callback that ends with a barrier jumps to us, and that address is then in
-   another module, which may have another runtime.  So as such a module is
-   loaded, its references to those functions are pointed elsewhere.
-
-   A private copy holds none of our tasks, so we need not see its waits at all.
-   If the loader has bound the module to one, the references get the values that
-   they would have had without us.  Under lazy binding it has not chosen yet.
-   The module then gets relays of its own, which tell us who is calling.
-
-   Threads: the loader runs one object's start-up code at a time.  */
-
+#include "target/compat/private-runtime.h"
 #include "target/compat/host-runtime.h"
 #include "target/errors.h"
 
 #include <array>
 #include <atomic>
+#include <dlfcn.h>
 
 using namespace gomp;
 using namespace gomp::target;
@@ -33,6 +21,9 @@ using relays = std::array<void *, wait_names.size ()>;
 
 /* For each set of relays, an address in the module that has it.  */
 constinit std::array<std::atomic<const void *>, 32> relay_users{};
+[[gnu::tls_model (
+    "initial-exec")]] constinit thread_local const void *relayed_caller;
+constinit std::atomic<bool> has_redirected;
 
 template <size_t Set, auto Entry, typename Result, typename... Arguments>
 void *
@@ -58,40 +49,141 @@ relays_of_set ()
 /* Gives nothing if all the sets are taken.  */
 template <size_t... Set>
 std::optional<relays>
-take_relays (const loaded_object &user, const void *address,
-             std::index_sequence<Set...>)
+take_relays (const loaded_object &user, std::index_sequence<Set...>)
 {
   const auto unused
       = std::ranges::find_if (relay_users, [&] (const void *each) {
-          return !each || user.holds (each) || !loaded_object::holding (each);
+          return !each || !is_redirected (each);
         });
   if (unused == relay_users.end ())
     return std::nullopt;
-  *unused = address;
+  *unused = user.address ();
   return std::array{ relays_of_set<Set>... }[unused - relay_users.begin ()]();
 }
 
+/* Calls VISIT with each reference of USER's that comes to our waits, or will
+   once it is bound, and with the index of that wait.  */
 void
-redirect_waits (const private_use &use, const void *address)
+for_each_wait (const loaded_object &user, const auto &visit)
 {
-  std::optional<relays> own;
-  bool is_complete = true;
-  use.user.rebind ([&] (std::string_view symbol) -> void * {
-    const auto name = std::ranges::find (wait_names, symbol);
-    if (name == wait_names.end ())
-      return nullptr;
-    if (use.runtime)
-      return use.runtime->find (symbol);
-    if (!own)
-      own = take_relays (use.user, address,
-                         std::make_index_sequence<relay_users.size ()> ());
-    is_complete = own.has_value ();
-    return own ? (*own)[name - wait_names.begin ()] : nullptr;
+  static const auto self = loaded_object::holding (&relay_users);
+  user.for_each_reference ([&] (void *&entry, std::string_view symbol) {
+    if (const auto name = std::ranges::find (wait_names, symbol);
+        name != wait_names.end () && self && user != self
+        && (self->holds (entry) || user.holds (entry)))
+      visit (entry, name - wait_names.begin ());
   });
-  note_redirection (use.user, is_complete);
+}
+
+bool
+calls_our_waits (const loaded_object &user)
+{
+  bool found = false;
+  for_each_wait (user, [&] (void *, size_t) { found = true; });
+  return found;
+}
+
+/* The runtime that the loader has bound USER to, if that is only one.  */
+std::optional<loaded_object>
+bound_runtime (const loaded_object &user, std::vector<loaded_object> runtimes)
+{
+  std::erase_if (runtimes, [&] (const loaded_object &each) {
+    return !user.refers_to (each);
+  });
+  return runtimes.size () == 1 ? std::optional (runtimes[0]) : std::nullopt;
+}
+
+std::optional<loaded_object>
+local_runtime (const loaded_object &user)
+{
+  return user.first_in_scope (
+      [] (const loaded_object &each) { return each.find ("omp_get_level"); });
+}
+
+/* The one that it would choose now.  This takes the loader's lock.  */
+std::optional<loaded_object>
+likely_runtime (const loaded_object &user)
+{
+  if (const void *global = dlsym (RTLD_DEFAULT, "omp_get_level"))
+    return loaded_object::holding (global);
+  dlerror ();
+  return local_runtime (user);
+}
+
+bool
+is_private (const loaded_object &runtime)
+{
+  return runtime.name () != "libgomp.so.1";
+}
+
+void
+redirect_waits (const loaded_object &user)
+{
+  const std::vector<loaded_object> runtimes = loaded_runtimes ();
+  if (std::ranges::none_of (runtimes, is_private)
+      || std::ranges::count (runtimes, user) || !user.mentions ("GOMP_"))
+    return;
+  const auto bound = bound_runtime (user, runtimes),
+             runtime = bound ? bound : likely_runtime (user);
+  if (!runtime || !is_private (*runtime))
+    return;
+
+  std::optional<relays> own;
+  if (!bound && calls_our_waits (user))
+    {
+      own = take_relays (user,
+                         std::make_index_sequence<relay_users.size ()> ());
+      if (!own)
+        return;
+    }
+  note_redirected (user, *runtime, !bound);
+  has_redirected = true;
+  user.with_writable_references ([&] {
+    for_each_wait (user, [&] (void *&entry, size_t wait) {
+      if (void *target = own ? (*own)[wait] : runtime->find (wait_names[wait]))
+        entry = target;
+    });
+  });
+}
+
+/* The runtime of all the modules that call our waits directly, or null.  */
+const stock_calls *
+runtime_of_others ()
+{
+  const std::vector<loaded_object> runtimes = loaded_runtimes ();
+  std::optional<loaded_object> common;
+  const auto odd_one = loaded_object::first ([&] (const loaded_object &each) {
+    if (is_redirected (each.address ()) || std::ranges::count (runtimes, each)
+        || !calls_our_waits (each))
+      return false;
+    const auto bound = bound_runtime (each, runtimes),
+               runtime = bound ? bound : local_runtime (each);
+    common = common ? common : runtime;
+    return !runtime || runtime != common;
+  });
+  return common && !odd_one ? &calls_of (*common) : nullptr;
 }
 
 } // namespace
+
+/* If the caller's own waits go elsewhere, another module has jumped here.  */
+const stock_calls &
+gomp::target::runtime_of_wait (const void *caller)
+{
+  if (!has_redirected)
+    return runtime_of (caller);
+  if (const void *relayed = std::exchange (relayed_caller, nullptr))
+    return runtime_of (relayed);
+  if (!is_redirected (caller))
+    return runtime_of (caller);
+
+  static constinit thread_local uint64_t loads_seen;
+  static constinit thread_local const stock_calls *others;
+  if (const uint64_t loads = objects_loaded ();
+      std::exchange (loads_seen, loads) != loads)
+    others = without_exceptions (runtime_of_others);
+  return others ? *others : runtime_of (caller);
+}
 
 /* The start-up code of each object calls this hook of gprof's, once the object
    has been relocated.  A program that is built with -pg has its own.  */
@@ -101,8 +193,11 @@ void
 on_object_loaded ()
 {
   const void *const caller = __builtin_return_address (0);
+  if (!is_unlinked ())
+    return;
+  forget_runtime_of (caller);
   without_exceptions ([=] {
-    if (const auto use = find_private_use (caller))
-      redirect_waits (*use, caller);
+    if (const auto user = loaded_object::holding (caller))
+      redirect_waits (*user);
   });
 }

@@ -1,7 +1,7 @@
 /* The entry points that make tasks or wait for them.  The code in tasks/ must
    know of those.  The caller's runtime does the rest.  */
 
-#include "target/compat/host-runtime.h"
+#include "target/compat/private-runtime.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"

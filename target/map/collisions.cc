@@ -22,14 +22,14 @@ may_share_input (const map_table &table, const claim &wanted,
 }
 
 /* Likewise where that region will copy FOUND back.  It leaves that to whichever
-   has the last reference.  But where stock overlaps the two, they may be
-   waiting for each other.  */
+   has the last reference.  But on AMD stock runs a plain region beside that
+   one, and they may be waiting for each other.  */
 static bool
 may_share_output (const data_environment &env, const claim &wanted,
                   const map_item &data, const mapping &found)
 {
   return wanted.kernel
-         && (env.stock_defers_regions
+         && ((env.stock_defers_regions && !wanted.is_deferred)
              || (data.has (map_from) && data.where.contains (found.host)));
 }
 

@@ -25,7 +25,7 @@ struct claim
   std::span<const map_item> items;
   /* Null for a data directive.  */
   const void *kernel = nullptr;
-  bool is_update = false;
+  bool is_update = false, is_deferred = true;
 };
 
 /* A region need not wait for a local that it only copies in.  This gives each

@@ -309,7 +309,11 @@ map_enter (data_environment &env, std::span<map_item> items, purpose why,
         = pass_by_value (env, items, *options.may_be_data, work.arena ());
   do
     GOMP_CHECK (plan.make (guard));
-  while (await_colliding_regions (env, { items, options.kernel }, guard));
+  while (await_colliding_regions (env,
+                                  { .items = items,
+                                    .kernel = options.kernel,
+                                    .is_deferred = plan.is_deferred () },
+                                  guard));
   env.running_regions += why == purpose::region;
   work.open ();
   result.step = work.step ();

@@ -16,29 +16,36 @@ entries_of (void **depend)
                    : std::span (depend + 5, as_address (depend[1]));
 }
 
-dependences
-decode_dependences (void **depend)
+void
+append_dependences (void **depend, dependences &to)
 {
   const std::span<void *> entries = entries_of (depend);
   if (entries.empty ())
-    return {};
+    return;
   auto count = [&] (int index) { return as_address (depend[index]); };
   const bool is_long = !depend[0];
   const size_t writes = is_long ? count (2) + count (3) : count (1);
   const size_t plain = is_long ? writes + count (4) : entries.size ();
 
   constexpr uintptr_t object_reads = 1;
-  dependences all;
-  all.reserve (entries.size ());
-  for (void *entry : entries)
-    if (all.size () < plain)
-      all.push_back ({ as_address (entry), all.size () < writes });
+  for (size_t i = 0; i < entries.size (); i++)
+    if (i < plain)
+      to.push_back ({ as_address (entries[i]), i < writes });
     else
       {
-        auto [address, kind] = static_cast<gomp_depend_object *> (entry)->words;
-        all.push_back (
+        auto [address, kind]
+            = static_cast<gomp_depend_object *> (entries[i])->words;
+        to.push_back (
             { as_address (address), as_address (kind) != object_reads });
       }
+}
+
+dependences
+decode_dependences (void **depend)
+{
+  dependences all;
+  all.reserve (entries_of (depend).size ());
+  append_dependences (depend, all);
   return all;
 }
 

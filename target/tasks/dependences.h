@@ -32,6 +32,7 @@ std::span<void *> entries_of (void **depend);
 
 /* Only reads run together, so all else counts as written.  */
 dependences decode_dependences (void **depend);
+void append_dependences (void **depend, dependences &to);
 
 /* A copy of DEPEND, which is not empty, that also writes ADDRESS.  */
 std::vector<void *> with_write (void **depend, uintptr_t address);

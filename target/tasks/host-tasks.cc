@@ -32,27 +32,20 @@ constinit std::atomic<bool> levels_can_mislead;
   bool has_detached_tasks;
 } own{};
 
-void
-forget_tasks (void *)
-{
-  delete std::exchange (own.history, nullptr);
-  own.has_unrecorded_tasks = false;
-}
-
 task_history &
 history ()
 {
   if (!own.history)
     {
-      static const thread_exit_hook at_end (forget_tasks);
+      static const thread_exit_hook at_end (
+          [] (void *) { delete std::exchange (own.history, nullptr); });
       at_end.arm ();
       own.history = new task_history;
     }
   if (std::exchange (own.has_unrecorded_tasks, false))
-    own.history->assume_all (have_events () ? task_kind::detached
-                                            : task_kind::host);
-  if (!have_events ())
-    own.history->forget_events ();
+    own.history->add (depend_on_all_memory (),
+                      have_events () ? task_kind::detached : task_kind::host,
+                      false);
   return *own.history;
 }
 
@@ -89,7 +82,7 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
         own.has_unrecorded_tasks = true;
       else
         without_exceptions (
-            [=] { history ().add (decode_dependences (depend), kind); });
+            [=] { history ().add (depend, kind, have_events ()); });
     }
   if (kind == task_kind::detached)
     {
@@ -101,8 +94,9 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
 void
 note_awaited (void **depend)
 {
-  if (own.history && ahead_of (depend) != obstacle::none)
-    history ().add (decode_dependences (depend), task_kind::wait);
+  if (own.history)
+    without_exceptions (
+        [=] { history ().add (depend, task_kind::wait, have_events ()); });
 }
 
 /* A runtime that cannot tell an explicit task runs none of our jobs.  */
@@ -114,8 +108,11 @@ note_full_wait (const stock_calls &runtime, bool is_barrier)
       || (!is_barrier && runtime.omp_in_explicit_task ()))
     return;
   own.level = 0;
-  if (!levels_can_mislead)
-    forget_tasks (nullptr);
+  if (levels_can_mislead)
+    return;
+  own.has_unrecorded_tasks = false;
+  if (own.history)
+    own.history->clear ();
 }
 
 void
@@ -156,7 +153,7 @@ ahead_of (void **depend)
 {
   if (is_empty (depend) || !(own.history || own.has_unrecorded_tasks))
     return obstacle::none;
-  return history ().ahead_of (decode_dependences (depend));
+  return history ().ahead_of (depend, have_events ());
 }
 
 } // namespace gomp::target::host_tasks

@@ -10,27 +10,23 @@ namespace gomp::target
 static constexpr size_t most_dependences = 1 << 16;
 
 void
-task_history::for_each_conflict (const dependences &needs,
-                                 const auto &visit) const
+task_history::for_each_conflict (dependence need, const auto &visit) const
 {
   auto visit_those = [&] (const accesses &earlier, bool written) {
     std::ranges::for_each_n (
         earlier.tasks.begin (),
         written ? std::ssize (earlier.tasks) : earlier.has_writer, visit);
   };
-  auto visit_at = [&] (dependence need) {
-    if (const auto found = m_accesses.find (need.address);
+  auto visit_at = [&] (dependence each) {
+    if (const auto found = m_accesses.find (each.address);
         found != m_accesses.end ())
-      visit_those (found->second, need.written);
+      visit_those (found->second, each.written);
   };
-  if (!needs.empty ())
-    visit_at ({ 0, false });
-  for (dependence need : needs)
-    if (need.address || !need.written)
-      visit_at (need);
-    else
-      for (const auto &[address, earlier] : m_accesses)
-        visit_those (earlier, true);
+  visit_at ({ 0, false });
+  if (need.address || !need.written)
+    return visit_at (need);
+  for (const auto &[address, earlier] : m_accesses)
+    visit_those (earlier, true);
 }
 
 obstacle
@@ -43,12 +39,13 @@ task_history::obstacle_of (number which) const
 }
 
 obstacle
-task_history::ahead_of (const dependences &needs) const
+task_history::worst_of (std::span<const dependence> needs) const
 {
   obstacle worst = obstacle::none;
-  for_each_conflict (needs, [&] (number earlier) {
-    worst = std::max (worst, obstacle_of (earlier));
-  });
+  for (dependence need : needs)
+    for_each_conflict (need, [&] (number earlier) {
+      worst = std::max (worst, obstacle_of (earlier));
+    });
   return worst;
 }
 
@@ -68,33 +65,22 @@ task_history::note_awaited (number last)
     }
 }
 
+/* A wait gets a task too, so that the next one need not look behind it.  */
 void
-task_history::add (const dependences &needs, task_kind kind)
+task_history::link (std::span<const dependence> needs, task_kind kind)
 {
-  if (m_size > most_dependences)
-    {
-      const bool has_event = ahead_of ({ all_memory }) == obstacle::event;
-      assume_all (has_event ? task_kind::detached : task_kind::host);
-    }
-  m_size += needs.size ();
-
+  if (kind == task_kind::wait && worst_of (needs) == obstacle::none)
+    return;
   const number own = m_tasks.size ();
-  task added = { 0, true, kind == task_kind::detached };
-  bool follows_pending = false;
-  for_each_conflict (needs, [&] (number earlier) {
-    m_predecessors.push_back (earlier);
-    follows_pending |= m_tasks[earlier].is_pending;
-    added.leads_to_event
-        |= kind != task_kind::wait && obstacle_of (earlier) == obstacle::event;
-  });
-  added.end = m_predecessors.size ();
-  m_tasks.push_back (added);
-  if (kind == task_kind::region || kind == task_kind::wait
-      || (kind == task_kind::directive && !follows_pending))
-    note_awaited (own);
-
+  obstacle ahead = obstacle::none;
   for (dependence need : needs)
     {
+      for_each_conflict (need, [&] (number earlier) {
+        if (earlier == own)
+          return;
+        m_predecessors.push_back (earlier);
+        ahead = std::max (ahead, obstacle_of (earlier));
+      });
       if (need.written && !need.address)
         m_accesses = decltype (m_accesses) ();
       accesses &here = m_accesses[need.address];
@@ -103,13 +89,60 @@ task_history::add (const dependences &needs, task_kind kind)
       here.has_writer |= need.written;
       here.tasks.push_back (own);
     }
+  m_tasks.push_back (
+      { static_cast<number> (m_predecessors.size ()), true,
+        kind == task_kind::detached
+            || (kind != task_kind::wait && ahead == obstacle::event) });
+  if (kind == task_kind::region || kind == task_kind::wait
+      || (kind == task_kind::directive && ahead <= obstacle::awaited_task))
+    note_awaited (own);
 }
 
 void
-task_history::assume_all (task_kind kind)
+task_history::add (void **depend, task_kind kind, bool earlier_events)
 {
-  *this = {};
-  add ({ all_memory }, kind);
+  if (m_size > most_dependences)
+    {
+      clear ();
+      add (depend_on_all_memory (),
+           earlier_events ? task_kind::detached : task_kind::host, false);
+    }
+  if (kind == task_kind::wait && m_size == 0)
+    return;
+  m_size += entries_of (depend).size ();
+  append_dependences (depend, m_logged_needs);
+  m_log.push_back (
+      { static_cast<number> (m_logged_needs.size ()), kind, earlier_events });
+}
+
+obstacle
+task_history::ahead_of (void **depend, bool has_events)
+{
+  if (m_size == 0)
+    return obstacle::none;
+  for (number start = 0; const logged_task &each : m_log)
+    {
+      if (!each.earlier_events)
+        m_first_with_event = m_tasks.size ();
+      link (std::span (m_logged_needs).subspan (start, each.end - start),
+            each.kind);
+      start = each.end;
+    }
+  m_log.clear ();
+  m_logged_needs.clear ();
+  if (!has_events)
+    m_first_with_event = m_tasks.size ();
+  return worst_of (decode_dependences (depend));
+}
+
+void
+task_history::clear ()
+{
+  if (!m_tasks.empty ())
+    *this = {};
+  m_log.clear ();
+  m_logged_needs.clear ();
+  m_size = 0;
 }
 
 } // namespace gomp::target

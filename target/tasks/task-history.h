@@ -29,7 +29,7 @@ enum class obstacle
   event
 };
 
-enum class task_kind
+enum class task_kind : uint8_t
 {
   host,
   detached,
@@ -38,27 +38,28 @@ enum class task_kind
   wait
 };
 
+/* To add a task only logs it, since most programs never ask.  */
 class task_history
 {
 public:
-  obstacle ahead_of (const dependences &) const;
-  void add (const dependences &, task_kind);
+  /* EARLIER_EVENTS tells whether any is unfulfilled.  DEPEND is not empty.  */
+  void add (void **depend, task_kind, bool earlier_events);
 
-  /* Any earlier task may have had any dependence.  */
-  void assume_all (task_kind);
-
-  /* No event is left to fulfil.  */
-  void
-  forget_events ()
-  {
-    m_first_with_event = m_tasks.size ();
-  }
+  obstacle ahead_of (void **depend, bool has_events);
+  void clear ();
 
 private:
   using number = uint32_t;
+  struct logged_task
+  {
+    /* Where its part of m_logged_needs ends, and the next one's begins.  */
+    number end;
+    task_kind kind;
+    bool earlier_events;
+  };
   struct task
   {
-    /* Where its part of m_predecessors ends, and the next one's begins.  */
+    /* Likewise for m_predecessors.  */
     number end;
     bool is_pending, leads_to_event;
   };
@@ -69,17 +70,23 @@ private:
     bool has_writer = false;
   };
 
-  void for_each_conflict (const dependences &, const auto &visit) const;
+  void for_each_conflict (dependence, const auto &visit) const;
   obstacle obstacle_of (number) const;
+  obstacle worst_of (std::span<const dependence>) const;
   void note_awaited (number);
+  void link (std::span<const dependence>, task_kind);
+
+  std::vector<logged_task> m_log;
+  dependences m_logged_needs;
+  /* How many dependences have been added.  */
+  size_t m_size = 0;
 
   std::vector<task> m_tasks;
   std::vector<number> m_predecessors;
   /* Address zero is all memory.  */
   std::unordered_map<uintptr_t, accesses> m_accesses;
+  /* The events of those before it have been fulfilled.  */
   size_t m_first_with_event = 0;
-  /* How many dependences have been added.  */
-  size_t m_size = 0;
 };
 
 } // namespace gomp::target
