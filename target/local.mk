@@ -135,6 +135,8 @@ target_sources = \
   target/tasks/job.h \
   target/tasks/scheduling.cc \
   target/tasks/scheduling.h \
+  target/tasks/task-groups.cc \
+  target/tasks/task-groups.h \
   target/tasks/task-history.cc \
   target/tasks/task-history.h \
   target/tasks/team.cc \

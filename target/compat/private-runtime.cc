@@ -1,5 +1,6 @@
 #include "target/compat/private-runtime.h"
 #include "target/compat/host-runtime.h"
+#include "target/device/registry.h"
 #include "target/errors.h"
 
 #include <array>
@@ -67,6 +68,9 @@ void
 for_each_wait (const loaded_object &user, const auto &visit)
 {
   static const auto self = loaded_object::holding (&relay_users);
+  /* LLVM's runtime gives its symbols a version that we do not have.  */
+  if (std::ranges::count (user.needed_versions (""), "VERSION"))
+    return;
   user.for_each_reference ([&] (void *&entry, std::string_view symbol) {
     if (const auto name = std::ranges::find (wait_names, symbol);
         name != wait_names.end () && self && user != self
@@ -146,6 +150,27 @@ redirect_waits (const loaded_object &user)
   });
 }
 
+/* A module that is opened with RTLD_DEEPBIND would reach the system's libgomp
+   past us, and jobs would not follow its tasks.  */
+void
+catch_waits (const loaded_object &user)
+{
+  if (!user.mentions ("GOMP_task"))
+    return;
+  const auto runtime = local_runtime (user);
+  if (!runtime || runtime == user || is_private (*runtime)
+      || runtime != likely_runtime (user))
+    return;
+  user.with_writable_references ([&] {
+    user.for_each_reference ([&] (void *&entry, std::string_view symbol) {
+      if (std::ranges::count (wait_names, symbol)
+          && (runtime->holds (entry) || user.holds (entry)))
+        if (void *global = dlsym (RTLD_DEFAULT, std::string (symbol).c_str ()))
+          entry = global;
+    });
+  });
+}
+
 /* The runtime of all the modules that call our waits directly, or null.  */
 const stock_calls *
 runtime_of_others ()
@@ -193,11 +218,15 @@ void
 on_object_loaded ()
 {
   const void *const caller = __builtin_return_address (0);
-  if (!is_unlinked ())
+  const bool has_device_code = registry::generation () > 0;
+  if (!is_unlinked () && !has_device_code)
     return;
   forget_runtime_of (caller);
   without_exceptions ([=] {
-    if (const auto user = loaded_object::holding (caller))
+    const auto user = loaded_object::holding (caller);
+    if (user && has_device_code)
+      catch_waits (*user);
+    if (user && is_unlinked ())
       redirect_waits (*user);
   });
 }

@@ -3,6 +3,7 @@
 
 #include "target/compat/private-runtime.h"
 #include "target/tasks/host-tasks.h"
+#include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
@@ -100,7 +101,7 @@ void
 GOMP_taskgroup_start ()
 {
   teamless::begin_group ();
-  next ().GOMP_taskgroup_start ();
+  task_groups::begin (next ());
 }
 
 void
@@ -108,7 +109,7 @@ GOMP_taskgroup_end ()
 {
   const stock_calls &calls = next ();
   teamless::end_group ();
-  calls.GOMP_taskgroup_end ();
+  task_groups::end (calls);
 }
 
 void

@@ -15,6 +15,8 @@ struct dependence
   /* Zero, if it is written, stands for all memory.  */
   uintptr_t address;
   bool written;
+
+  bool operator== (const dependence &) const = default;
 };
 inline constexpr dependence all_memory = { 0, true };
 using dependences = std::vector<dependence>;

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
+#include "target/tasks/task-groups.h"
 
 #include <atomic>
 
@@ -78,6 +79,7 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
 {
   if (note_level (runtime) && !is_empty (depend))
     {
+      task_groups::note_dependences (depend);
       if (registry::generation () == 0)
         own.has_unrecorded_tasks = true;
       else
@@ -133,7 +135,7 @@ note_fulfilled_event ()
 bool
 exist ()
 {
-  return own.level > 0;
+  return own.level > 0 || have_events ();
 }
 
 bool

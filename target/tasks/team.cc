@@ -6,6 +6,7 @@
 #include "target/stock.h"
 #include "target/tasks/graph.h"
 #include "target/tasks/host-tasks.h"
+#include "target/tasks/task-groups.h"
 
 #include <future>
 
@@ -21,6 +22,8 @@ constinit bool has_target_tasks;
 /* How many of our tasks libgomp holds.  A finished one counts until a thread of
    its team waits, and one that is cancelled counts for ever.  */
 constinit std::atomic<ptrdiff_t> held_tasks;
+/* Those of them that it has not started.  */
+constinit std::atomic<ptrdiff_t> waiting_tasks;
 
 /* Every barrier uses this, so it must be cheap to reach.  */
 [[gnu::tls_model ("initial-exec")]] constinit thread_local struct
@@ -29,6 +32,7 @@ constinit std::atomic<ptrdiff_t> held_tasks;
   size_t depth;
   /* The tasks that it has made since it last waited for all.  */
   size_t recent_tasks;
+  bool has_used_dependences;
   uint64_t marks, awaited_marks;
   const task_graph::task *last_started;
   /* In a wait for a mark, the thread finishes each job that it starts.  libgomp
@@ -73,14 +77,16 @@ count_task ()
 {
   own.recent_tasks++;
   held_tasks++;
+  waiting_tasks++;
 }
 
-/* Whether libgomp may hold LIMIT of our tasks for each thread of the team.  */
+/* Whether the thread has made LIMIT of COUNT tasks, and each of its team may
+ * have.  */
 bool
-is_crowded (size_t limit)
+is_crowded (size_t limit, ptrdiff_t count = held_tasks)
 {
   return own.recent_tasks >= limit
-         && std::cmp_greater_equal (held_tasks.load (),
+         && std::cmp_greater_equal (count,
                                     limit * stock ().omp_get_num_threads ());
 }
 
@@ -103,18 +109,13 @@ run_to_end (task_graph::task &task)
   ended.wait ();
 }
 
-/* The end of a task group respects events.  But libgomp does not wake it for a
-   job outside the group, so none may be running.  */
+/* The end of a task group respects events.  */
 void
 await_in_task_group (void **depend)
 {
-  if (has_jobs ())
-    own.graph->await_group (0);
-  const bool outer = std::exchange (own.finishes_jobs, true);
   stock ().GOMP_taskgroup_start ();
   stock ().GOMP_taskwait_depend_nowait (depend);
-  stock ().GOMP_taskgroup_end ();
-  own.finishes_jobs = outer;
+  end_task_group_unaided ();
 }
 
 /* Waits for the jobs that have marks, after the first EARLIER.  */
@@ -130,6 +131,9 @@ await_marked (uint64_t earlier)
       void *list[]
           = { as_pointer (has_events ? 1 : 2), nullptr,
               as_pointer (mark (each, false)), as_pointer (mark (each, true)) };
+      /* A mark follows any task that depends on all memory.  */
+      if (has_events && host_tasks::ahead_of (list) == obstacle::event)
+        break;
       has_events ? await_in_task_group (list)
                  : stock ().GOMP_taskwait_depend (list);
     }
@@ -137,13 +141,13 @@ await_marked (uint64_t earlier)
 }
 
 /* The task travels as a launch argument for a type of device that does not
-   exist, which everything but start_task ignores.  */
+   exist, which everything but start_task ignores.  It may be null.  */
 void
-make_target_task (task_graph::task &task, int device, void **depend)
+make_target_task (task_graph::task *task, int device, void **depend)
 {
   void *args[] = { as_pointer (GOMP_TARGET_ARG_DEVICE_MASK
                                | GOMP_TARGET_ARG_SUBSEQUENT_PARAM),
-                   &task, nullptr };
+                   task, nullptr };
   count_task ();
   own.last_started = nullptr;
   stock ().GOMP_target_ext (device, task_region, 0, nullptr, nullptr, nullptr,
@@ -155,6 +159,7 @@ make_host_task (std::function<void ()> work, void **depend)
 {
   using action = std::function<void ()>;
   auto run = [] (void *data) {
+    waiting_tasks--;
     (*static_cast<action *> (data)) ();
     std::destroy_at (static_cast<action *> (data));
     held_tasks--;
@@ -169,6 +174,14 @@ make_host_task (std::function<void ()> work, void **depend)
       depend ? task_has_dependences : 0, depend, 0, nullptr);
 }
 
+/* libgomp skips each wait for dependences until it has seen a plain one.  */
+void
+make_plain_dependence (int device)
+{
+  void *list[] = { as_pointer (1), nullptr, &held_tasks };
+  make_target_task (nullptr, device, list);
+}
+
 /* libgomp does not say when it drops a cancelled task.  But one whose
    dependences are met is either started or dropped within the call.  */
 void
@@ -176,17 +189,15 @@ defer_unless_cancelled (task_graph::task &task, int device, void **depend)
 {
   if (depend)
     {
-      /* libgomp skips the wait if it has seen only "omp_all_memory".  */
       const trace::call_scope programs_own;
-      void *any[] = { as_pointer (1), nullptr, &task };
-      stock ().GOMP_taskwait_depend_nowait (any);
       stock ().GOMP_taskwait_depend (depend);
     }
-  make_target_task (task, device, depend);
+  make_target_task (&task, device, depend);
   if (own.last_started != &task)
     {
       task_graph::discard (task);
       held_tasks--;
+      waiting_tasks--;
     }
 }
 
@@ -218,16 +229,22 @@ can_defer (void **depend, obstacle ahead)
 
   /* With over 64 ready tasks for each thread, libgomp defers no more, and so
      makes the creator of a task with "detach" wait for its event.  */
-  const size_t limit
-      = ahead == obstacle::none && host_tasks::may_ever_have_events ()
-            ? 32
-            : most_pending_jobs;
-  if (is_crowded (limit) && !host_tasks::exist () && !has_jobs ())
+  auto has_room = [=] {
+    constexpr size_t most_beside_events = 32;
+    return !is_crowded (most_pending_jobs)
+           && !(host_tasks::may_ever_have_events ()
+                && is_crowded (most_beside_events,
+                               held_tasks
+                                   - (ahead == obstacle::none
+                                          ? 0
+                                          : waiting_tasks.load ())));
+  };
+  if (!has_room () && !host_tasks::exist () && !has_jobs ())
     {
       note_full_wait ();
       stock ().GOMP_taskwait ();
     }
-  return !is_crowded (limit);
+  return has_room ();
 }
 
 void
@@ -240,8 +257,19 @@ defer (std::unique_ptr<job> work, void **depend)
      caller has waited.  */
   const bool starts_now = !has_target_tasks && work->is_urgent ()
                           && ahead <= obstacle::awaited_task;
-  task_graph::task &task = graph ().prepare (
-      std::move (work), decode_dependences (depend), own.depth);
+  dependences needs = decode_dependences (depend);
+  /* libgomp overlooks all memory in the long form of a list.  */
+  const bool needs_all = std::ranges::count (needs, all_memory);
+  if (needs_all)
+    depend = depend_on_all_memory ();
+  if (has_target_tasks
+      && (needs_all
+          || (ahead != obstacle::none && stock ().omp_get_cancellation ())))
+    make_plain_dependence (device);
+  own.has_used_dependences |= !needs.empty ();
+  task_groups::note_dependences (depend);
+  task_graph::task &task
+      = graph ().prepare (std::move (work), std::move (needs), own.depth);
 
   if (ahead != obstacle::none)
     host_tasks::note_task (
@@ -258,7 +286,7 @@ defer (std::unique_ptr<job> work, void **depend)
 
   if (!has_target_tasks)
     return make_host_task ([&task] { run_to_end (task); }, list);
-  make_target_task (task, device, list);
+  make_target_task (&task, device, list);
   if (ahead >= obstacle::pending_task && own.last_started == &task)
     host_tasks::note_awaited (depend);
 }
@@ -273,20 +301,21 @@ defer_on_host (std::function<void ()> work, void **depend)
 void
 start_task (void **args, void *token)
 {
-  auto &task = *static_cast<task_graph::task *> (args[1]);
+  auto *task = static_cast<task_graph::task *> (args[1]);
   const auto complete = stock ().GOMP_PLUGIN_target_task_completion;
   /* Without a token, libgomp loaded the plugin before we did, and so ignores
      "nowait".  With one, the visit before this call was not the last.  */
   held_tasks += token != nullptr;
-  if (token && !own.finishes_jobs)
-    without_exceptions ([&] { task_graph::demand (task, token, complete); });
-  else
-    {
-      without_exceptions ([&] { run_to_end (task); });
-      if (token)
-        complete (token);
-    }
-  own.last_started = &task;
+  waiting_tasks--;
+  own.last_started = task;
+  without_exceptions ([&] {
+    if (task && token && !own.finishes_jobs)
+      return task_graph::demand (*task, token, complete);
+    if (task)
+      run_to_end (*task);
+    if (token)
+      complete (token);
+  });
 }
 
 void
@@ -311,7 +340,7 @@ await (const stock_calls &runtime, void **depend, bool asked)
 
   if (ahead == obstacle::none)
     return has_events || (!asked && !is_crowded (most_pending_jobs));
-  if (!has_events || ahead == obstacle::event)
+  if (!has_events || ahead == obstacle::event || (asked && !may_be_ahead ()))
     return false;
   await_in_task_group (depend);
   return true;
@@ -346,6 +375,22 @@ void
 note_full_wait ()
 {
   own.recent_tasks = 0;
+}
+
+void
+end_task_group_unaided ()
+{
+  if (has_jobs ())
+    own.graph->await ({ all_memory });
+  const bool outer = std::exchange (own.finishes_jobs, true);
+  stock ().GOMP_taskgroup_end ();
+  own.finishes_jobs = outer;
+}
+
+bool
+may_be_ahead ()
+{
+  return own.has_used_dependences && held_tasks > 0;
 }
 
 bool

@@ -68,7 +68,16 @@ void end_group (group);
 /* The thread is about to wait for its task's children, or at a barrier.  */
 void note_full_wait ();
 
-/* Whether libgomp may still hold a task that the thread has deferred.  */
+/* Ends libgomp's task group in such a way that no job needs to wake the thread.
+   This waits for all its jobs that have dependences.  */
+void end_task_group_unaided ();
+
+/* Whether libgomp may hold a task of the thread's on which others can depend.
+ */
+bool may_be_ahead ();
+
+/* Whether it may hold any that was made since the thread last waited for all.
+ */
 bool has_tasks ();
 
 } // namespace gomp::target::team

@@ -303,3 +303,90 @@ CASE (task_follows_a_region_from_before_the_team)
     second = first;
   CHECK (second == 1);
 }
+
+static void
+increment_slowly (void)
+{
+#pragma omp target nowait map(first) depend(inout : first)
+  linger (0.02), first += on_device ();
+}
+
+/* No other thread is there to see the region before a group end.  */
+static void
+depend_on_regions_before_groups (void)
+{
+  increment_slowly ();
+#pragma omp taskgroup
+#pragma omp task depend(in : first)
+  second = first;
+  increment_slowly ();
+#pragma omp task depend(in : first) depend(out : second)
+  second += first;
+#pragma omp target nowait map(second) depend(inout : second)
+  linger (0.02), second *= 2;
+#pragma omp taskgroup
+#pragma omp taskgroup
+#pragma omp target nowait map(second) depend(inout : second)
+  second += on_device ();
+  CHECK (second == 7);
+}
+
+static void
+end_groups (void)
+{
+#pragma omp parallel num_threads(1)
+  {
+    depend_on_regions_before_groups ();
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    message = 1;
+    first = 0;
+    depend_on_regions_before_groups ();
+    omp_fulfill_event (event);
+  }
+}
+
+CASE (groups_follow_earlier_regions) { end_groups (); }
+
+CASE (groups_under_cancellation)
+{
+  /* { dg-set-target-env-var OMP_CANCELLATION "true" } */
+  end_groups ();
+}
+
+/* libgomp has no table of dependences until it has seen a plain one.  */
+static void
+depend_on_all_memory (int regions)
+{
+  static int cells[70];
+  first = 0;
+#pragma omp parallel num_threads(1)
+  {
+    for (int k = 0; k < regions; k++)
+#pragma omp target nowait map(from : cells[k : 1])
+      cells[k] = k;
+#pragma omp target nowait map(first) depend(inout : omp_all_memory)
+    linger (0.02), first = on_device ();
+    if (regions)
+      increment_slowly ();
+#pragma omp taskwait depend(in : first)
+    CHECK (first == (regions ? 2 : 1));
+
+    omp_depend_t object;
+#pragma omp depobj(object) depend(in : token)
+#pragma omp task depend(out : first)
+    first = 5;
+#pragma omp target nowait map(first, second) depend(inout : omp_all_memory)    \
+    depend(depobj : object)
+    second = first;
+  }
+  CHECK (second == 5);
+}
+
+CASE (all_memory) { depend_on_all_memory (0); }
+
+CASE (all_memory_under_cancellation)
+{
+  /* { dg-set-target-env-var OMP_CANCELLATION "true" } */
+  depend_on_all_memory (70);
+}

@@ -125,3 +125,45 @@ CASE (queued_task_keeps_its_event)
   }
   CHECK (seen == 1 && cell == 12);
 }
+
+CASE (event_after_many_readers)
+{
+  static int results[100];
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task depend(out : cell)
+    cell = 1;
+#pragma omp taskwait depend(in : cell)
+    for (int k = 0; k < 100; k++)
+#pragma omp target nowait depend(in : cell) map(from : results[k : 1])
+      results[k] = k * on_device ();
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    message = 1;
+    omp_fulfill_event (event);
+  }
+  CHECK (message == 1 && results[99] == 99);
+}
+
+/* Every wait for dependences would now be one for the event.  */
+CASE (all_memory_behind_an_event)
+{
+#pragma omp parallel num_threads(1)
+  {
+    omp_event_handle_t event;
+#pragma omp target data map(to : grid)
+    {
+#pragma omp task depend(out : cell)
+      cell = 1;
+      increment_slowly ();
+#pragma omp taskwait
+#pragma omp task detach(event) depend(out : message)
+      message = 5;
+#pragma omp target update to(message) nowait depend(in : message)
+#pragma omp task depend(inout : omp_all_memory)
+      seen = message;
+    }
+    omp_fulfill_event (event);
+  }
+  CHECK (cell == 2 && seen == 5);
+}
