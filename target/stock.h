@@ -13,6 +13,7 @@ extern "C"
   int omp_get_level ();
   int omp_get_num_threads ();
   int omp_get_cancellation ();
+  int omp_get_max_task_priority ();
 }
 
 namespace gomp::target

@@ -11,6 +11,8 @@
    and may still find another runtime first.  The module then gets relays of its
    own, which tell us who is calling.
 
+   The same hook points a module that would bind past us back to our waits.
+
    Threads: any.  The loader runs one object's start-up code at a time.  */
 
 #ifndef GOMP_TARGET_COMPAT_PRIVATE_RUNTIME_H

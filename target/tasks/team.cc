@@ -221,6 +221,11 @@ register_task_image ()
 bool
 can_defer (void **depend, obstacle ahead)
 {
+  /* libgomp corrupts its queues if it releases a task with a priority while a
+     thread waits for dependences.  Our tasks would bring that about.  */
+  if (stock ().omp_get_max_task_priority () > 0)
+    return false;
+
   /* Nothing would wait for a job whose ordinary task is cancelled.  And
      defer_unless_cancelled must not wait beside an event.  */
   if (stock ().omp_get_cancellation ()

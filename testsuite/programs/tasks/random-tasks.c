@@ -68,7 +68,7 @@ mix_on_host (int *dst, int *src, int k, int *read, int *write, int device)
 {
 #pragma omp target update from(dst[ : N], src[ : N]) device(device)            \
     nowait depend(inout : read[0], write[0])
-#pragma omp task depend(in : read[0]) depend(inout : write[0])
+#pragma omp task depend(in : read[0]) depend(inout : write[0]) priority(k % 3)
   for (int i = 0; i < N; i++)
     MIX (dst[i], src[i], k);
 #pragma omp target update to(dst[ : N]) device(device)                         \
@@ -112,10 +112,21 @@ run_graph (unsigned seed, int t)
         device = rand_r (&dice) % omp_get_num_devices ();
       void (*forms[]) (int *, int *, int, int *, int *, int)
           = { mix_on_host, one_thread, undeferred, two_teams, with_simd };
+      const int setting = rand_r (&dice) % 10;
       if (home == DECLARED && form > 2)
         mix_declared (t, dst, src, k, read, write, device);
+      else if (setting == 0)
+#pragma omp taskgroup
+        forms[form](data[dst], data[src], k, read, write, device);
+      else if (setting == 1)
+#pragma omp target data map(to : expected) device(device)
+        forms[form](data[dst], data[src], k, read, write, device);
       else
         forms[form](data[dst], data[src], k, read, write, device);
+      if (setting == 2)
+        {
+#pragma omp taskwait depend(inout : read[0])
+        }
       for (int i = 0; i < N; i++)
         MIX (expected[dst][i], expected[src][i], k);
     }
@@ -127,7 +138,8 @@ run_graph (unsigned seed, int t)
   CHECK (memcmp (data, expected, sizeof expected) == 0);
 }
 
-/* A third each outside parallel, from one thread, and from all.  */
+/* A third each outside parallel, from one thread, and from all.  A team with an
+   idle thread, and one without, find different faults.  */
 static void
 run_graphs (int rounds)
 {
@@ -136,13 +148,25 @@ run_graphs (int rounds)
     if (round % 3 == 0)
       run_graph (THREADS * round, 0);
     else
-#pragma omp parallel num_threads(THREADS)
+#pragma omp parallel num_threads(round % 6 == 1 ? 1 : THREADS)
         if (round % 3 == 2 || omp_get_thread_num () == 0)
       run_graph (THREADS * round + omp_get_thread_num (),
                  omp_get_thread_num ());
 }
 
 CASE (one_device) { run_graphs (15); }
+
+CASE (priorities)
+{
+  /* { dg-set-target-env-var OMP_MAX_TASK_PRIORITY "2" } */
+  run_graphs (30);
+}
+
+CASE (cancellation)
+{
+  /* { dg-set-target-env-var OMP_CANCELLATION "true" } */
+  run_graphs (15);
+}
 
 CASE (two_devices)
 {
