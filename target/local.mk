@@ -135,6 +135,8 @@ target_sources = \
   target/tasks/job.h \
   target/tasks/scheduling.cc \
   target/tasks/scheduling.h \
+  target/tasks/target-tasks.cc \
+  target/tasks/target-tasks.h \
   target/tasks/task-groups.cc \
   target/tasks/task-groups.h \
   target/tasks/task-history.cc \
@@ -160,6 +162,8 @@ lib_gomp_offload_libgomp_target_so_1_SOURCES = target.cc \
   target/compat/exit-entries.cc \
   target/compat/private-runtime.cc \
   target/compat/private-runtime.h \
+  target/compat/relays.cc \
+  target/compat/relays.h \
   target/compat/sanitizer-entry.cc \
   target/compat/waits.cc \
   target/compat/waits.def \

@@ -1,9 +1,9 @@
 #include "target/compat/private-runtime.h"
 #include "target/compat/host-runtime.h"
+#include "target/compat/relays.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
 
-#include <array>
 #include <atomic>
 #include <dlfcn.h>
 
@@ -13,61 +13,14 @@ using namespace gomp::target;
 namespace
 {
 
-constexpr std::array wait_names = {
-#define WAIT(NAME) std::string_view (#NAME),
-#include "target/compat/waits.def"
-#undef WAIT
-};
-using relays = std::array<void *, wait_names.size ()>;
-
-/* For each set of relays, an address in the module that has it.  */
-constinit std::array<std::atomic<const void *>, 32> relay_users{};
-[[gnu::tls_model (
-    "initial-exec")]] constinit thread_local const void *relayed_caller;
 constinit std::atomic<bool> has_redirected;
-
-template <size_t Set, auto Entry, typename Result, typename... Arguments>
-void *
-relay_to (Result (*) (Arguments...))
-{
-  return reinterpret_cast<void *> (+[] (Arguments... arguments) {
-    relayed_caller = relay_users[Set];
-    return Entry (arguments...);
-  });
-}
-
-template <size_t Set>
-relays
-relays_of_set ()
-{
-  return {
-#define WAIT(NAME) relay_to<Set, NAME> (NAME),
-#include "target/compat/waits.def"
-#undef WAIT
-  };
-}
-
-/* Gives nothing if all the sets are taken.  */
-template <size_t... Set>
-std::optional<relays>
-take_relays (const loaded_object &user, std::index_sequence<Set...>)
-{
-  const auto unused
-      = std::ranges::find_if (relay_users, [&] (const void *each) {
-          return !each || !is_redirected (each);
-        });
-  if (unused == relay_users.end ())
-    return std::nullopt;
-  *unused = user.address ();
-  return std::array{ relays_of_set<Set>... }[unused - relay_users.begin ()]();
-}
 
 /* Calls VISIT with each reference of USER's that comes to our waits, or will
    once it is bound, and with the index of that wait.  */
 void
 for_each_wait (const loaded_object &user, const auto &visit)
 {
-  static const auto self = loaded_object::holding (&relay_users);
+  static const auto self = loaded_object::holding (&has_redirected);
   /* LLVM's runtime gives its symbols a version that we do not have.  */
   if (std::ranges::count (user.needed_versions (""), "VERSION"))
     return;
@@ -135,8 +88,7 @@ redirect_waits (const loaded_object &user)
   std::optional<relays> own;
   if (!bound && calls_our_waits (user))
     {
-      own = take_relays (user,
-                         std::make_index_sequence<relay_users.size ()> ());
+      own = take_relays (user);
       if (!own)
         return;
     }
@@ -197,7 +149,7 @@ gomp::target::runtime_of_wait (const void *caller)
 {
   if (!has_redirected)
     return runtime_of (caller);
-  if (const void *relayed = std::exchange (relayed_caller, nullptr))
+  if (const void *relayed = take_relayed_caller ())
     return runtime_of (relayed);
   if (!is_redirected (caller))
     return runtime_of (caller);

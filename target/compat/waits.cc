@@ -4,6 +4,7 @@
 #include "target/compat/private-runtime.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/task-groups.h"
+#include "target/tasks/target-tasks.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
@@ -23,7 +24,7 @@ next_for_wait (bool is_barrier = true)
 {
   const stock_calls &calls = next ();
   teamless::await_all ();
-  team::note_full_wait ();
+  target_tasks::note_full_wait ();
   host_tasks::note_full_wait (calls, is_barrier);
   return calls;
 }

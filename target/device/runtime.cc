@@ -10,7 +10,7 @@
 #include "target/errors.h"
 #include "target/openacc/devices.h"
 #include "target/stock.h"
-#include "target/tasks/team.h"
+#include "target/tasks/target-tasks.h"
 
 #include <climits>
 #include <cstdio>
@@ -45,12 +45,12 @@ warn_of_two_tables ()
 }
 
 constexpr gomp_offload_client client
-    = { .start_task = team::start_task,
+    = { .start_task = target_tasks::start,
         .before_stock_openacc = warn_of_two_tables,
         .openacc_device = openacc::current_ordinal,
         .raise_event = openacc::profile::raise_for_plugin,
         .describe_launch = describe_launch,
-        .visit_task = team::visit_task };
+        .visit_task = target_tasks::visit };
 
 void
 explain_unmet (const char *name, const plugin_calls &calls, unsigned mask)
@@ -185,7 +185,7 @@ discover ()
       watch_for_fork ();
       std::atexit ([] { stop_devices (false); });
       if (stock ().gcc <= newest_gcc)
-        team::register_task_image ();
+        target_tasks::register_image ();
     }
   if (ours.ok () && !*ours)
     registry::show_to_stock ();

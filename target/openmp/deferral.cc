@@ -9,7 +9,7 @@
 #include "target/tasks/fortran-code.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
-#include "target/tasks/team.h"
+#include "target/tasks/target-tasks.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -86,9 +86,9 @@ await_fortran_regions ()
     teamless::await (depend_on_all_memory ());
 }
 
-/* For a construct in a program with Fortran regions.  Only a region is ever
-   deferred there, and not in a team: a later region may have lost its
-   dependence on this one, and there it cannot always make up for that.  */
+/* For a construct in a program with Fortran regions.  Only a region is deferred
+   there by choice, and not in a team: a later region may have lost its dependence
+   on this one, and there it cannot always make up for that.  */
 static host_use
 fortran_use (device &dev, construct_kind kind, std::span<const map_item> items,
              bool deferrable, void **depend)
@@ -112,7 +112,7 @@ assume_dependences (device &dev, std::span<const map_item> items, bool nowait,
 {
   void **const all = depend_on_all_memory ();
   if (!in_team ()
-      || ((nowait || team::has_tasks ())
+      || ((nowait || target_tasks::any_recent ())
           && may_wait_for (ahead_of (all), true)))
     return all;
   void **const own = depend_on_data (dev, items, nowait, memory);
@@ -120,8 +120,7 @@ assume_dependences (device &dev, std::span<const map_item> items, bool nowait,
 }
 
 /* Whether the caller may wait for DEPEND, and so keep its memory for a
-   construct. A descriptor in a frame is gfortran's, and the program cannot keep
-   it.  */
+   construct.  Only that can keep a descriptor in one of gfortran's frames.  */
 static bool
 may_hold_caller (device &dev, bool is_region, std::span<const map_item> items,
                  void **depend)

@@ -7,6 +7,7 @@
 #include "target/errors.h"
 #include "target/stock.h"
 #include "target/tasks/host-tasks.h"
+#include "target/tasks/target-tasks.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
@@ -78,7 +79,8 @@ void
 defer_on_host (std::function<void ()> work, void **depend)
 {
   teamless::await (depend);
-  team::defer_on_host (std::move (work), depend);
+  host_tasks::note_task (callers_runtime (), depend, task_kind::host);
+  target_tasks::make_ordinary (std::move (work), depend);
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled
@@ -108,7 +110,7 @@ await_earlier_jobs (bool even_independent,
   if (!in_team ())
     return even_independent ? teamless::await_all () : teamless::await (all);
   team::await_all (even_independent);
-  if (team::has_tasks () && are_in_the_way ()
+  if (target_tasks::any_recent () && are_in_the_way ()
       && ahead_of (all) != obstacle::event)
     await_dependences (all, false);
 }
@@ -118,7 +120,7 @@ await_child_tasks ()
 {
   const trace::call_scope programs_own;
   teamless::await_all ();
-  team::note_full_wait ();
+  target_tasks::note_full_wait ();
   host_tasks::note_full_wait (callers_runtime (), false);
   callers_runtime ().GOMP_taskwait ();
 }

@@ -1,10 +1,7 @@
 /* Work that is deferred in a parallel region.
 
-   The program's tasks and barriers must see it, and the only kind of task that
-   another thread can complete safely is libgomp's own target task.  So each job
-   gets one: a region without maps, of an image without code.  When its
-   dependences are met, libgomp asks the plugin to run it, and the plugin calls
-   start_task.
+   The program's tasks and barriers must see it, so each job has a task of libgomp's
+   too; see tasks/target-tasks.h.
 
    libgomp's wait for dependences is of little use to us.  It runs whichever of
    the program's tasks is at hand, which may block, and it ends a task with
@@ -25,27 +22,12 @@
 namespace gomp::target::team
 {
 
-/* This has libgomp load its plugins, and is for start-up.  Later, a thread
-   might need the loader's lock while a constructor waits for that thread.
-   libgomp's exit handler is then also older than any that the program registers
-   afterwards.  It stops libgomp's own devices, which the managed and pinned
-   allocators of GCC 16 use.  */
-void register_task_image ();
-
 /* Whether libgomp can take a task for a job that has AHEAD in its way.  If not,
    the caller waits for that job's dependences and does the work.  */
 bool can_defer (void **depend, obstacle ahead);
 
 /* DEPEND is libgomp's list of dependences, which may be null.  */
 void defer (std::unique_ptr<job>, void **depend);
-
-/* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
- */
-void defer_on_host (std::function<void ()> work, void **depend);
-
-/* As in gomp_offload_client.  */
-void start_task (void **args, void *token);
-void visit_task ();
 
 /* Waits for DEPEND as far as that is better done here, and gives false if
    the caller's RUNTIME must still wait for it.  The program may have ASKED for
@@ -65,9 +47,6 @@ struct group
 group begin_group ();
 void end_group (group);
 
-/* The thread is about to wait for its task's children, or at a barrier.  */
-void note_full_wait ();
-
 /* Ends libgomp's task group in such a way that no job needs to wake the thread.
    This waits for all its jobs that have dependences.  */
 void end_task_group_unaided ();
@@ -75,10 +54,6 @@ void end_task_group_unaided ();
 /* Whether libgomp may hold a task of the thread's on which others can depend.
  */
 bool may_be_ahead ();
-
-/* Whether it may hold any that was made since the thread last waited for all.
- */
-bool has_tasks ();
 
 } // namespace gomp::target::team
 
