@@ -11,33 +11,59 @@ static constexpr size_t word_bytes = 8 << 10, largest_heap = size_t{ 1 } << 38;
 /* The driver's own heap is as large.  */
 static constexpr size_t usual_size = 8 << 20;
 
-device_heap::~device_heap ()
+static constexpr size_t shares = 32768;
+
+static void
+release (const device_heap::layout &region)
 {
-  for (const layout &each : m_regions)
-    driver.cuMemFree (each.blocks);
+  for (CUdeviceptr each : { region.blocks, region.far_blocks })
+    if (each)
+      driver.cuMemFree (each);
+}
+
+device_heap::~device_heap () { std::ranges::for_each (m_regions, release); }
+
+/* The last word makes up for the header of a block as large as the heap.  */
+static size_t
+words_for (size_t size)
+{
+  return (size + word_bytes - 1) / word_bytes + 1;
 }
 
 status
 device_heap::add_region (size_t size)
 {
-  constexpr size_t cache_line = 128, shares = 32768;
+  constexpr size_t cache_line = 128;
   if (size > largest_heap)
     return failure ("the heap cannot be larger than 256 GiB");
 
+  const bool is_split = !m_asked && size > usual_size;
+  const size_t far_words = is_split ? words_for (size) : 0;
   layout made = {};
-  made.small_words
-      = (std::min (size, usual_size) + word_bytes - 1) / word_bytes;
+  made.small_words = words_for (std::min (size, usual_size)) - 1;
   made.share = std::max<size_t> (size / shares, 1);
-  /* The last word makes up for the header of a block as large as the heap.  */
-  made.words = made.small_words + (size + word_bytes - 1) / word_bytes + 1;
-  const size_t blocks = made.words * word_bytes,
+  made.near_words
+      = made.small_words
+        + (is_split ? words_for (usual_size) + 1 : words_for (size));
+  made.words = made.near_words + far_words;
+  const size_t blocks = made.near_words * word_bytes,
                books = cache_line + made.words * sizeof (uint64_t);
   GOMP_CHECK (CUDA (cuMemAlloc, &made.blocks, blocks + books));
+  if (const status taken
+      = is_split ? CUDA (cuMemAlloc, &made.far_blocks, far_words * word_bytes)
+                 : status{};
+      !taken.ok ())
+    return driver.cuMemFree (made.blocks), taken;
   made.shares_taken = made.blocks + blocks;
   made.bitmap = made.shares_taken + cache_line;
   m_regions.push_back (made);
   m_size = size;
-  return CUDA (cuMemsetD8, made.shares_taken, 0, books);
+  GOMP_CHECK (CUDA (cuMemsetD8, made.shares_taken, 0, books));
+  return is_split
+             ? CUDA (cuMemsetD8,
+                     made.bitmap + (made.near_words - 1) * sizeof (uint64_t),
+                     0xff, sizeof (uint64_t))
+             : status{};
 }
 
 /* A heap that nobody has asked for makes do with what there is.  */
@@ -93,6 +119,25 @@ device_heap::spare_bytes () const
   return m_asked ? 0 : std::max<size_t> (m_size, usual_size) - usual_size;
 }
 
+status
+device_heap::replace_region (size_t size)
+{
+  release (m_regions.back ());
+  m_regions.pop_back ();
+  m_size = 0;
+  return grow (size);
+}
+
+status
+device_heap::drop_far_blocks ()
+{
+  layout &region = m_regions.back ();
+  region.words = region.near_words;
+  region.share = usual_size / shares;
+  m_size = usual_size;
+  return CUDA (cuMemFree, std::exchange (region.far_blocks, 0));
+}
+
 /* Half of what could stay goes too, as more data is likely to follow.  */
 result<bool>
 device_heap::shrink (size_t bytes)
@@ -104,17 +149,21 @@ device_heap::shrink (size_t bytes)
   std::vector<uint64_t> bitmap (old.words);
   GOMP_CHECK (CUDA (cuMemcpyDtoH, bitmap.data (), old.bitmap,
                     bitmap.size () * sizeof (uint64_t)));
-  if (std::ranges::any_of (bitmap, std::identity ()))
+  auto is_in_use = [&] (size_t first, size_t end) {
+    return std::any_of (bitmap.data () + first, bitmap.data () + end,
+                        std::identity ());
+  };
+  if (is_in_use (old.near_words, old.words))
     return false;
 
-  GOMP_CHECK (CUDA (cuMemFree, old.blocks));
-  m_regions.pop_back ();
-  const size_t before = m_size.exchange (0);
-  const status grown = grow (std::max (
-      (before - std::min (before, bytes)) / 2 & -usual_size, usual_size));
+  const size_t left = m_size - std::min<size_t> (m_size, bytes);
+  const status changed
+      = is_in_use (0, old.near_words - 1)
+            ? drop_far_blocks ()
+            : replace_region (std::max (left / 2 & -usual_size, usual_size));
   for (CUdeviceptr variable : m_variables)
     GOMP_CHECK (announce (variable));
-  GOMP_CHECK (grown);
+  GOMP_CHECK (changed);
   return true;
 }
 

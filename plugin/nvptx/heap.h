@@ -5,7 +5,8 @@
    takes automatic arrays and temporaries from there.  But a heap is memory that
    nothing else can have.  So it is large only once there is an image whose own
    code allocates, and it shrinks if the program's data does not fit beside it.
- */
+   Blocks that outlive their kernel cannot move.  But they are mostly few, and
+   then lie at the start, so the rest is an allocation of its own.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_HEAP_H
 #define GOMP_PLUGIN_NVPTX_HEAP_H
@@ -36,6 +37,9 @@ public:
     /* How many shares are taken, and the bytes in one; see admission.cc.  */
     CUdeviceptr shares_taken;
     uint64_t share;
+    /* Null, or the granules of the words from NEAR_WORDS on.  */
+    CUdeviceptr far_blocks;
+    uint32_t near_words;
   };
 
   /* ASKED is the size that the user has set, or zero.  */
@@ -51,8 +55,8 @@ public:
   /* What shrink could give back at most.  */
   size_t spare_bytes () const;
 
-  /* Gives back at least BYTES or all that is spare, unless a block is live, and
-     tells whether it did.  No kernel may run meanwhile.  */
+  /* Gives back at least BYTES or all that is spare, unless a block is live
+     there, and tells whether it did.  No kernel may run meanwhile.  */
   result<bool> shrink (size_t bytes);
 
   /* In bytes, apart from the room for small blocks.  */
@@ -65,6 +69,8 @@ public:
 private:
   status add_region (size_t size);
   status grow (size_t size);
+  status replace_region (size_t size);
+  status drop_far_blocks ();
   status announce (CUdeviceptr variable) const;
 
   const size_t m_asked;

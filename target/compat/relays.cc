@@ -47,11 +47,14 @@ relays_of (size_t set, std::index_sequence<Set...>)
 std::optional<relays>
 take_relays (const loaded_object &user)
 {
-  const auto unused = std::ranges::find_if (relay_users, [] (const void *each) { return !each || !is_redirected (each); });
+  const auto unused = std::ranges::find_if (relay_users, [] (const void *each) {
+    return !each || !is_redirected (each);
+  });
   if (unused == relay_users.end ())
     return std::nullopt;
   *unused = user.address ();
-  return relays_of (unused - relay_users.begin (), std::make_index_sequence<relay_users.size ()> ());
+  return relays_of (unused - relay_users.begin (),
+                    std::make_index_sequence<relay_users.size ()> ());
 }
 
 const void *

@@ -24,7 +24,7 @@ using relays = std::array<void *, wait_names.size ()>;
    is_redirected.  */
 std::optional<relays> take_relays (const loaded_object &user);
 
-/* An address in the module whose relay has made the present call, or null.  This
+/* An address in the module whose relay has made the present call, or null. This
    tells it only once.  */
 const void *take_relayed_caller ();
 

@@ -3,8 +3,8 @@
 
 #include "target/compat/private-runtime.h"
 #include "target/tasks/host-tasks.h"
-#include "target/tasks/task-groups.h"
 #include "target/tasks/target-tasks.h"
+#include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 

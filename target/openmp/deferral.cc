@@ -87,8 +87,8 @@ await_fortran_regions ()
 }
 
 /* For a construct in a program with Fortran regions.  Only a region is deferred
-   there by choice, and not in a team: a later region may have lost its dependence
-   on this one, and there it cannot always make up for that.  */
+   there by choice, and not in a team: a later region may have lost its
+   dependence on this one, and there it cannot always make up for that.  */
 static host_use
 fortran_use (device &dev, construct_kind kind, std::span<const map_item> items,
              bool deferrable, void **depend)

@@ -13,8 +13,8 @@ namespace
 
 constinit bool has_same_devices;
 
-/* How many libgomp holds, and how many of those it has not started.  One that is
-   cancelled after its call counts for ever.  */
+/* How many libgomp holds, and how many of those it has not started.  One that
+   is cancelled after its call counts for ever.  */
 constinit std::atomic<ptrdiff_t> held, unstarted;
 
 /* Every barrier uses this, so it must be cheap to reach.  */
@@ -53,8 +53,8 @@ run_to_end (task_graph::task &task)
   ended.wait ();
 }
 
-/* TASK, which may be null, travels as a launch argument for a type of device that
-   does not exist.  Everything but start ignores that.  */
+/* TASK, which may be null, travels as a launch argument for a type of device
+   that does not exist.  Everything but start ignores that.  */
 bool
 make_region (task_graph::task *task, int device, void **depend)
 {
@@ -166,7 +166,10 @@ visit ()
   held--;
 }
 
-finishing_jobs::finishing_jobs () : m_outer (std::exchange (own.finishes_jobs, true)) {}
+finishing_jobs::finishing_jobs ()
+    : m_outer (std::exchange (own.finishes_jobs, true))
+{
+}
 
 finishing_jobs::~finishing_jobs () { own.finishes_jobs = m_outer; }
 
@@ -192,8 +195,9 @@ bool
 are_crowded (size_t limit, bool only_started)
 {
   return own.recent >= limit
-         && std::cmp_greater_equal (held - (only_started ? unstarted.load () : 0),
-                                    limit * stock ().omp_get_num_threads ());
+         && std::cmp_greater_equal (
+             held - (only_started ? unstarted.load () : 0),
+             limit * stock ().omp_get_num_threads ());
 }
 
 } // namespace gomp::target::target_tasks

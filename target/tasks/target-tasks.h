@@ -2,8 +2,8 @@
 
    The only kind that another thread can complete safely is libgomp's own target
    task.  So a job gets one of those: a region without maps, of an image without
-   code.  When its dependences are met, libgomp asks the plugin to run it, and the
-   plugin calls start.
+   code.  When its dependences are met, libgomp asks the plugin to run it, and
+   the plugin calls start.
 
    Threads: any.  */
 
@@ -23,22 +23,23 @@ namespace gomp::target::target_tasks
 void register_image ();
 
 /* Not so if libgomp was built without our devices' plugins, and so numbers the
-   devices otherwise than we do.  An ordinary task then stands for a job, and holds
-   the thread that runs it until the job has ended.  */
+   devices otherwise than we do.  An ordinary task then stands for a job, and
+   holds the thread that runs it until the job has ended.  */
 bool are_available ();
 
 /* Makes one for TASK, and tells whether libgomp has started it at once.  */
 bool make (task_graph::task &, int device, void **depend);
 
-/* Likewise where the dependences are met, so that libgomp either starts the task
-   or drops it as cancelled.  It would not tell us of a later drop.  */
+/* Likewise where the dependences are met, so that libgomp either starts the
+   task or drops it as cancelled.  It would not tell us of a later drop.  */
 void make_unless_cancelled (task_graph::task &, int device, void **depend);
 
 /* libgomp skips each wait for dependences until it has seen one that is not on
    all memory.  This shows it one.  */
 void make_plain_dependence (int device);
 
-/* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.  */
+/* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
+ */
 void make_ordinary (std::function<void ()> work, void **depend);
 
 /* As start_task and visit_task in gomp_offload_client.  */
@@ -60,14 +61,16 @@ private:
 /* The thread is about to wait for its task's children, or at a barrier.  */
 void note_full_wait ();
 
-/* Whether libgomp holds any, of any thread.  It frees a finished one only when a
-   thread of the team waits.  */
+/* Whether libgomp holds any, of any thread.  It frees a finished one only when
+   a thread of the team waits.  */
 bool any_held ();
 
-/* Whether it may hold one that this thread has made since its last such wait.  */
+/* Whether it may hold one that this thread has made since its last such wait.
+ */
 bool any_recent ();
 
-/* Whether it may hold LIMIT of those, and as many for each thread of the team.  */
+/* Whether it may hold LIMIT of those, and as many for each thread of the team.
+ */
 bool are_crowded (size_t limit, bool only_started = false);
 
 } // namespace gomp::target::target_tasks

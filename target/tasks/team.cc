@@ -59,8 +59,9 @@ await_in_task_group (void **depend)
   end_task_group_unaided ();
 }
 
-/* Waits for the jobs that have marks, after the first EARLIER.  While one of them
-   ran by itself, libgomp would give the thread one of the program's tasks.  */
+/* Waits for the jobs that have marks, after the first EARLIER.  While one of
+   them ran by itself, libgomp would give the thread one of the program's tasks.
+ */
 void
 await_marked (uint64_t earlier)
 {
@@ -81,16 +82,17 @@ await_marked (uint64_t earlier)
     }
 }
 
-/* With over 64 ready tasks for each thread, libgomp defers no more, and so makes
-   the creator of a task with "detach" wait for its event.  Those behind a host task
-   are not ready.  */
+/* With over 64 ready tasks for each thread, libgomp defers no more, and so
+   makes the creator of a task with "detach" wait for its event.  Those behind a
+   host task are not ready.  */
 bool
 has_room (obstacle ahead)
 {
   constexpr size_t most_beside_events = 32;
   return !target_tasks::are_crowded (most_pending_jobs)
          && !(host_tasks::may_ever_have_events ()
-              && target_tasks::are_crowded (most_beside_events, ahead != obstacle::none));
+              && target_tasks::are_crowded (most_beside_events,
+                                            ahead != obstacle::none));
 }
 
 } // namespace
@@ -106,7 +108,8 @@ can_defer (void **depend, obstacle ahead)
   /* Nothing would wait for a job whose ordinary task is cancelled.  And defer
      must not wait in libgomp beside an event.  */
   if (stock ().omp_get_cancellation ()
-      && (!target_tasks::are_available () || (depend && host_tasks::have_events ())))
+      && (!target_tasks::are_available ()
+          || (depend && host_tasks::have_events ())))
     return false;
 
   /* This wait only has libgomp free the finished tasks.  */
@@ -122,11 +125,15 @@ void
 defer (std::unique_ptr<job> work, void **depend)
 {
   const int device = work->where ().number;
-  const bool is_region = work->is_region (), is_cancellable = stock ().omp_get_cancellation ();
+  const bool is_region = work->is_region (),
+             is_cancellable = stock ().omp_get_cancellation ();
   const obstacle ahead = host_tasks::ahead_of (depend);
-  /* An ordinary task runs too late for an urgent job, whose caller has waited.  */
-  const bool enters_now = ahead == obstacle::none
-      || (!target_tasks::are_available () && work->is_urgent () && ahead == obstacle::awaited_task);
+  /* An ordinary task runs too late for an urgent job, whose caller has waited.
+   */
+  const bool enters_now
+      = ahead == obstacle::none
+        || (!target_tasks::are_available () && work->is_urgent ()
+            && ahead == obstacle::awaited_task);
 
   dependences needs = decode_dependences (depend);
   const bool needs_all = std::ranges::count (needs, all_memory);
@@ -139,8 +146,10 @@ defer (std::unique_ptr<job> work, void **depend)
   if (ahead == obstacle::none)
     task_groups::note_dependences (depend);
   else
-    host_tasks::note_task (stock (), depend, is_region ? task_kind::region : task_kind::directive);
-  task_graph::task &task = graph ().prepare (std::move (work), std::move (needs), own.depth);
+    host_tasks::note_task (
+        stock (), depend, is_region ? task_kind::region : task_kind::directive);
+  task_graph::task &task
+      = graph ().prepare (std::move (work), std::move (needs), own.depth);
 
   if (is_cancellable)
     {
@@ -153,7 +162,8 @@ defer (std::unique_ptr<job> work, void **depend)
     task_graph::enter (task);
   else if (is_region || ahead != obstacle::pending_task)
     marked = with_write (depend, mark (own.marks++, ahead == obstacle::event));
-  if (target_tasks::make (task, device, marked.empty () ? depend : marked.data ())
+  if (target_tasks::make (task, device,
+                          marked.empty () ? depend : marked.data ())
       && ahead >= obstacle::pending_task)
     host_tasks::note_awaited (depend);
 }
@@ -173,7 +183,8 @@ await (const stock_calls &runtime, void **depend, bool asked)
   host_tasks::note_awaited (depend);
 
   if (ahead == obstacle::none)
-    return has_events || (!asked && !target_tasks::are_crowded (most_pending_jobs));
+    return has_events
+           || (!asked && !target_tasks::are_crowded (most_pending_jobs));
   if (!has_events || ahead == obstacle::event || (asked && !may_be_ahead ()))
     return false;
   await_in_task_group (depend);

@@ -1,7 +1,7 @@
 /* Work that is deferred in a parallel region.
 
-   The program's tasks and barriers must see it, so each job has a task of libgomp's
-   too; see tasks/target-tasks.h.
+   The program's tasks and barriers must see it, so each job has a task of
+   libgomp's too; see tasks/target-tasks.h.
 
    libgomp's wait for dependences is of little use to us.  It runs whichever of
    the program's tasks is at hand, which may block, and it ends a task with

@@ -109,26 +109,57 @@ CASE (large_after_small)
   CHECK (got == 5);
 }
 
-/* The heap gives way to the program's data, but not while it holds a block.  */
+static size_t
+more_than_is_free (void)
+{
+  const size_t available
+      = acc_get_property (0, acc_device_nvidia, acc_property_free_memory);
+  return available + available / 64;
+}
+
+static int *
+keep_block (size_t size)
+{
+  int *kept;
+#pragma omp target map(from : kept)
+  *(kept = malloc (size)) = on_device ();
+  return kept;
+}
+
+static void
+check_and_free (int *kept)
+{
+  int value = 0;
+#pragma omp target map(from : value) is_device_ptr(kept)
+  value = *kept, free (kept);
+  CHECK (value == 1);
+}
+
+/* The heap gives way to the program's data, but not while it holds more than
+   stock's could.  */
 CASE (gives_way)
 {
   /* { dg-require-effective-target offload_target_nvptx } */
   /* { dg-exclusive "it takes all of the device's memory" } */
   /* { dg-runtimes full } */
-  int *kept;
-#pragma omp target map(from : kept)
-  *(kept = malloc (sizeof *kept)) = on_device ();
-  const size_t available
-      = acc_get_property (0, acc_device_nvidia, acc_property_free_memory);
-  const size_t more = available + available / 64;
+  int *kept = keep_block (20 << 20);
+  const size_t more = more_than_is_free ();
   CHECK (!omp_target_alloc (more, 0));
-
-  int value = 0;
-#pragma omp target map(from : value) is_device_ptr(kept)
-  value = *kept, free (kept);
-  CHECK (value == 1);
+  check_and_free (kept);
   CHECK (omp_target_alloc (more, 0));
   hold_blocks (3000, 100);
+}
+
+CASE (gives_way_around_blocks)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-exclusive "it takes all of the device's memory" } */
+  /* { dg-runtimes full } */
+  int *small = keep_block (sizeof *small), *large = keep_block (1 << 20);
+  CHECK (omp_target_alloc (more_than_is_free (), 0));
+  hold_blocks (3000, 100);
+  check_and_free (small);
+  check_and_free (large);
 }
 
 static void
