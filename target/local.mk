@@ -125,6 +125,8 @@ target_sources = \
   target/tasks/capture.h \
   target/tasks/dependences.cc \
   target/tasks/dependences.h \
+  target/tasks/detached-tasks.cc \
+  target/tasks/detached-tasks.h \
   target/tasks/fortran-code.cc \
   target/tasks/fortran-code.h \
   target/tasks/graph.cc \

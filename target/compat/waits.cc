@@ -2,6 +2,7 @@
    know of those.  The caller's runtime does the rest.  */
 
 #include "target/compat/private-runtime.h"
+#include "target/tasks/detached-tasks.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
@@ -38,14 +39,20 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   void **const needs = flags & task_has_dependences ? depend : nullptr;
   const stock_calls &calls = next ();
   teamless::await (needs);
-  if (deferrable || (flags & task_is_detached))
+  const bool is_detached = flags & task_is_detached;
+  if (deferrable || is_detached)
     host_tasks::note_task (calls, needs,
-                           flags & task_is_detached ? task_kind::detached
-                                                    : task_kind::host);
+                           is_detached ? task_kind::detached : task_kind::host);
   else if (team::await (calls, needs, true))
     flags &= ~task_has_dependences;
-  calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
-                   priority, detach);
+  std::vector<void *> storage;
+  depend = deferrable ? task_groups::marked (needs, storage) : needs;
+  if (is_detached)
+    make_detached_task (calls, fn, data, copy, size, alignment, deferrable,
+                        flags, depend, priority, detach);
+  else
+    calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
+                     priority, detach);
 }
 
 /* Defines NAME, for a loop whose index has that TYPE.  */
@@ -95,7 +102,8 @@ GOMP_taskwait_depend_nowait (void **depend)
   const stock_calls &calls = next ();
   teamless::await (depend);
   host_tasks::note_task (calls, depend, task_kind::host);
-  calls.GOMP_taskwait_depend_nowait (depend);
+  std::vector<void *> storage;
+  calls.GOMP_taskwait_depend_nowait (task_groups::marked (depend, storage));
 }
 
 void

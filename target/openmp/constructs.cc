@@ -10,6 +10,7 @@
 #include "target/tasks/fortran-code.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
+#include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
@@ -30,8 +31,12 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   if (in_charge () && !in_team ())
     flags &= ~flag_nowait;
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
+  std::vector<void *> storage;
   if (flags & flag_nowait)
-    host_tasks::note_task (calls, depend, task_kind::host);
+    {
+      host_tasks::note_task (calls, depend, task_kind::host);
+      depend = task_groups::marked (depend, storage);
+    }
   if (what.kind == construct_kind::region && calls.omp_get_level () > 0)
     host_tasks::note_host_region ();
   if (what.kind == construct_kind::region)

@@ -10,6 +10,7 @@
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
 #include "target/tasks/target-tasks.h"
+#include "target/tasks/task-groups.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -74,9 +75,11 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
   void *no_args[] = { nullptr };
   host_tasks::note_task (stock (), depend, task_kind::host);
   host_tasks::note_host_region ();
+  std::vector<void *> storage;
   stock ().GOMP_target_ext (host_device_clause, run, addresses.size (),
                             addresses.data (), sizes.data (), kinds.data (),
-                            flag_nowait, depend, no_args);
+                            flag_nowait, task_groups::marked (depend, storage),
+                            no_args);
 }
 
 void

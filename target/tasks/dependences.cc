@@ -27,7 +27,7 @@ append_dependences (void **depend, dependences &to)
   const size_t writes = is_long ? count (2) + count (3) : count (1);
   const size_t plain = is_long ? writes + count (4) : entries.size ();
 
-  constexpr uintptr_t object_reads = 1;
+  constexpr uintptr_t object_reads = 1, object_in_set = 5;
   for (size_t i = 0; i < entries.size (); i++)
     if (i < plain)
       to.push_back ({ as_address (entries[i]), i < writes });
@@ -35,8 +35,8 @@ append_dependences (void **depend, dependences &to)
       {
         auto [address, kind]
             = static_cast<gomp_depend_object *> (entries[i])->words;
-        to.push_back (
-            { as_address (address), as_address (kind) != object_reads });
+        to.push_back ({ as_address (address), as_address (kind) != object_reads,
+                        as_address (kind) == object_in_set });
       }
 }
 

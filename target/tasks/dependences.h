@@ -15,6 +15,8 @@ struct dependence
   /* Zero, if it is written, stands for all memory.  */
   uintptr_t address;
   bool written;
+  /* libgomp does not order it after others of "inoutset", though we may.  */
+  bool is_in_set = false;
 
   bool operator== (const dependence &) const = default;
 };

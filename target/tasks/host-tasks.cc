@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
-#include "target/tasks/task-groups.h"
+#include "target/tasks/detached-tasks.h"
 
 #include <atomic>
 
@@ -79,7 +79,6 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
 {
   if (note_level (runtime) && !is_empty (depend))
     {
-      task_groups::note_dependences (depend);
       if (registry::generation () == 0)
         own.has_unrecorded_tasks = true;
       else
@@ -142,6 +141,12 @@ bool
 have_events ()
 {
   return own.has_detached_tasks && unfulfilled_events > 0;
+}
+
+bool
+may_lose_event ()
+{
+  return have_events () && any_detached_task_waits ();
 }
 
 bool

@@ -39,6 +39,10 @@ bool exist ();
 bool have_events ();
 bool may_ever_have_events ();
 
+/* Whether libgomp's wait for dependences may run such a task, which it would
+   then end without its event.  */
+bool may_lose_event ();
+
 obstacle ahead_of (void **depend);
 
 } // namespace gomp::target::host_tasks

@@ -8,6 +8,7 @@
 #include "target/stock.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/target-tasks.h"
+#include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
@@ -80,7 +81,9 @@ defer_on_host (std::function<void ()> work, void **depend)
 {
   teamless::await (depend);
   host_tasks::note_task (callers_runtime (), depend, task_kind::host);
-  target_tasks::make_ordinary (std::move (work), depend);
+  std::vector<void *> storage;
+  target_tasks::make_ordinary (std::move (work),
+                               task_groups::marked (depend, storage));
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled

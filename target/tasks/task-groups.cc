@@ -3,8 +3,6 @@
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/team.h"
 
-#include <unordered_map>
-
 namespace gomp::target::task_groups
 {
 namespace
@@ -15,8 +13,7 @@ struct group
 {
   group *outer;
   size_t depth;
-  /* For each address, whether a task of the group writes it.  */
-  std::unordered_map<uintptr_t, bool> accesses{};
+  uint64_t earlier_marks;
 };
 
 /* Every task reads this, so it must be cheap to reach.  */
@@ -24,6 +21,7 @@ struct group
 {
   group *innermost;
   size_t depth;
+  uint64_t marks;
 } own{};
 
 group *
@@ -33,20 +31,11 @@ current ()
                                                             : nullptr;
 }
 
-/* The list has libgomp's short form, with the writes first.  */
-void
-await_accesses (const group &ended)
+/* No program has these addresses, nor has tasks/team.cc.  */
+uintptr_t
+mark (uint64_t number)
 {
-  std::vector<void *> list = {
-    as_pointer (ended.accesses.size ()),
-    as_pointer (std::ranges::count (
-        ended.accesses, true, &decltype (ended.accesses)::value_type::second))
-  };
-  for (bool writes : { true, false })
-    for (auto [address, written] : ended.accesses)
-      if (written == writes)
-        list.push_back (as_pointer (address));
-  stock ().GOMP_taskwait_depend (list.data ());
+  return (uintptr_t{ 1 } << 61) + number;
 }
 
 } // namespace
@@ -57,36 +46,40 @@ begin (const stock_calls &runtime)
   own.depth++;
   if (team::may_be_ahead () && runtime.GOMP_task == stock ().GOMP_task)
     own.innermost = without_exceptions (
-        [] { return new group{ own.innermost, own.depth }; });
+        [] { return new group{ own.innermost, own.depth, own.marks }; });
   runtime.GOMP_taskgroup_start ();
 }
 
-/* libgomp's wait for dependences ignores events, and ends early if the group
+/* libgomp's wait for dependences can lose an event, and ends early if the group
    has been cancelled.  */
 void
 end (const stock_calls &runtime)
 {
   const std::unique_ptr<group> ended (current ());
   own.depth--;
-  if (ended)
-    own.innermost = ended->outer;
-  if (ended && !ended->accesses.empty ())
+  if (!ended)
+    return runtime.GOMP_taskgroup_end ();
+  own.innermost = ended->outer;
+  const uint64_t last = own.marks;
+  if (last > ended->earlier_marks
+      && (host_tasks::may_lose_event () || runtime.omp_get_cancellation ()))
+    return team::end_task_group_unaided ();
+  for (uint64_t each = ended->earlier_marks; each < last; each++)
     {
-      if (host_tasks::have_events () || runtime.omp_get_cancellation ())
-        return team::end_task_group_unaided ();
-      without_exceptions ([&] { await_accesses (*ended); });
+      void *list[] = { as_pointer (1), nullptr, as_pointer (mark (each)) };
+      runtime.GOMP_taskwait_depend (list);
     }
   runtime.GOMP_taskgroup_end ();
 }
 
-void
-note_dependences (void **depend)
+void **
+marked (void **depend, std::vector<void *> &storage)
 {
-  if (group *within = depend ? current () : nullptr)
-    without_exceptions ([=] {
-      for (dependence need : decode_dependences (depend))
-        within->accesses[need.address] |= need.written;
-    });
+  if (is_empty (depend) || !current ())
+    return depend;
+  storage = without_exceptions (
+      [=] { return with_write (depend, mark (own.marks++)); });
+  return storage.data ();
 }
 
 } // namespace gomp::target::task_groups

@@ -1,8 +1,8 @@
 /* Task groups whose tasks may depend on a job from before the group.
 
    At the end of a group, libgomp is woken only by the tasks in it.  If no other
-   thread is idle, nothing would see such a job end.  So we first wait for the
-   dependences of the group's tasks, which is no more than the group needs.
+   thread is idle, nothing would see such a job end.  So each task of the group
+   that has dependences gets one more, a mark, and we first wait for the marks.
 
    Threads: each follows its own groups.  */
 
@@ -11,6 +11,8 @@
 
 #include "target/stock.h"
 
+#include <vector>
+
 namespace gomp::target::task_groups
 {
 
@@ -18,8 +20,9 @@ namespace gomp::target::task_groups
 void begin (const stock_calls &runtime);
 void end (const stock_calls &runtime);
 
-/* The thread is about to make a task.  DEPEND may be null.  */
-void note_dependences (void **depend);
+/* The list for a task that the thread is about to make, in place of DEPEND,
+   which may be null.  It may lie in STORAGE.  */
+void **marked (void **depend, std::vector<void *> &storage);
 
 } // namespace gomp::target::task_groups
 

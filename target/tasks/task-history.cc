@@ -69,8 +69,13 @@ task_history::note_awaited (number last)
 void
 task_history::link (std::span<const dependence> needs, task_kind kind)
 {
-  if (kind == task_kind::wait && worst_of (needs) == obstacle::none)
+  /* A member of a set has not waited for all that it follows here.  */
+  const bool is_in_set = std::ranges::any_of (needs, &dependence::is_in_set);
+  if (kind == task_kind::wait
+      && (is_in_set || worst_of (needs) == obstacle::none))
     return;
+  if (kind == task_kind::region && is_in_set)
+    kind = task_kind::directive;
   const number own = m_tasks.size ();
   obstacle ahead = obstacle::none;
   for (dependence need : needs)

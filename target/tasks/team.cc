@@ -77,14 +77,15 @@ await_marked (uint64_t earlier)
       /* A mark follows any task that depends on all memory.  */
       if (has_events && host_tasks::ahead_of (list) == obstacle::event)
         break;
-      has_events ? await_in_task_group (list)
-                 : stock ().GOMP_taskwait_depend (list);
+      host_tasks::may_lose_event () ? await_in_task_group (list)
+                                    : stock ().GOMP_taskwait_depend (list);
     }
 }
 
 /* With over 64 ready tasks for each thread, libgomp defers no more, and so
    makes the creator of a task with "detach" wait for its event.  Those behind a
-   host task are not ready.  */
+   host task may become ready together, but on AMD stock does not wait for that
+   either.  */
 bool
 has_room (obstacle ahead)
 {
@@ -92,7 +93,8 @@ has_room (obstacle ahead)
   return !target_tasks::are_crowded (most_pending_jobs)
          && !(host_tasks::may_ever_have_events ()
               && target_tasks::are_crowded (most_beside_events,
-                                            ahead != obstacle::none));
+                                            ahead != obstacle::none
+                                                && stock_defers_regions ()));
 }
 
 } // namespace
@@ -143,9 +145,7 @@ defer (std::unique_ptr<job> work, void **depend)
   if (needs_all || (is_cancellable && ahead != obstacle::none))
     target_tasks::make_plain_dependence (device);
   own.has_used_dependences |= !needs.empty ();
-  if (ahead == obstacle::none)
-    task_groups::note_dependences (depend);
-  else
+  if (ahead != obstacle::none)
     host_tasks::note_task (
         stock (), depend, is_region ? task_kind::region : task_kind::directive);
   task_graph::task &task
@@ -157,13 +157,15 @@ defer (std::unique_ptr<job> work, void **depend)
         stock ().GOMP_taskwait_depend (depend);
       return target_tasks::make_unless_cancelled (task, device, depend);
     }
-  std::vector<void *> marked;
+  std::vector<void *> marked, in_group;
   if (enters_now)
     task_graph::enter (task);
   else if (is_region || ahead != obstacle::pending_task)
     marked = with_write (depend, mark (own.marks++, ahead == obstacle::event));
-  if (target_tasks::make (task, device,
-                          marked.empty () ? depend : marked.data ())
+  if (target_tasks::make (
+          task, device,
+          task_groups::marked (marked.empty () ? depend : marked.data (),
+                               in_group))
       && ahead >= obstacle::pending_task)
     host_tasks::note_awaited (depend);
 }
@@ -185,7 +187,8 @@ await (const stock_calls &runtime, void **depend, bool asked)
   if (ahead == obstacle::none)
     return has_events
            || (!asked && !target_tasks::are_crowded (most_pending_jobs));
-  if (!has_events || ahead == obstacle::event || (asked && !may_be_ahead ()))
+  if (!host_tasks::may_lose_event () || ahead == obstacle::event
+      || (asked && !may_be_ahead ()))
     return false;
   await_in_task_group (depend);
   return true;

@@ -390,3 +390,24 @@ CASE (all_memory_under_cancellation)
   /* { dg-set-target-env-var OMP_CANCELLATION "true" } */
   depend_on_all_memory (70);
 }
+
+/* The blocked task names the same address as one that is no sibling of it.  */
+CASE (group_waits_for_no_other_task)
+{
+  static _Atomic int has_started;
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+  {
+#pragma omp task depend(in : token)
+    has_started = 1, await_release ();
+    while (!has_started)
+      usleep (1000);
+    increment_slowly ();
+#pragma omp taskgroup
+#pragma omp task if (0)
+#pragma omp task depend(out : token)
+    second = 1;
+    __atomic_store_n (&is_released, 1, __ATOMIC_RELEASE);
+  }
+  CHECK (first == 1 && second == 1);
+}

@@ -167,3 +167,81 @@ CASE (all_memory_behind_an_event)
   }
   CHECK (cell == 2 && seen == 5);
 }
+
+/* The region does not wait for the task, and so must not the directive.  */
+CASE (event_in_a_set)
+{
+#pragma omp parallel num_threads(1)
+  {
+    int local = 0;
+    omp_event_handle_t event;
+#pragma omp target enter data map(to : local)
+#pragma omp task detach(event) depend(inoutset : cell)
+    message = 1;
+#pragma omp target depend(inoutset : cell) map(local)
+    local = on_device ();
+#pragma omp target update from(local) nowait depend(in : cell)
+    omp_fulfill_event (event);
+#pragma omp taskwait
+    CHECK (local == 1 && message == 1);
+  }
+}
+
+/* On AMD, stock has as many tasks.  */
+CASE (event_after_a_burst)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int results[100];
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task depend(out : cell)
+    cell = 1;
+    for (int k = 0; k < 100; k++)
+#pragma omp target nowait depend(in : cell) map(from : results[k : 1])
+      results[k] = k * on_device ();
+#pragma omp taskwait depend(in : cell)
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    message = 1;
+    omp_fulfill_event (event);
+  }
+  CHECK (message == 1 && results[99] == 99);
+}
+
+/* The second thread runs the detached task, fulfils its event, and stays busy.
+ */
+CASE (group_behind_an_event)
+{
+  static omp_event_handle_t shared_event;
+  static _Atomic int stage;
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+  {
+    omp_event_handle_t event;
+    struct
+    {
+      _Alignas (128) int value;
+    } aligned = { 4 };
+#pragma omp task detach(event) depend(out : cell) firstprivate(aligned)
+    cell = aligned.value + (long)&aligned % 128, shared_event = event,
+    stage = 1;
+    while (stage < 1)
+      usleep (1000);
+#pragma omp task
+    {
+      stage = 2;
+      usleep (100000);
+      omp_fulfill_event (shared_event);
+      while (stage < 3)
+        usleep (1000);
+    }
+    while (stage < 2)
+      usleep (1000);
+    increment_slowly ();
+#pragma omp taskgroup
+#pragma omp task depend(in : cell)
+    seen = cell;
+    stage = 3;
+  }
+  CHECK (seen == 5);
+}
