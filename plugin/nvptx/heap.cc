@@ -140,7 +140,7 @@ device_heap::drop_far_blocks ()
 
 /* Half of what could stay goes too, as more data is likely to follow.  */
 result<bool>
-device_heap::shrink (size_t bytes)
+device_heap::shrink (size_t bytes, bool around_blocks)
 {
   std::lock_guard guard (m_lock);
   if (spare_bytes () == 0)
@@ -153,12 +153,14 @@ device_heap::shrink (size_t bytes)
     return std::any_of (bitmap.data () + first, bitmap.data () + end,
                         std::identity ());
   };
-  if (is_in_use (old.near_words, old.words))
+  const bool has_near_blocks = is_in_use (0, old.near_words - 1);
+  if (is_in_use (old.near_words, old.words)
+      || (has_near_blocks && !around_blocks))
     return false;
 
   const size_t left = m_size - std::min<size_t> (m_size, bytes);
   const status changed
-      = is_in_use (0, old.near_words - 1)
+      = has_near_blocks
             ? drop_far_blocks ()
             : replace_region (std::max (left / 2 & -usual_size, usual_size));
   for (CUdeviceptr variable : m_variables)

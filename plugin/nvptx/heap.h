@@ -55,9 +55,10 @@ public:
   /* What shrink could give back at most.  */
   size_t spare_bytes () const;
 
-  /* Gives back at least BYTES or all that is spare, unless a block is live
-     there, and tells whether it did.  No kernel may run meanwhile.  */
-  result<bool> shrink (size_t bytes);
+  /* Gives back at least BYTES or all that is spare, unless a block is live, and
+     tells whether it did.  AROUND_BLOCKS, it gives up the far ones if those are
+     free.  No kernel may run meanwhile.  */
+  result<bool> shrink (size_t bytes, bool around_blocks);
 
   /* In bytes, apart from the room for small blocks.  */
   size_t

@@ -27,8 +27,9 @@ cuda_device::shrink_reserves (size_t size)
   const size_t missing = size - std::min (size, available) + page;
   const std::unique_lock no_launches (launching);
   GOMP_CHECK (CUDA (cuCtxSynchronize));
-  return GOMP_TRY (m_heap.shrink (missing))
-         || GOMP_TRY (m_stacks.shrink (missing));
+  return GOMP_TRY (m_heap.shrink (missing, false))
+         || GOMP_TRY (m_stacks.shrink (missing))
+         || GOMP_TRY (m_heap.shrink (missing, true));
 }
 
 result<void *>

@@ -39,14 +39,14 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   void **const needs = flags & task_has_dependences ? depend : nullptr;
   const stock_calls &calls = next ();
   teamless::await (needs);
+  std::vector<void *> storage;
+  depend = deferrable ? task_groups::marked (needs, storage) : needs;
   const bool is_detached = flags & task_is_detached;
   if (deferrable || is_detached)
     host_tasks::note_task (calls, needs,
                            is_detached ? task_kind::detached : task_kind::host);
   else if (team::await (calls, needs, true))
     flags &= ~task_has_dependences;
-  std::vector<void *> storage;
-  depend = deferrable ? task_groups::marked (needs, storage) : needs;
   if (is_detached)
     make_detached_task (calls, fn, data, copy, size, alignment, deferrable,
                         flags, depend, priority, detach);
@@ -101,9 +101,10 @@ GOMP_taskwait_depend_nowait (void **depend)
 {
   const stock_calls &calls = next ();
   teamless::await (depend);
-  host_tasks::note_task (calls, depend, task_kind::host);
   std::vector<void *> storage;
-  calls.GOMP_taskwait_depend_nowait (task_groups::marked (depend, storage));
+  void **const list = task_groups::marked (depend, storage);
+  host_tasks::note_task (calls, depend, task_kind::host);
+  calls.GOMP_taskwait_depend_nowait (list);
 }
 
 void

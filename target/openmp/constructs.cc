@@ -34,8 +34,9 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   std::vector<void *> storage;
   if (flags & flag_nowait)
     {
+      void **const list = task_groups::marked (depend, storage);
       host_tasks::note_task (calls, depend, task_kind::host);
-      depend = task_groups::marked (depend, storage);
+      depend = list;
     }
   if (what.kind == construct_kind::region && calls.omp_get_level () > 0)
     host_tasks::note_host_region ();

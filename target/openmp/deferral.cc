@@ -73,13 +73,13 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
            items[i].log_alignment);
     }
   void *no_args[] = { nullptr };
+  std::vector<void *> storage;
+  void **const list = task_groups::marked (depend, storage);
   host_tasks::note_task (stock (), depend, task_kind::host);
   host_tasks::note_host_region ();
-  std::vector<void *> storage;
   stock ().GOMP_target_ext (host_device_clause, run, addresses.size (),
                             addresses.data (), sizes.data (), kinds.data (),
-                            flag_nowait, task_groups::marked (depend, storage),
-                            no_args);
+                            flag_nowait, list, no_args);
 }
 
 void

@@ -95,6 +95,7 @@ task_graph::prepare (std::unique_ptr<job> work, dependences needs, size_t depth)
   const device &dev = work->where ();
   if (!needs.empty () && !dev.env.calls.expect_post (dev.env.ord))
     dev.fail (reported_failure ());
+  m_prepared++;
   return *new task{ *this, *work.release (), std::move (needs), depth };
 }
 
@@ -134,6 +135,7 @@ task_graph::demand (task &wanted, void *token, job::callback done)
 void
 task_graph::discard (task &dropped)
 {
+  dropped.owner.m_prepared--;
   delete &dropped.work;
   delete &dropped;
 }
@@ -185,13 +187,25 @@ task_graph::wait (const auto &done)
   m_changed.wait (guard, done);
 }
 
+bool
+task_graph::are_met (const dependences &needs)
+{
+  return std::ranges::all_of (needs, [this] (dependence need) {
+    return conflicts (need).empty () && conflicts (reads_all_memory).empty ();
+  });
+}
+
+bool
+task_graph::holds_up (const dependences &needs)
+{
+  std::lock_guard guard (m_lock);
+  return !are_met (needs);
+}
+
 void
 task_graph::await (const dependences &needs)
 {
-  auto is_met = [this] (dependence need) {
-    return conflicts (need).empty () && conflicts (reads_all_memory).empty ();
-  };
-  wait ([&] { return std::ranges::all_of (needs, is_met); });
+  wait ([&] { return are_met (needs); });
 }
 
 void

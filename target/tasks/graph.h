@@ -47,6 +47,15 @@ public:
     return m_left == m_entered;
   }
 
+  /* Whether any that has been prepared is yet to enter.  */
+  bool
+  expects_more () const
+  {
+    return m_entered < m_prepared;
+  }
+
+  /* Whether await would wait.  */
+  bool holds_up (const dependences &);
   void await (const dependences &);
 
   /* Waits for the tasks that lie within at least DEPTH groups.  */
@@ -63,6 +72,7 @@ private:
 
   access_range accesses_of (uintptr_t address);
   access_range conflicts (dependence);
+  bool are_met (const dependences &);
   void link (task &);
   void unlink (task &, std::vector<task *> &unblocked);
   void wait (const auto &done);
@@ -76,7 +86,7 @@ private:
   access_map m_accesses;
   /* The number of unfinished tasks at each depth.  */
   std::vector<size_t> m_unfinished;
-  std::atomic<uint64_t> m_entered = 0, m_left = 0;
+  std::atomic<uint64_t> m_prepared = 0, m_entered = 0, m_left = 0;
   bool m_spin = false;
 };
 

@@ -80,10 +80,10 @@ void
 defer_on_host (std::function<void ()> work, void **depend)
 {
   teamless::await (depend);
-  host_tasks::note_task (callers_runtime (), depend, task_kind::host);
   std::vector<void *> storage;
-  target_tasks::make_ordinary (std::move (work),
-                               task_groups::marked (depend, storage));
+  void **const list = task_groups::marked (depend, storage);
+  host_tasks::note_task (callers_runtime (), depend, task_kind::host);
+  target_tasks::make_ordinary (std::move (work), list);
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled

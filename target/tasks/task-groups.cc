@@ -14,6 +14,7 @@ struct group
   group *outer;
   size_t depth;
   uint64_t earlier_marks;
+  bool follows_unstarted_jobs, is_in_explicit_task;
 };
 
 /* Every task reads this, so it must be cheap to reach.  */
@@ -44,14 +45,28 @@ void
 begin (const stock_calls &runtime)
 {
   own.depth++;
-  if (team::may_be_ahead () && runtime.GOMP_task == stock ().GOMP_task)
-    own.innermost = without_exceptions (
-        [] { return new group{ own.innermost, own.depth, own.marks }; });
+  if (team::has_unfinished_jobs () && runtime.GOMP_task == stock ().GOMP_task)
+    own.innermost = without_exceptions ([] {
+      return new group{ own.innermost, own.depth, own.marks,
+                        team::has_unstarted_jobs (),
+                        stock ().omp_in_explicit_task () != 0 };
+    });
   runtime.GOMP_taskgroup_start ();
 }
 
-/* libgomp's wait for dependences can lose an event, and ends early if the group
-   has been cancelled.  */
+/* Beside an event, a wait for dependences is the worse one: it would not run a
+   grandchild that is to fulfil the event.  But only it is woken when a job
+   behind the event becomes ready.  It ends early if the group has been
+   cancelled.  */
+static bool
+may_wait_for_marks (const group &ended)
+{
+  return !stock ().omp_get_cancellation ()
+         && (!host_tasks::have_events ()
+             || (ended.follows_unstarted_jobs && team::has_unstarted_jobs ()
+                 && !host_tasks::may_lose_event ()));
+}
+
 void
 end (const stock_calls &runtime)
 {
@@ -60,26 +75,35 @@ end (const stock_calls &runtime)
   if (!ended)
     return runtime.GOMP_taskgroup_end ();
   own.innermost = ended->outer;
-  const uint64_t last = own.marks;
-  if (last > ended->earlier_marks
-      && (host_tasks::may_lose_event () || runtime.omp_get_cancellation ()))
-    return team::end_task_group_unaided ();
-  for (uint64_t each = ended->earlier_marks; each < last; each++)
+  const uint64_t first = ended->earlier_marks, last = own.marks;
+  if (first < last && !may_wait_for_marks (*ended))
+    team::end_task_group_unaided ();
+  else
     {
-      void *list[] = { as_pointer (1), nullptr, as_pointer (mark (each)) };
-      runtime.GOMP_taskwait_depend (list);
+      for (uint64_t each = first; each < last && team::has_unfinished_jobs ();
+           each++)
+        {
+          void *list[] = { as_pointer (1), nullptr, as_pointer (mark (each)) };
+          runtime.GOMP_taskwait_depend (list);
+        }
+      runtime.GOMP_taskgroup_end ();
     }
-  runtime.GOMP_taskgroup_end ();
+  own.marks = first;
 }
 
 void **
 marked (void **depend, std::vector<void *> &storage)
 {
-  if (is_empty (depend) || !current ())
+  const group *within = is_empty (depend) ? nullptr : current ();
+  if (!within
+      || (!within->is_in_explicit_task && stock ().omp_in_explicit_task ()))
     return depend;
-  storage = without_exceptions (
-      [=] { return with_write (depend, mark (own.marks++)); });
-  return storage.data ();
+  return without_exceptions ([&] {
+    if (!team::may_follow_job (depend))
+      return depend;
+    storage = with_write (depend, mark (own.marks++));
+    return storage.data ();
+  });
 }
 
 } // namespace gomp::target::task_groups

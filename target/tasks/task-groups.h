@@ -2,7 +2,8 @@
 
    At the end of a group, libgomp is woken only by the tasks in it.  If no other
    thread is idle, nothing would see such a job end.  So each task of the group
-   that has dependences gets one more, a mark, and we first wait for the marks.
+   that may follow one gets one more dependence, a mark, and we first wait for
+   the marks.
 
    Threads: each follows its own groups.  */
 
@@ -20,8 +21,8 @@ namespace gomp::target::task_groups
 void begin (const stock_calls &runtime);
 void end (const stock_calls &runtime);
 
-/* The list for a task that the thread is about to make, in place of DEPEND,
-   which may be null.  It may lie in STORAGE.  */
+/* The list for a task that the thread is about to note and make, in place of
+   DEPEND, which may be null.  It may lie in STORAGE.  */
 void **marked (void **depend, std::vector<void *> &storage);
 
 } // namespace gomp::target::task_groups

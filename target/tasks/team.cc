@@ -145,6 +145,9 @@ defer (std::unique_ptr<job> work, void **depend)
   if (needs_all || (is_cancellable && ahead != obstacle::none))
     target_tasks::make_plain_dependence (device);
   own.has_used_dependences |= !needs.empty ();
+  std::vector<void *> marked, in_group;
+  void **list
+      = is_cancellable ? depend : task_groups::marked (depend, in_group);
   if (ahead != obstacle::none)
     host_tasks::note_task (
         stock (), depend, is_region ? task_kind::region : task_kind::directive);
@@ -157,15 +160,13 @@ defer (std::unique_ptr<job> work, void **depend)
         stock ().GOMP_taskwait_depend (depend);
       return target_tasks::make_unless_cancelled (task, device, depend);
     }
-  std::vector<void *> marked, in_group;
   if (enters_now)
     task_graph::enter (task);
   else if (is_region || ahead != obstacle::pending_task)
-    marked = with_write (depend, mark (own.marks++, ahead == obstacle::event));
-  if (target_tasks::make (
-          task, device,
-          task_groups::marked (marked.empty () ? depend : marked.data (),
-                               in_group))
+    list = (marked
+            = with_write (list, mark (own.marks++, ahead == obstacle::event)))
+               .data ();
+  if (target_tasks::make (task, device, list)
       && ahead >= obstacle::pending_task)
     host_tasks::note_awaited (depend);
 }
@@ -188,7 +189,7 @@ await (const stock_calls &runtime, void **depend, bool asked)
     return has_events
            || (!asked && !target_tasks::are_crowded (most_pending_jobs));
   if (!host_tasks::may_lose_event () || ahead == obstacle::event
-      || (asked && !may_be_ahead ()))
+      || (asked && !(own.has_used_dependences && target_tasks::any_held ())))
     return false;
   await_in_task_group (depend);
   return true;
@@ -229,9 +230,22 @@ end_task_group_unaided ()
 }
 
 bool
-may_be_ahead ()
+has_unstarted_jobs ()
 {
-  return own.has_used_dependences && target_tasks::any_held ();
+  return own.graph && own.graph->expects_more ();
+}
+
+bool
+has_unfinished_jobs ()
+{
+  return has_unstarted_jobs () || has_jobs ();
+}
+
+bool
+may_follow_job (void **depend)
+{
+  return host_tasks::ahead_of (depend) != obstacle::none
+         || (has_jobs () && own.graph->holds_up (decode_dependences (depend)));
 }
 
 } // namespace gomp::target::team

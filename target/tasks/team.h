@@ -51,9 +51,13 @@ void end_group (group);
    This waits for all its jobs that have dependences.  */
 void end_task_group_unaided ();
 
-/* Whether libgomp may hold a task of the thread's on which others can depend.
- */
-bool may_be_ahead ();
+/* Whether the thread has jobs that libgomp is yet to start, and whether it has
+   any unfinished ones.  */
+bool has_unstarted_jobs ();
+bool has_unfinished_jobs ();
+
+/* Whether DEPEND may lead to one of those.  */
+bool may_follow_job (void **depend);
 
 } // namespace gomp::target::team
 

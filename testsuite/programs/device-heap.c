@@ -155,11 +155,20 @@ CASE (gives_way_around_blocks)
   /* { dg-require-effective-target offload_target_nvptx } */
   /* { dg-exclusive "it takes all of the device's memory" } */
   /* { dg-runtimes full } */
-  int *small = keep_block (sizeof *small), *large = keep_block (1 << 20);
+  int *small = keep_block (sizeof *small), *large = keep_block (7 << 20);
   CHECK (omp_target_alloc (more_than_is_free (), 0));
   hold_blocks (3000, 100);
   check_and_free (small);
   check_and_free (large);
+}
+
+/* The emulator's heap has 120 MiB.  */
+CASE (large_blocks_fill_the_heap)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  int *first = keep_block (55 << 20), *second = keep_block (55 << 20);
+  check_and_free (first);
+  check_and_free (second);
 }
 
 static void

@@ -245,3 +245,26 @@ CASE (group_behind_an_event)
   }
   CHECK (seen == 5);
 }
+
+/* Only the end of the group runs the task that fulfils the event.  */
+CASE (grandchild_fulfils_in_a_group)
+{
+#pragma omp parallel num_threads(1)
+  {
+    increment_slowly ();
+#pragma omp taskgroup
+    {
+      omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : message)
+      {
+#pragma omp task
+        message = 1, omp_fulfill_event (event);
+      }
+#pragma omp task depend(in : message, cell)
+      seen = message + cell;
+#pragma omp task depend(out : grid)
+      grid[0][0] = 1;
+    }
+  }
+  CHECK (seen == 2);
+}
