@@ -32,7 +32,7 @@ data_after (void *first)
 }
 
 void
-construct (void *to, void *from)
+construct_with_header (void *to, void *from)
 {
   const header &first = *new (to) header (*static_cast<header *> (from));
   *static_cast<void **> (first.data) = first.event;
@@ -40,7 +40,7 @@ construct (void *to, void *from)
 }
 
 void
-run (void *data)
+run_after_header (void *data)
 {
   const header &first = *static_cast<header *> (data);
   if (!first.copy)
@@ -73,7 +73,8 @@ make_detached_task (const stock_calls &runtime, void (*fn) (void *), void *data,
       header{ nullptr, fn, copy, data, offset };
   if (data && !copy)
     std::memcpy (data_after (first), data, size);
-  runtime.GOMP_task (run, first, copy ? construct : nullptr, total, aligned,
+  runtime.GOMP_task (run_after_header, first,
+                     copy ? construct_with_header : nullptr, total, aligned,
                      deferrable, flags, depend, priority, detach);
 }
 
