@@ -42,7 +42,10 @@ entering::refer (size_t index, mapping &found)
       head.dynamic += item.has (map_dynamic);
       head.in_regions += m_purpose == purpose::region;
     }
-  if (found.origin == deferral::output && found.is_transient ()
+  /* See may_share_output in collisions.cc.  */
+  if (m_env.stock_defers_regions && !m_plan.is_deferred ()
+      && reverse_calls_in_progress == 0 && found.origin == deferral::output
+      && found.is_transient ()
       && !(item.has (map_from) && item.where.contains (found.host)))
     found.origin = deferral::joined_output;
   m_states[index].held = &found;
