@@ -92,6 +92,8 @@ struct geometry
   bool has_own_counts = false;
   /* A signal of the stream may follow it, and replace the driver's wait.  */
   bool may_signal = false;
+  /* How often the room for recursion has been halved, for lack of memory.  */
+  uint8_t stack_halvings = 0;
 
   /* The threads of a region that asks for no number, where THREADS is only
      their limit; and the compiled form to run, where a kernel has several.  */
@@ -124,6 +126,14 @@ public:
   virtual result<geometry> plan_openacc (openacc_dims asked,
                                          const gomp_offload_words *)
       = 0;
+
+  /* Makes do with less scratch for the same threads, and tells whether it can.
+   */
+  virtual bool
+  shrink_stacks (model, geometry &) const
+  {
+    return false;
+  }
 
   /* As in gomp_offload_extension.  */
   virtual const gomp_offload_entry_set *

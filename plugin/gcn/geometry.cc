@@ -70,7 +70,9 @@ planner::stack (const geometry &size, const kernel_needs &needs) const
   const size_t share = std::min (m_memory / deep_stacks_share, most_deep_stacks)
                        / size.teams / size.threads;
   const size_t usable = round_up (
-      m_stack_bytes ? known : std::max (known, std::min (share, deepest_stack)),
+      m_stack_bytes ? known
+                    : std::max (known, std::min (share, deepest_stack)
+                                           >> size.stack_halvings),
       alignment);
   const size_t zone = round_up (
       std::max (needs.code.recursive_frame, smallest_zone), alignment);
@@ -95,6 +97,19 @@ planner::with_scratch (model kind, geometry size,
 
   size.scratch_bytes = size.teams * arena_bytes (kind) + stacks * stack_bytes;
   return size;
+}
+
+bool
+planner::shrink_stacks (model kind, geometry &size,
+                        const kernel_needs &needs) const
+{
+  geometry halved = size;
+  halved.stack_halvings++;
+  result<geometry> smaller = with_scratch (kind, halved, needs);
+  if (!smaller.ok () || smaller->scratch_bytes >= size.scratch_bytes)
+    return false;
+  size = *smaller;
+  return true;
 }
 
 /* Halves one COUNT of SIZE while stacks that are larger than usual would take

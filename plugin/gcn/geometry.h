@@ -58,6 +58,7 @@ public:
     return kind == model::openmp ? m_arena_bytes : 0;
   }
   stack_layout stack (const geometry &, const kernel_needs &) const;
+  bool shrink_stacks (model, geometry &, const kernel_needs &) const;
 
   /* Each team's local data share.  What the kernel leaves is for omp_alloc.  */
   unsigned lds_bytes (unsigned teams, const kernel_needs &) const;

@@ -42,6 +42,12 @@ struct hsa_kernel final : kernel
     return plan.openacc (dims, needs);
   }
 
+  bool
+  shrink_stacks (model kind, geometry &size) const override
+  {
+    return plan.shrink_stacks (kind, size, needs);
+  }
+
   const planner &plan;
   const char *const symbol;
   /* The address of its descriptor, or zero for a reverse-offload region.  */

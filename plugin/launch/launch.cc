@@ -108,13 +108,16 @@ region_launch::reset_number_of_teams ()
   return {};
 }
 
-/* Where memory is short, fewer teams run at once.  */
+/* Where memory is short, the stacks are smaller or fewer teams run at once.  */
 status
 region_launch::lease_scratch ()
 {
   for (;;)
     {
       auto leased = m_device.memory.lease_scratch (m_size.scratch_bytes);
+      if (leased.is (cause::out_of_memory)
+          && m_fn.code.shrink_stacks (model::openmp, m_size))
+        continue;
       if (!leased.is (cause::out_of_memory) || !m_size.self_contained
           || m_size.teams == 1)
         {
@@ -357,8 +360,11 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
   if (!downloads.empty ())
     dev.queues.staging.prepare ();
   std::shared_ptr<device_memory::scratch> scratch;
-  if (size.scratch_bytes > 0)
-    scratch = GOMP_TRY (dev.memory.share_scratch (size.scratch_bytes, queue));
+  while (size.scratch_bytes > 0 && !scratch)
+    if (auto shared = dev.memory.share_scratch (size.scratch_bytes, queue);
+        !shared.is (cause::out_of_memory)
+        || !code.shrink_stacks (model::openacc, size))
+      scratch = GOMP_TRY (std::move (shared));
   GOMP_CHECK (queue.launch ({ code,
                               model::openacc,
                               size,

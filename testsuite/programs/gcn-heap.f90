@@ -3,6 +3,7 @@
 ! { dg-require-effective-target offload_target_amdgcn }
 ! { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" }
 ! { dg-runtimes full }
+! { dg-additional-options "-foffload-options=-lgfortran -foffload-options=-lm" }
 
 program gcn_heap
   use iso_c_binding

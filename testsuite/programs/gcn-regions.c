@@ -154,6 +154,20 @@ take_more_than_is_free (void)
       0);
 }
 
+CASE (stacks_give_way)
+{
+  /* { dg-runtimes full } */
+  CHECK (increment (0) == 1);
+  CHECK (omp_target_alloc (
+      acc_get_property (0, acc_device_radeon, acc_property_free_memory)
+          - (12 << 20),
+      0));
+  long sum = 0;
+#pragma omp target teams num_teams(4) reduction(+ : sum)
+  sum += sum_down (10) * on_device ();
+  CHECK (sum == 4 * 55);
+}
+
 CASE (heap_gives_way)
 {
   /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */

@@ -236,24 +236,17 @@ CASE (directive_behind_a_blocked_task)
   CHECK (second == 5);
 }
 
-#pragma omp declare target
-static int steps;
-#pragma omp end declare target
-
 CASE (chain_advances_while_the_team_is_busy)
 {
 #pragma omp parallel num_threads(1)
   {
     for (int k = 0; k < 3; k++)
-#pragma omp target nowait depend(inout : steps)
-      linger (0.01), steps += on_device ();
-    while (steps < 3)
-      {
-#pragma omp target update from(steps)
-        usleep (1000);
-      }
+#pragma omp target nowait map(first) depend(inout : first)
+      linger (0.01), first += on_device ();
+    while (__atomic_load_n (&first, __ATOMIC_ACQUIRE) < 3)
+      usleep (1000);
   }
-  CHECK (steps == 3);
+  CHECK (first == 3);
 }
 
 /* The wait in the region on the host is not one for the team's tasks.  */
