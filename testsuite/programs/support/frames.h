@@ -20,7 +20,7 @@ fill_grid (void)
       grid[i][j] = cell_value * on_device ();
 }
 
-static __attribute__ ((noipa)) void
+static __attribute__ ((noipa, unused)) void
 wait_in_another_frame (void)
 {
   volatile int words[1 << 15];

@@ -392,7 +392,10 @@ CASE (group_waits_for_no_other_task)
 #pragma omp masked
   {
 #pragma omp task depend(in : token)
-    has_started = 1, await_release ();
+    {
+      has_started = 1;
+      await_release ();
+    }
     while (!has_started)
       usleep (1000);
     increment_slowly ();

@@ -1,6 +1,7 @@
 /* GCC leaves no code after a region that has no end, so the caller must wait
    for it in spite of "nowait".  Each case ends a child process from the device.
  */
+/* { dg-exclusive "NVIDIA's driver can lose one of two faults" } */
 
 #include "../support/cases.h"
 #include "../support/child.h"
