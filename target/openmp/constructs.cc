@@ -38,6 +38,8 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
       host_tasks::note_task (calls, depend, task_kind::host);
       depend = list;
     }
+  else if (team::await_if_all_memory (calls, depend, true))
+    depend = nullptr;
   if (what.kind == construct_kind::region && calls.omp_get_level () > 0)
     host_tasks::note_host_region ();
   if (what.kind == construct_kind::region)

@@ -120,6 +120,21 @@ make_plain_dependence (int device)
     make_region (nullptr, device, list);
 }
 
+/* The first task follows all earlier ones, and the second follows that.  They
+   are regions for the host, since libgomp may run an ordinary task at once, by
+   that same wait.  */
+void
+await_all_memory ()
+{
+  void *any[] = { as_pointer (1), as_pointer (1), &unstarted },
+       *no_args[] = { nullptr };
+  for (void **list : { depend_on_all_memory (), +any })
+    stock ().GOMP_target_ext (
+        host_device_clause, [] (void *) {}, 0, nullptr, nullptr, nullptr,
+        flag_nowait, list, no_args);
+  stock ().GOMP_taskwait_depend (any);
+}
+
 void
 make_ordinary (std::function<void ()> work, void **depend)
 {

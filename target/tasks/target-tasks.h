@@ -38,6 +38,11 @@ void make_unless_cancelled (task_graph::task &, int device, void **depend);
    all memory.  This shows it one.  */
 void make_plain_dependence (int device);
 
+/* Waits for the tasks that a dependence on all memory names.  libgomp's own
+   wait for that uses its table after freeing it, once that has grown and is
+   sparse.  */
+void await_all_memory ();
+
 /* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
  */
 void make_ordinary (std::function<void ()> work, void **depend);

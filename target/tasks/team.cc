@@ -156,7 +156,9 @@ defer (std::unique_ptr<job> work, void **depend)
 
   if (is_cancellable)
     {
-      if (const trace::call_scope programs_own; depend)
+      if (const trace::call_scope programs_own; needs_all)
+        target_tasks::await_all_memory ();
+      else if (depend)
         stock ().GOMP_taskwait_depend (depend);
       return target_tasks::make_unless_cancelled (task, device, depend);
     }
@@ -172,8 +174,8 @@ defer (std::unique_ptr<job> work, void **depend)
 }
 
 /* libgomp's wait is safe if the thread has no other tasks, and frees ours.  */
-bool
-await (const stock_calls &runtime, void **depend, bool asked)
+static bool
+await_beside_host_tasks (const stock_calls &runtime, void **depend, bool asked)
 {
   if (is_empty (depend) || !host_tasks::exist ())
     return false;
@@ -192,6 +194,26 @@ await (const stock_calls &runtime, void **depend, bool asked)
       || (asked && !(own.has_used_dependences && target_tasks::any_held ())))
     return false;
   await_in_task_group (depend);
+  return true;
+}
+
+bool
+await (const stock_calls &runtime, void **depend, bool asked)
+{
+  return await_beside_host_tasks (runtime, depend, asked)
+         || await_if_all_memory (runtime, depend, asked);
+}
+
+/* Our tasks may have made libgomp's table grow.  */
+bool
+await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
+{
+  if (is_empty (depend) || (asked && !own.has_used_dependences)
+      || runtime.GOMP_task != stock ().GOMP_task
+      || runtime.omp_get_level () == 0 || runtime.omp_in_final ()
+      || std::ranges::count (decode_dependences (depend), all_memory) == 0)
+    return false;
+  target_tasks::await_all_memory ();
   return true;
 }
 

@@ -34,6 +34,10 @@ void defer (std::unique_ptr<job>, void **depend);
    the wait, or it may be ours.  */
 bool await (const stock_calls &runtime, void **depend, bool asked);
 
+/* Likewise, but only if DEPEND names all memory.  */
+bool await_if_all_memory (const stock_calls &runtime, void **depend,
+                          bool asked);
+
 /* Waits for the thread's jobs that stock would have ended, unless they are
    behind an event.  Those without dependences count only if EVEN_INDEPENDENT.
  */

@@ -407,3 +407,21 @@ CASE (group_waits_for_no_other_task)
   }
   CHECK (first == 1 && second == 1);
 }
+
+/* libgomp's table of dependences grows, and is then almost empty.  */
+CASE (all_memory_after_many_addresses)
+{
+  /* { dg-set-target-env-var MALLOC_PERTURB_ "165" } */
+  static int cells[200];
+#pragma omp parallel num_threads(1)
+  for (int round = 1; round <= 3; round++)
+    {
+      for (int k = 0; k < 200; k++)
+#pragma omp target nowait map(cells[k : 1]) depend(out : cells[k])
+        cells[k] += on_device ();
+#pragma omp taskwait
+      increment_slowly ();
+#pragma omp taskwait depend(inout : omp_all_memory)
+      CHECK (first == round && cells[199] == round);
+    }
+}

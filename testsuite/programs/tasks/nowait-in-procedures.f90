@@ -138,6 +138,25 @@ contains
     if (seen /= 14) stop 17
   end subroutine
 
+  ! libgomp's table of dependences grows, and is then almost empty.
+  subroutine after_many_tasks ()
+    integer, save :: cells(60), total
+    integer :: i, round
+    do round = 1, 3
+      do i = 1, 60
+        !$omp task depend(out: cells(i)) firstprivate(i, round)
+        cells(i) = round
+        !$omp end task
+      end do
+      !$omp taskwait
+      !$omp target nowait map(from: total)
+      total = merge(0, sum(cells), omp_is_initial_device())
+      !$omp end target
+      !$omp taskwait
+      if (total /= 60 * round) stop 18
+    end do
+  end subroutine
+
   subroutine explicit_shape (x, n)
     integer :: n, x(n)
     !$omp target nowait map(tofrom: x)
@@ -405,5 +424,9 @@ program nowait_in_procedures
   !$omp parallel num_threads(1)
   if (name == 'unrelated_task') call beside_a_blocked_task ()
   if (name == 'unrelated_task') call behind_a_blocked_task ()
+
+  ! { dg-case many_tasks }
+  ! { dg-set-target-env-var MALLOC_PERTURB_ "165" }
+  if (name == 'many_tasks') call after_many_tasks ()
   !$omp end parallel
 end program
