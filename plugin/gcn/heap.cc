@@ -10,8 +10,8 @@ namespace gomp::plugin::gcn
 static constexpr size_t stock_size = 100 << 20, largest_default = 1 << 30,
                         share_of_memory = 64;
 
-image_heap::image_heap (hsa_device &device, bounds variables)
-    : m_device (device), m_variables (variables)
+image_heap::image_heap (hsa_device &device, bounds variables, uintptr_t bins)
+    : m_device (device), m_variables (variables), m_bins (bins)
 {
   std::lock_guard guard (device.heaps ().lock);
   device.heaps ().all.push_back (this);
@@ -69,25 +69,61 @@ image_heap::open (bool allocates)
       direction::to_device, m_blocks->base.get (), &size, sizeof size });
 }
 
+result<uintptr_t>
+image_heap::read (uintptr_t address) const
+{
+  uintptr_t value = 0;
+  GOMP_CHECK (m_device.copy (copy_request{
+      direction::to_host, &value, as_pointer (address), sizeof value }));
+  return value;
+}
+
+status
+image_heap::write (uintptr_t address, uintptr_t value) const
+{
+  return m_device.copy (copy_request{
+      direction::to_device, as_pointer (address), &value, sizeof value });
+}
+
 result<image_heap::bounds>
 image_heap::read_bounds () const
 {
-  bounds values{};
-  for (size_t i = 0; i < values.size (); i++)
-    GOMP_CHECK (m_device.copy (copy_request{ direction::to_host, &values[i],
-                                             as_pointer (m_variables[i]),
-                                             sizeof values[i] }));
-  return values;
+  return bounds{ GOMP_TRY (read (m_variables[0])),
+                 GOMP_TRY (read (m_variables[1])) };
 }
 
 status
 image_heap::write_bounds (bounds values) const
 {
-  for (size_t i = 0; i < values.size (); i++)
-    GOMP_CHECK (m_device.copy (copy_request{ direction::to_device,
-                                             as_pointer (m_variables[i]),
-                                             &values[i], sizeof values[i] }));
-  return {};
+  GOMP_CHECK (write (m_variables[0], values[0]));
+  return write (m_variables[1], values[1]);
+}
+
+/* Lengthens malloc's last free chunk to the end of the base, and so leaves none
+   of it between the BOUNDS.  The third word of the bins points to that chunk,
+   or at first to the bins.  A chunk's second word is its size, with a low bit
+   that says that the chunk before it is not free.  Anything else is left alone.
+ */
+status
+image_heap::hand_over_base (bounds &base) const
+{
+  constexpr size_t word = sizeof (uintptr_t), page = 4096;
+  const uintptr_t start = as_address (m_blocks->base.get ()),
+                  end = start + stock_size, top_pointer = m_bins + 2 * word;
+  uintptr_t top = m_bins ? GOMP_TRY (read (top_pointer)) : 0, size = 0;
+  if (m_bins && top == m_bins && base[0] == UINTPTR_MAX)
+    top = start + 256 - 2 * word;
+  else if (top > start && top < base[0] && base[0] <= end)
+    size = base[0] - top;
+  else
+    return {};
+  if (size && GOMP_TRY (read (top + word)) != (size | 1))
+    return {};
+
+  size += (end - top - size) / page * page;
+  base = { top + size, top + size };
+  GOMP_CHECK (write (top + word, size | 1));
+  return write (top_pointer, top);
 }
 
 status
@@ -97,7 +133,9 @@ image_heap::after_constructors ()
   const uintptr_t start = as_address (m_blocks->extension.get ());
   if (!start)
     return {};
-  m_base_bounds = GOMP_TRY (read_bounds ());
+  bounds base = GOMP_TRY (read_bounds ());
+  GOMP_CHECK (hand_over_base (base));
+  m_base_bounds = base;
   return write_bounds ({ start, start + m_blocks->size });
 }
 

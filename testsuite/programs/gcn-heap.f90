@@ -23,6 +23,7 @@ program gcn_heap
 
   ! { dg-case gives_way }
   if (name == 'gives_way') then
+    if (.not. can_allocate (90 * mib)) stop 5
     free = acc_get_property (0, acc_device_radeon, acc_property_free_memory)
     if (.not. c_associated (omp_target_alloc (free + 200 * mib, 0))) stop 3
     if (.not. can_allocate (90 * mib)) stop 4
@@ -39,6 +40,7 @@ contains
         text(1) = 'a'
         text(bytes) = 'z'
         if (text(1) /= 'a') print *, text(1)
+        deallocate (text)
       end if
     end block
     !$omp end target

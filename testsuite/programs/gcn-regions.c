@@ -172,7 +172,14 @@ CASE (heap_gives_way)
 {
   /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */
   /* { dg-runtimes full } */
-  CHECK (take_more_than_is_free ());
+  int *kept;
+#pragma omp target map(from : kept)
+  *(kept = malloc (1 << 20)) = on_device ();
+  CHECK (can_allocate (90) && take_more_than_is_free ());
+  int value = 0;
+#pragma omp target map(from : value) is_device_ptr(kept)
+  value = *kept, free (kept);
+  CHECK (value == 1);
   CHECK (can_allocate (90) && !can_allocate (200));
 }
 

@@ -141,9 +141,11 @@ hsa_image::make_heap ()
       = std::ranges::any_of (users, [] (const hsa_kernel *each) {
           return !each->runs_alone && each->needs.code.uses_heap;
         });
-  m_heap.emplace (m_device, image_heap::bounds{
-                                GOMP_TRY (find_local ("__heap_ptr")).start,
-                                GOMP_TRY (find_local ("__heap_end")).start });
+  m_heap.emplace (
+      m_device,
+      image_heap::bounds{ GOMP_TRY (find_local ("__heap_ptr")).start,
+                          GOMP_TRY (find_local ("__heap_end")).start },
+      GOMP_TRY (find_local ("__malloc_av_")).start);
   for (hsa_kernel *each : users)
     each->heap = &*m_heap;
   return m_heap->open (allocates);
