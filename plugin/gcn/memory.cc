@@ -108,25 +108,39 @@ roaming_range (const void *address)
 }
 
 bool
-allocation::open_to (hsa_agent_t agent, const void *address, size_t size) const
+allocation::contains (const void *address, size_t size) const
 {
   size_t offset = reinterpret_cast<uintptr_t> (address)
                   - reinterpret_cast<uintptr_t> (info.agentBaseAddress);
-  return offset < info.sizeInBytes && size <= info.sizeInBytes - offset
-         && std::ranges::count (granted, agent);
+  return offset < info.sizeInBytes && size <= info.sizeInBytes - offset;
 }
 
+bool
+allocation::open_to (hsa_agent_t agent, const void *address, size_t size) const
+{
+  return contains (address, size) && std::ranges::count (granted, agent);
+}
+
+/* ROCr copies the list of grants without the lock of the thunk, which frees it
+   when another thread unpins the range.  So the list is asked for only by an
+   address of the GPU's, which the caller keeps valid, and never by that of
+   pageable memory, which anyone may pin and unpin.  */
 result<allocation>
 look_up (const void *address)
 {
   allocation found = {};
   found.info.size = sizeof found.info;
+  GOMP_CHECK (HSA (hsa_amd_pointer_info, address, &found.info, nullptr, nullptr,
+                   nullptr));
+  if (found.info.type == HSA_EXT_POINTER_TYPE_UNKNOWN
+      || !found.contains (address, 1))
+    return found;
+
   uint32_t count = 0;
   hsa_agent_t *agents = nullptr;
   GOMP_CHECK (HSA (hsa_amd_pointer_info, address, &found.info, malloc, &count,
                    &agents));
-  if (found.info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
-    found.granted.assign (agents, agents + count);
+  found.granted.assign (agents, agents + count);
   free (agents);
   return found;
 }

@@ -42,7 +42,9 @@ struct allocation
   hsa_amd_pointer_info_t info;
   std::vector<hsa_agent_t> granted;
 
-  /* Whether AGENT can use SIZE bytes at ADDRESS as they are.  */
+  /* Whether it has SIZE bytes at what a GPU knows as ADDRESS.  */
+  bool contains (const void *address, size_t size) const;
+  /* Whether AGENT can use them as they are.  */
   bool open_to (hsa_agent_t agent, const void *address, size_t size) const;
 };
 

@@ -210,6 +210,11 @@ TEST_CASE ("one read-only array can go to two GPUs at once")
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memset (array, 9, size);
   REQUIRE (mprotect (array, size, PROT_READ) == 0);
+  /* ROCr may abort if it lists the grants while the other thread unpins.  */
+  hsa_spy::watch ("hsa_amd_pointer_info", [array] (const auto &a) {
+    if (a[0] == reinterpret_cast<uintptr_t> (array))
+      CHECK (a[4] == 0);
+  });
   in_threads (2, [&] (int ord) {
     session &gpu = ord ? second : first;
     char *block = gpu.alloc (size);
