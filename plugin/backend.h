@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "libgomp-plugin-extension.h"
 #include "libgomp-trace.h"
+#include "plugin/memory/reserves.h"
 #include "plugin/queue/ticket.h"
 
 #include <array>
@@ -112,6 +113,21 @@ enum class model
   openacc
 };
 
+enum class stream_kind
+{
+  /* Where synchronous work goes.  There is one, and threads share it.  */
+  standard,
+  /* An OpenACC queue.  It keeps the driver's order with the standard stream,
+     and makes progress with nobody waiting.  */
+  user,
+  /* Lent to one thread at a time, which ends by waiting for it.  It has no
+     order with any other stream.  */
+  leased,
+  /* Takes only marks, which follow all of the device's work, whoever has
+     submitted it.  Only a device whose release waits has such a stream.  */
+  whole_device
+};
+
 class kernel
 {
 public:
@@ -133,6 +149,13 @@ public:
   shrink_stacks (model, geometry &) const
   {
     return false;
+  }
+
+  /* Those that a launch of that size needs on such a stream, or nulls.  */
+  virtual std::array<reserve *, 2>
+  reserves (const geometry &, stream_kind) const
+  {
+    return {};
   }
 
   /* As in gomp_offload_extension.  */
@@ -207,21 +230,6 @@ public:
 
   /* Once the stream has passed that.  Those of a stream are read in turn.  */
   virtual result<trace::interval> read () = 0;
-};
-
-enum class stream_kind
-{
-  /* Where synchronous work goes.  There is one, and threads share it.  */
-  standard,
-  /* An OpenACC queue.  It keeps the driver's order with the standard stream,
-     and makes progress with nobody waiting.  */
-  user,
-  /* Lent to one thread at a time, which ends by waiting for it.  It has no
-     order with any other stream.  */
-  leased,
-  /* Takes only marks, which follow all of the device's work, whoever has
-     submitted it.  Only a device whose release waits has such a stream.  */
-  whole_device
 };
 
 /* Work that a device does in order.  */
@@ -413,15 +421,6 @@ public:
     return false;
   }
 
-  /* An allocation of SIZE has failed.  If it would fit once less was set aside
-     for kernels' heaps and stacks, gives up some of that, and says so.  This
-     may wait for the whole device.  */
-  virtual result<bool>
-  shrink_reserves (size_t /* size */)
-  {
-    return false;
-  }
-
   /* Host memory that the device can copy without help.  */
   virtual result<void *> allocate_pinned (size_t size) = 0;
   virtual status release_pinned (void *block) = 0;
@@ -485,6 +484,9 @@ public:
   /* Gives null if the device has no runtime WANTED.  */
   virtual result<std::unique_ptr<foreign_runtime>>
   open_foreign_runtime (gomp_foreign_runtime wanted) = 0;
+
+  /* The vendor only has this forget a reserve that ends before the device.  */
+  reserve_set reserves;
 };
 
 /* What a plugin says of itself, and how it reaches its driver.  */

@@ -48,8 +48,11 @@ plugin_common_sources = \
   plugin/memory/device-fence.cc \
   plugin/memory/device-fence.h \
   plugin/memory/gauge.h \
+  plugin/memory/launches.cc \
   plugin/memory/memory.cc \
   plugin/memory/memory.h \
+  plugin/memory/reserves.cc \
+  plugin/memory/reserves.h \
   plugin/memory/shortage.cc \
   plugin/queue/bulk-copy.cc \
   plugin/queue/bulk-copy.h \

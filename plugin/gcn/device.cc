@@ -49,12 +49,6 @@ hsa_device::release (void *block)
   return release_to_pool (block);
 }
 
-result<bool>
-hsa_device::shrink_reserves (size_t size)
-{
-  return m_heaps.shrink (size - std::min (size, GOMP_TRY (free_memory ())));
-}
-
 result<void *>
 hsa_device::allocate_pinned (size_t size)
 {

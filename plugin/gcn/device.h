@@ -55,11 +55,6 @@ public:
   {
     return m_engines;
   }
-  heap_list &
-  heaps ()
-  {
-    return m_heaps;
-  }
   object_pool<completion> &
   signals ()
   {
@@ -84,7 +79,6 @@ public:
   }
   result<void *> allocate (size_t) override;
   status release (void *) override;
-  result<bool> shrink_reserves (size_t) override;
   result<void *> allocate_pinned (size_t) override;
   status release_pinned (void *) override;
   result<void *> allocate_managed (size_t) override;
@@ -125,7 +119,6 @@ private:
   object_pool<completion> m_signals;
   object_pool<launcher> m_launchers;
   std::atomic<size_t> m_opened_launchers = 0;
-  heap_list m_heaps;
   queue_pool m_queues;
   copy_engines m_engines;
   progress_thread m_progress_thread;

@@ -72,7 +72,6 @@ launcher::open (const gpu &where, std::atomic<size_t> &opened)
 dispatch::dispatch (hsa_device &device, const launch_request &request)
     : m_device (device), m_request (request),
       m_code (static_cast<const hsa_kernel &> (request.code)),
-      m_heap (m_code.heap->hold ()),
       m_stack (m_code.plan.stack (request.size, m_code.needs)),
       m_stacks (static_cast<char *> (request.scratch)
                 + request.size.teams * m_code.plan.arena_bytes (request.kind))
@@ -95,7 +94,7 @@ dispatch::prepare (launcher &with) const
     .vars = m_request.arguments,
     .unused = nullptr,
     .output = &shared.output,
-    .heap = m_heap->base.get (),
+    .heap = m_code.heap->base (),
     .arenas = arena_bytes ? m_request.scratch : nullptr,
     .stacks = m_stacks,
     .arena_bytes = static_cast<int32_t> (arena_bytes),
@@ -226,8 +225,9 @@ status
 dispatch::with_advice (const status &fault) const
 {
   const std::optional<uint64_t> address = faulting_address ();
-  const std::string heap = format (
-      "its heap of %zu bytes; raise GOMP_OFFLOAD_HEAP_SIZE", m_heap->size);
+  const std::string heap
+      = format ("its heap of %zu bytes; raise GOMP_OFFLOAD_HEAP_SIZE",
+                m_code.heap->size ());
   if (m_launcher->output.spoke_of_memory ())
     GOMP_PLUGIN_error ("kernel %s has exhausted %s", m_code.name (),
                        heap.c_str ());

@@ -4,7 +4,7 @@
 #define GOMP_PLUGIN_GCN_DISPATCH_H
 
 #include "plugin/gcn/console.h"
-#include "plugin/gcn/heap.h"
+#include "plugin/gcn/memory.h"
 #include "plugin/gcn/object-pool.h"
 #include "plugin/gcn/operation.h"
 #include "plugin/gcn/stack-guard.h"
@@ -66,7 +66,6 @@ private:
   hsa_device &m_device;
   const launch_request m_request;
   const hsa_kernel &m_code;
-  const std::shared_ptr<const image_heap::blocks> m_heap;
   const stack_layout m_stack;
   char *const m_stacks;
 

@@ -7,67 +7,19 @@
 namespace gomp::plugin::gcn
 {
 
-static constexpr size_t stock_size = 100 << 20, largest_default = 1 << 30,
-                        share_of_memory = 64;
+static constexpr size_t stock_size = 100 << 20, largest_extension = 1 << 30;
 
-image_heap::image_heap (hsa_device &device, bounds variables, uintptr_t bins)
-    : m_device (device), m_variables (variables), m_bins (bins)
-{
-  std::lock_guard guard (device.heaps ().lock);
-  device.heaps ().all.push_back (this);
-}
+/* A chunk of newlib's malloc starts with the size of the chunk before it, if
+   that is free.  Then comes its own size, whose low bit says that the one
+   before is not free.  A free chunk goes on with the links of its bin's ring.
+   The heads of the bins are laid out as chunks that overlap.  The first has the
+   map of the bins in use for its size, and the top for its forward link.  */
+static constexpr size_t word = sizeof (uintptr_t), size_field = word,
+                        forward_field = 2 * word, backward_field = 3 * word,
+                        least_chunk = 4 * word, bin_bytes = 2 * word;
+static constexpr unsigned largest_bin = 126, bins_per_bit = 4;
 
-image_heap::~image_heap ()
-{
-  std::lock_guard guard (m_device.heaps ().lock);
-  std::erase (m_device.heaps ().all, this);
-}
-
-/* The order that puts the extension above the base depends on the system.  */
-bool
-image_heap::allocate_both (size_t size, bool extension_first)
-{
-  pool_block base, extension;
-  for (bool is_extension : { extension_first, !extension_first })
-    if (result<void *> made
-        = m_device.allocate (is_extension ? size : stock_size);
-        made.ok ())
-      (is_extension ? extension : base).reset (*made);
-  if (!base || base >= extension)
-    return false;
-  *m_blocks = { std::move (base), std::move (extension), size };
-  return true;
-}
-
-/* The first word of the base is its size.  */
-status
-image_heap::open (bool allocates)
-{
-  std::lock_guard guard (m_lock);
-  const settings &config = m_device.config ();
-  const size_t asked = config.heap_size.value_or (config.gcn_heap.value_or (0));
-  const size_t share
-      = std::clamp (allocates ? m_device.total_memory () / share_of_memory : 0,
-                    stock_size, largest_default);
-  uint64_t size = asked ? std::max (asked, sizeof size) : share;
-  const bool is_large = !asked && size > stock_size;
-  if (is_large && std::ranges::count (m_variables, 0) == 0
-      && (allocate_both (size, true) || allocate_both (size, false)))
-    size = stock_size;
-  else
-    {
-      result<void *> made = m_device.allocate (size);
-      if (!made.ok () && is_large)
-        made = m_device.allocate (size = stock_size);
-      if (!made.ok ())
-        return made.adding (format (" (%zu bytes wanted for the heap; see "
-                                    "GCN_HEAP_SIZE or GOMP_OFFLOAD_HEAP_SIZE)",
-                                    size));
-      *m_blocks = { pool_block (*made), nullptr, size };
-    }
-  return m_device.copy (copy_request{
-      direction::to_device, m_blocks->base.get (), &size, sizeof size });
-}
+image_heap::~image_heap () { m_device.reserves.forget (*this); }
 
 result<uintptr_t>
 image_heap::read (uintptr_t address) const
@@ -79,116 +31,110 @@ image_heap::read (uintptr_t address) const
 }
 
 status
-image_heap::write (uintptr_t address, uintptr_t value) const
+image_heap::write (uintptr_t address,
+                   std::initializer_list<uintptr_t> words) const
 {
-  return m_device.copy (copy_request{
-      direction::to_device, as_pointer (address), &value, sizeof value });
+  return m_device.copy (copy_request{ direction::to_device,
+                                      as_pointer (address), words.begin (),
+                                      words.size () * word });
 }
 
-result<image_heap::bounds>
-image_heap::read_bounds () const
-{
-  return bounds{ GOMP_TRY (read (m_variables[0])),
-                 GOMP_TRY (read (m_variables[1])) };
-}
-
+/* The first word of the base is its size.  */
 status
-image_heap::write_bounds (bounds values) const
+image_heap::open (bool allocates)
 {
-  GOMP_CHECK (write (m_variables[0], values[0]));
-  return write (m_variables[1], values[1]);
+  const settings &config = m_device.config ();
+  const size_t asked = config.heap_size.value_or (config.gcn_heap.value_or (0));
+  m_wants_extension
+      = allocates && !asked && m_newlib.next && m_newlib.end && m_newlib.bins;
+  m_base_size = asked ? std::max (asked, word) : stock_size;
+  result<void *> made = m_device.allocate (m_base_size);
+  if (!made.ok ())
+    return made.adding (format (" (%zu bytes wanted for the heap; see "
+                                "GCN_HEAP_SIZE or GOMP_OFFLOAD_HEAP_SIZE)",
+                                m_base_size));
+  m_base.reset (*made);
+  return write (as_address (*made), { m_base_size });
 }
 
-/* Lengthens malloc's last free chunk to the end of the base, and so leaves none
-   of it between the BOUNDS.  The third word of the bins points to that chunk,
-   or at first to the bins.  A chunk's second word is its size, with a low bit
-   that says that the chunk before it is not free.  Anything else is left alone.
- */
-status
-image_heap::hand_over_base (bounds &base) const
+/* Where the unused rest of the base starts, or zero if malloc's records are not
+   as we know them.  Until its first call, the top is the first bin's head.  */
+result<uintptr_t>
+image_heap::find_top () const
 {
-  constexpr size_t word = sizeof (uintptr_t), page = 4096;
-  const uintptr_t start = as_address (m_blocks->base.get ()),
-                  end = start + stock_size, top_pointer = m_bins + 2 * word;
-  uintptr_t top = m_bins ? GOMP_TRY (read (top_pointer)) : 0, size = 0;
-  if (m_bins && top == m_bins && base[0] == UINTPTR_MAX)
-    top = start + 256 - 2 * word;
-  else if (top > start && top < base[0] && base[0] <= end)
-    size = base[0] - top;
-  else
-    return {};
-  if (size && GOMP_TRY (read (top + word)) != (size | 1))
-    return {};
-
-  size += (end - top - size) / page * page;
-  base = { top + size, top + size };
-  GOMP_CHECK (write (top + word, size | 1));
-  return write (top_pointer, top);
+  const uintptr_t start = as_address (base ()),
+                  top = GOMP_TRY (read (m_newlib.bins + forward_field)),
+                  next = GOMP_TRY (read (m_newlib.next));
+  if (top == m_newlib.bins && next == UINTPTR_MAX)
+    return start + 2 * word;
+  const bool is_known
+      = top > start && top < next && next <= start + m_base_size
+        && GOMP_TRY (read (top + size_field)) == ((next - top) | 1);
+  return is_known ? top : 0;
 }
 
+/* A chunk that is never free parts the rest of the base from the small top.  */
 status
 image_heap::after_constructors ()
 {
-  std::lock_guard guard (m_lock);
-  const uintptr_t start = as_address (m_blocks->extension.get ());
-  if (!start)
+  constexpr size_t least_of_largest_bin = 1 << 20;
+  const uintptr_t rest = m_wants_extension ? GOMP_TRY (find_top ()) : 0,
+                  end = as_address (base ()) + m_base_size,
+                  top = end - least_chunk, fence = top - least_chunk,
+                  bin = m_newlib.bins + largest_bin * bin_bytes;
+  if (!rest || rest + least_of_largest_bin > fence)
     return {};
-  bounds base = GOMP_TRY (read_bounds ());
-  GOMP_CHECK (hand_over_base (base));
-  m_base_bounds = base;
-  return write_bounds ({ start, start + m_blocks->size });
+  const uintptr_t first = GOMP_TRY (read (bin + forward_field)),
+                  in_use = GOMP_TRY (read (m_newlib.bins + size_field));
+  if (GOMP_TRY (read (first + backward_field)) != bin)
+    return {};
+
+  const size_t size = fence - rest;
+  GOMP_CHECK (write (rest + size_field, { size | 1, first, bin }));
+  GOMP_CHECK (write (first + backward_field, { rest }));
+  GOMP_CHECK (write (bin + forward_field, { rest }));
+  GOMP_CHECK (write (fence, { size, least_chunk, 0, 0, 0, least_chunk | 1 }));
+  GOMP_CHECK (
+      write (m_newlib.bins + size_field,
+             { in_use | uintptr_t{ 1 } << largest_bin / bins_per_bit, top }));
+  GOMP_CHECK (write (m_newlib.next, { end }));
+  GOMP_CHECK (write (m_newlib.end, { end }));
+  m_small_top = top;
+  return {};
 }
 
-std::shared_ptr<const image_heap::blocks>
-image_heap::hold () const
-{
-  std::lock_guard guard (m_lock);
-  return m_blocks;
-}
-
-/* malloc never gives back the first page that it has taken.  */
+/* A running kernel never changes the small top, nor the pointer to it.  */
 result<size_t>
-image_heap::spare_bytes_locked () const
+image_heap::take (size_t most)
 {
-  if (!m_base_bounds || m_blocks.use_count () > 1)
+  constexpr size_t unit = 2 << 20;
+  const size_t size = std::min (most, largest_extension) & -unit;
+  if (size == 0)
+    return size;
+  result<void *> made = m_device.allocate (size);
+  if (made.is (cause::out_of_memory))
     return size_t{ 0 };
-  const bool is_unused
-      = GOMP_TRY (read_bounds ())[0] == as_address (m_blocks->extension.get ());
-  return is_unused ? m_blocks->size : 0;
-}
+  m_extension.reset (GOMP_TRY (made));
+  m_extension_size = size;
 
-result<size_t>
-image_heap::spare_bytes () const
-{
-  std::lock_guard guard (m_lock);
-  return spare_bytes_locked ();
+  const uintptr_t top = as_address (*made);
+  GOMP_CHECK (write (top + size_field, { size | 1 }));
+  GOMP_CHECK (write (m_newlib.bins + forward_field, { top }));
+  return size;
 }
 
 result<bool>
-image_heap::shrink ()
+image_heap::give_back ()
 {
-  std::lock_guard guard (m_lock);
-  if (GOMP_TRY (spare_bytes_locked ()) == 0)
+  const uintptr_t top_pointer = m_newlib.bins + forward_field;
+  if (!m_extension)
+    return true;
+  if (GOMP_TRY (read (top_pointer)) != as_address (m_extension.get ()))
     return false;
-  GOMP_CHECK (write_bounds (
-      std::exchange (m_base_bounds, std::nullopt).value_or (bounds{})));
-  m_blocks->extension.reset ();
-  m_blocks->size = stock_size;
+  GOMP_CHECK (write (top_pointer, { m_small_top }));
+  m_extension.reset ();
+  m_extension_size = 0;
   return true;
-}
-
-result<bool>
-heap_list::shrink (size_t missing)
-{
-  std::lock_guard guard (lock);
-  size_t spare = 0;
-  for (const image_heap *each : all)
-    spare += GOMP_TRY (each->spare_bytes ());
-  if (spare >= missing)
-    for (image_heap *each : all)
-      if (GOMP_TRY (each->shrink ()))
-        return true;
-  return false;
 }
 
 } // namespace gomp::plugin::gcn

@@ -1,12 +1,12 @@
 /* The memory behind malloc in device code.  Each image has a heap of its own.
 
-   If the program's code allocates, the heap grows with the GPU, as the number
-   of threads does.  But memory that malloc has used can neither move nor be
-   cut.  So the heap starts as stock's.  After the constructors, we give all of
-   that to newlib's malloc, and point its sbrk to a larger extension.  malloc
-   accepts such a gap if the new memory lies above the old.  A program that
-   stock's heap serves never touches the extension, so that can be given back if
-   the program's data does not fit beside it.
+   The base of the heap is stock's.  If the program's code allocates, a reserve
+   extends it, as a large GPU has many threads.  newlib's sbrk cannot serve for
+   that: malloc refuses memory below what it has, and never returns all of it.
+   So once the constructors have run, we hand malloc the rest of the base as a
+   free chunk, and leave it a top chunk that is too small to use.  malloc turns
+   to the top only when no free chunk fits, so the extension is simply made the
+   top.  It is empty whenever the top is back at its start.
 
    Threads: any.  */
 
@@ -14,71 +14,68 @@
 #define GOMP_PLUGIN_GCN_HEAP_H
 
 #include "plugin/gcn/memory.h"
-
-#include <array>
-#include <mutex>
-#include <vector>
+#include "plugin/memory/reserves.h"
 
 namespace gomp::plugin::gcn
 {
 
 class hsa_device;
 
-class image_heap
+class image_heap final : public reserve
 {
 public:
-  /* Nothing is given back while any kernel holds this.  */
-  struct blocks
+  /* The addresses of newlib's __heap_ptr, __heap_end and __malloc_av_, or zero.
+   */
+  struct variables
   {
-    pool_block base, extension;
-    /* Of the one that malloc takes from.  */
-    uint64_t size;
+    uintptr_t next, end, bins;
   };
 
-  /* These are the addresses of newlib's __heap_ptr and __heap_end, or zero.  */
-  using bounds = std::array<uintptr_t, 2>;
-
-  /* BINS is that of its __malloc_av_, or zero.  */
-  image_heap (hsa_device &, bounds variables, uintptr_t bins);
+  image_heap (hsa_device &device, variables newlib)
+      : m_device (device), m_newlib (newlib)
+  {
+  }
   image_heap (const image_heap &) = delete;
-  ~image_heap ();
+  ~image_heap () override;
 
   /* ALLOCATES says whether the program's own code does.  */
   status open (bool allocates);
   status after_constructors ();
 
-  std::shared_ptr<const blocks> hold () const;
+  void *
+  base () const
+  {
+    return m_base.get ();
+  }
 
-  /* What shrink would give back.  */
-  result<size_t> spare_bytes () const;
-  result<bool> shrink ();
+  /* In bytes, of the larger part.  */
+  size_t
+  size () const
+  {
+    return std::max<size_t> (m_base_size, m_extension_size);
+  }
+
+  bool
+  can_grow () const
+  {
+    return m_small_top;
+  }
+  result<size_t> take (size_t most) override;
+  result<bool> give_back () override;
 
 private:
-  bool allocate_both (size_t size, bool extension_first);
   result<uintptr_t> read (uintptr_t address) const;
-  status write (uintptr_t address, uintptr_t value) const;
-  status hand_over_base (bounds &) const;
-  result<bounds> read_bounds () const;
-  status write_bounds (bounds) const;
-  result<size_t> spare_bytes_locked () const;
+  status write (uintptr_t address, std::initializer_list<uintptr_t>) const;
+  result<uintptr_t> find_top () const;
 
   hsa_device &m_device;
-  const bounds m_variables;
-  const uintptr_t m_bins;
-  mutable std::mutex m_lock;
-  const std::shared_ptr<blocks> m_blocks = std::make_shared<blocks> ();
-  /* Those of the base, while the extension is in use.  */
-  std::optional<bounds> m_base_bounds;
-};
-
-/* Those of one device.  */
-struct heap_list
-{
-  /* As native_device::shrink_reserves, where MISSING bytes are not free.  */
-  result<bool> shrink (size_t missing);
-
-  std::mutex lock;
-  std::vector<image_heap *> all;
+  const variables m_newlib;
+  bool m_wants_extension = false;
+  pool_block m_base, m_extension;
+  size_t m_base_size = 0;
+  std::atomic<size_t> m_extension_size = 0;
+  /* The top chunk while there is no extension, or zero if there can be none. */
+  uintptr_t m_small_top = 0;
 };
 
 } // namespace gomp::plugin::gcn

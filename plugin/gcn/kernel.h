@@ -48,6 +48,12 @@ struct hsa_kernel final : kernel
     return plan.shrink_stacks (kind, size, needs);
   }
 
+  std::array<reserve *, 2>
+  reserves (const geometry &, stream_kind) const override
+  {
+    return { needs.code.uses_heap && heap->can_grow () ? heap : nullptr };
+  }
+
   const planner &plan;
   const char *const symbol;
   /* The address of its descriptor, or zero for a reverse-offload region.  */
@@ -59,7 +65,7 @@ struct hsa_kernel final : kernel
   /* Whether it runs the constructors or the destructors.  */
   bool runs_alone = false;
   /* Its image's, for malloc.  */
-  const image_heap *heap = nullptr;
+  image_heap *heap = nullptr;
   /* Its image's too, with one for each launcher; or null.  */
   team_counts *counts = nullptr;
 };

@@ -175,7 +175,7 @@ region_launch::launch ()
   if (!home.calls_host)
     {
       carry_result (request);
-      return m_queue.launch (request);
+      return m_device.memory.launch (m_queue, request);
     }
 
   m_service = GOMP_TRY (m_device.queues.lend ());
@@ -184,7 +184,7 @@ region_launch::launch ()
   /* If the wait fails, the kernel may never end, so it stays counted.  */
   m_device.callers.enter ();
   m_traced_caller.emplace (m_queue, request);
-  status launched = m_queue.launch (request);
+  status launched = m_device.memory.launch (m_queue, request);
   if (!launched.ok ())
     m_device.callers.leave ();
   return launched;
@@ -365,15 +365,16 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
         !shared.is (cause::out_of_memory)
         || !code.shrink_stacks (model::openacc, size))
       scratch = GOMP_TRY (std::move (shared));
-  GOMP_CHECK (queue.launch ({ code,
-                              model::openacc,
-                              size,
-                              arguments,
-                              scratch ? scratch->address : nullptr,
-                              nullptr,
-                              { int (dims[0]), int (dims[1]), int (dims[2]) },
-                              nullptr,
-                              words }));
+  GOMP_CHECK (dev.memory.launch (
+      queue, { code,
+               model::openacc,
+               size,
+               arguments,
+               scratch ? scratch->address : nullptr,
+               nullptr,
+               { int (dims[0]), int (dims[1]), int (dims[2]) },
+               nullptr,
+               words }));
 
   /* Either an action keeps the scratch until the kernel ends, or we do.  */
   bool synchronous = queue.kind == stream_kind::standard;
@@ -395,8 +396,8 @@ run_alone (device &dev, kernel &code)
   goacc_asyncqueue &queue = *dev.queues.standard;
   geometry size = GOMP_TRY (code.plan_openmp (1, 1, nullptr));
   auto scratch = GOMP_TRY (dev.memory.lease_scratch (size.scratch_bytes));
-  GOMP_CHECK (queue.launch (
-      { code, model::openmp, size, nullptr, scratch->address, nullptr }));
+  GOMP_CHECK (dev.memory.launch (queue, { code, model::openmp, size, nullptr,
+                                          scratch->address, nullptr }));
   return queue.synchronize ();
 }
 

@@ -353,9 +353,9 @@ device_memory::shrink_to (size_t max_bytes)
   return evict (oldest);
 }
 
-/* Releases the blocks that have been unused since the last sweep, and tells
-   whether another sweep is needed.  A failure is left for the program's next
-   call to meet.  */
+/* Releases the blocks that have been unused since the last sweep, and the
+   reserves that should go.  Tells whether another sweep is needed.  A failure
+   is left for the program's next call to meet.  */
 bool
 device_memory::sweep ()
 {
@@ -369,15 +369,20 @@ device_memory::sweep ()
   result<bool> idle = m_queues.poll ();
   if (!idle.ok ())
     return false;
-  const bool must_put_off = waits && !*idle;
-  m_sweep_is_due = must_put_off;
-  if (must_put_off)
+  m_sweep_is_due = !*idle && (waits || !m_device.reserves.empty ());
+  if (waits && !*idle)
     return true;
   const std::unique_lock no_callers = m_host_callers.exclude ();
   auto stale = [this, waits] (block_cache::busy_periods busy) {
     return m_cache.evict_stale (waits ? block_cache::busy_periods () : busy);
   };
-  return !no_callers || (evict (stale).ok () && cached_bytes () > negligible);
+  if (!no_callers)
+    return true;
+  if ((!m_chosen_limit && !evict (stale).ok ())
+      || !release_idle_reserves (false).ok ())
+    return false;
+  return (!m_chosen_limit && cached_bytes () > negligible)
+         || !m_device.reserves.empty ();
 }
 
 addr_pair

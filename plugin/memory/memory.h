@@ -28,7 +28,7 @@
 
    Gives way.  All is released before free memory is reported.  An allocation
    fails only after that, and after waiting for the memory that is about to come
-   back.  Last, the vendor gives up what it has set aside for device code.  */
+   back.  The same goes for what is set aside for kernels; see reserves.h.  */
 
 #ifndef GOMP_PLUGIN_MEMORY_MEMORY_H
 #define GOMP_PLUGIN_MEMORY_MEMORY_H
@@ -84,6 +84,9 @@ public:
   result<std::shared_ptr<scratch>>
   share_scratch (size_t size, const goacc_asyncqueue &queue);
 
+  /* Puts a launch on QUEUE, with the reserves that it needs.  */
+  status launch (goacc_asyncqueue &queue, const launch_request &);
+
   /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
      memory that others have got from the driver.  */
   status check (const void *address, size_t size);
@@ -114,7 +117,8 @@ public:
       sweep ();
   }
 
-  /* Brings the cache within its limit, or empties it.  */
+  /* Brings the cache within its limit, or empties it and gives back the
+     reserves too.  */
   status
   shrink ()
   {
@@ -123,7 +127,8 @@ public:
   status
   trim ()
   {
-    return shrink_to (0);
+    GOMP_CHECK (shrink_to (0));
+    return release_idle_reserves (true);
   }
 
   void
@@ -161,8 +166,12 @@ private:
   bool is_tight (size_t size);
   status hold_back (size_t size);
   result<void *> allocate_when_short (size_t size, purpose);
-  result<bool> reclaim_reserves (size_t size);
   status explain_shortage (const status &, size_t wanted, purpose);
+
+  /* In launches.cc.  */
+  reserve_set::offer reserve_offer ();
+  status release_idle_reserves (bool all);
+  result<std::unique_lock<std::shared_mutex>> reclaim_reserves ();
 
   queue_set &m_queues;
   native_device &m_device;

@@ -83,18 +83,6 @@ device_memory::explain_shortage (const status &failure, size_t wanted,
           : "\n  use fewer teams, or a smaller GOMP_OFFLOAD_STACK_SIZE"));
 }
 
-/* Tells whether the vendor has made room.  It waits for the whole device, so it
-   is asked only if that seems idle.  */
-result<bool>
-device_memory::reclaim_reserves (size_t size)
-{
-  const std::unique_lock no_callers = m_host_callers.exclude ();
-  if (!no_callers || !GOMP_TRY (m_queues.poll ()))
-    return false;
-  m_gauge.note_change (SIZE_MAX);
-  return m_device.shrink_reserves (size);
-}
-
 /* Memory comes back from frees that are still queued, from the launches that
    are running now, and from deferred regions.  The cache cannot be emptied
    until the kernels that can call the host have ended.  */
@@ -130,9 +118,12 @@ device_memory::allocate_when_short (size_t size, purpose use)
         return block;
 
       result<void *> block = allocate_anew (size, size, use);
+      if (last_try && block.is (cause::out_of_memory))
+        if (const auto no_launches = GOMP_TRY (reclaim_reserves ()))
+          block = allocate_anew (size, size, use);
       if (!block.is (cause::out_of_memory))
         return block;
-      if (last_try && !GOMP_TRY (reclaim_reserves (size)))
+      if (last_try)
         return explain_shortage (block, size, use);
       GOMP_CHECK (poll_until (false, [&] {
         return result<bool> (m_returns != returns || !may_get_memory ());

@@ -11,8 +11,6 @@
 #include "plugin/nvptx/native-stack.h"
 #include "plugin/nvptx/ptx/options.h"
 
-#include <shared_mutex>
-
 namespace gomp::plugin::nvptx
 {
 
@@ -104,9 +102,6 @@ public:
     return m_stacks;
   }
 
-  /* Each launch shares this, and shrink_reserves holds it alone.  */
-  std::shared_mutex launching;
-
   /* For an image that keeps the driver's malloc.  */
   status size_drivers_heap ();
 
@@ -132,7 +127,6 @@ public:
   {
     return true;
   }
-  result<bool> shrink_reserves (size_t) override;
   result<void *> allocate_pinned (size_t) override;
   status release_pinned (void *) override;
   result<void *> allocate_managed (size_t) override;

@@ -1,5 +1,7 @@
 #include "plugin/nvptx/heap.h"
 
+#include "base/range.h"
+
 #include <algorithm>
 
 namespace gomp::plugin::nvptx
@@ -11,17 +13,37 @@ static constexpr size_t word_bytes = 8 << 10, largest_heap = size_t{ 1 } << 38;
 /* The driver's own heap is as large.  */
 static constexpr size_t usual_size = 8 << 20;
 
-static constexpr size_t shares = 32768;
+static constexpr size_t shares = 32768, cache_line = 128;
 
-static void
-release (const device_heap::layout &region)
+namespace
 {
-  for (CUdeviceptr each : { region.blocks, region.far_blocks })
+
+/* What changes of a heap.  It lies just before the near bitmap.  */
+struct books
+{
+  /* How many of the shares are taken; see admission.cc.  */
+  alignas (cache_line) uint32_t shares_taken;
+
+  /* Null, or the granules whose words are numbered after the near ones.  Before
+     them lies the number of all words, and before that the far bitmap.  */
+  alignas (cache_line) CUdeviceptr far_blocks;
+  /* The bytes in a share.  */
+  uint64_t share;
+
+  /* The %gridid of the last launch to find the near part full.  */
+  alignas (cache_line) uint64_t crowded_launch;
+};
+
+} // namespace
+
+device_heap::~device_heap ()
+{
+  for (CUdeviceptr each : { m_near.blocks, m_far })
     if (each)
       driver.cuMemFree (each);
+  if (m_stream)
+    driver.cuStreamDestroy (m_stream);
 }
-
-device_heap::~device_heap () { std::ranges::for_each (m_regions, release); }
 
 /* The last word makes up for the header of a block as large as the heap.  */
 static size_t
@@ -30,142 +52,112 @@ words_for (size_t size)
   return (size + word_bytes - 1) / word_bytes + 1;
 }
 
-status
-device_heap::add_region (size_t size)
+static uint64_t
+share_of (size_t size)
 {
-  constexpr size_t cache_line = 128;
+  return std::max<size_t> (size / shares, 1);
+}
+
+/* The usual heap and its books just fit in 16 MiB.  One more word is always
+   taken, so that no block runs on into the far part.  The copies may return
+   before they have landed, and kernels use other streams.  */
+status
+device_heap::make_near_part (size_t size)
+{
+  constexpr size_t most_small_words = 1016;
   if (size > largest_heap)
     return failure ("the heap cannot be larger than 256 GiB");
 
-  const bool is_split = !m_asked && size > usual_size;
-  const size_t far_words = is_split ? words_for (size) : 0;
-  layout made = {};
-  made.small_words = words_for (std::min (size, usual_size)) - 1;
-  made.share = std::max<size_t> (size / shares, 1);
-  made.near_words
-      = made.small_words
-        + (is_split ? words_for (usual_size) + 1 : words_for (size));
-  made.words = made.near_words + far_words;
-  const size_t blocks = made.near_words * word_bytes,
-               books = cache_line + made.words * sizeof (uint64_t);
-  GOMP_CHECK (CUDA (cuMemAlloc, &made.blocks, blocks + books));
-  if (const status taken
-      = is_split ? CUDA (cuMemAlloc, &made.far_blocks, far_words * word_bytes)
-                 : status{};
-      !taken.ok ())
-    return driver.cuMemFree (made.blocks), taken;
-  made.shares_taken = made.blocks + blocks;
-  made.bitmap = made.shares_taken + cache_line;
-  m_regions.push_back (made);
-  m_size = size;
-  GOMP_CHECK (CUDA (cuMemsetD8, made.shares_taken, 0, books));
-  return is_split
-             ? CUDA (cuMemsetD8,
-                     made.bitmap + (made.near_words - 1) * sizeof (uint64_t),
-                     0xff, sizeof (uint64_t))
-             : status{};
-}
+  const size_t small = std::min (words_for (size) - 1, most_small_words),
+               words = small + words_for (size);
+  std::vector<uint64_t> start (sizeof (books) / sizeof (uint64_t) + words + 1);
+  start[offsetof (books, share) / sizeof (uint64_t)] = share_of (size);
+  start.back () = UINT64_MAX;
 
-/* A heap that nobody has asked for makes do with what there is.  */
-status
-device_heap::grow (size_t size)
-{
-  for (constexpr size_t least_size = 256 << 10; size > m_size; size /= 4)
-    if (const status added = add_region (size);
-        m_asked || size <= least_size || !added.is (cause::out_of_memory))
-      GOMP_CHECK (added.adding (
-          format (" (%zu bytes for the device's heap%s)", size,
-                  m_asked ? ", from GOMP_OFFLOAD_HEAP_SIZE" : "")));
-  return {};
-}
-
-/* The copy may return before it has landed, and kernels use other streams.  */
-status
-device_heap::announce (CUdeviceptr variable) const
-{
-  const layout newest = m_regions.empty () ? layout{} : m_regions.back ();
-  GOMP_CHECK (CUDA (cuMemcpyHtoD, variable, &newest, sizeof newest));
+  const size_t blocks = words * word_bytes,
+               rest = start.size () * sizeof (uint64_t);
+  GOMP_CHECK (CUDA (cuMemAlloc, &m_near.blocks, blocks + rest));
+  m_near.bitmap = m_near.blocks + blocks + sizeof (books);
+  m_near.words = words + 1;
+  m_near.small_words = small;
+  m_size = m_near_size = size;
+  GOMP_CHECK (CUDA (cuMemcpyHtoD, m_near.blocks + blocks, start.data (), rest));
   return CUDA (cuStreamSynchronize, nullptr);
 }
 
+/* A heap that nobody has asked for makes do with what there is.  */
+result<device_heap::layout>
+device_heap::attach (bool allocates)
+{
+  constexpr size_t least_size = 256 << 10;
+  for (size_t size = m_asked ? m_asked : usual_size; !m_near.bitmap; size /= 4)
+    if (const status made = make_near_part (size);
+        m_asked || size <= least_size || !made.is (cause::out_of_memory))
+      GOMP_CHECK (made.adding (
+          format (" (%zu bytes for the device's heap%s)", size,
+                  m_asked ? ", from GOMP_OFFLOAD_HEAP_SIZE" : "")));
+  if (allocates && !m_asked)
+    m_can_grow = true;
+  return m_near;
+}
+
+/* The driver has read pageable memory when the call returns.  */
 status
-device_heap::attach (CUdeviceptr variable, bool allocates)
+device_heap::upload (CUdeviceptr place, const auto &value) const
 {
-  std::lock_guard guard (m_lock);
-  if (m_regions.empty () || (allocates && !m_is_final))
-    {
-      size_t available = 0, total = 0;
-      if (allocates)
-        GOMP_CHECK (CUDA (cuMemGetInfo, &available, &total));
-      GOMP_CHECK (
-          grow (m_asked ? m_asked
-                        : std::max (available / 32 & -usual_size, usual_size)));
-      m_is_final = m_asked || allocates;
-    }
-  m_variables.push_back (variable);
-  return announce (variable);
+  return CUDA (cuMemcpyHtoDAsync, place, &value, sizeof value, m_stream);
 }
 
-void
-device_heap::detach (CUdeviceptr variable)
-{
-  std::lock_guard guard (m_lock);
-  std::erase (m_variables, variable);
-}
-
-size_t
-device_heap::spare_bytes () const
-{
-  return m_asked ? 0 : std::max<size_t> (m_size, usual_size) - usual_size;
-}
-
+/* Each of the two words makes sense alone, to a kernel that is running.  */
 status
-device_heap::replace_region (size_t size)
+device_heap::announce (CUdeviceptr far_blocks, size_t size)
 {
-  release (m_regions.back ());
-  m_regions.pop_back ();
-  m_size = 0;
-  return grow (size);
+  const uint64_t values[] = { far_blocks, share_of (size) };
+  GOMP_CHECK (upload (
+      m_near.bitmap - sizeof (books) + offsetof (books, far_blocks), values));
+  m_size = size;
+  return CUDA (cuStreamSynchronize, m_stream);
 }
 
-status
-device_heap::drop_far_blocks ()
+result<size_t>
+device_heap::take (size_t most)
 {
-  layout &region = m_regions.back ();
-  region.words = region.near_words;
-  region.share = usual_size / shares;
-  m_size = usual_size;
-  return CUDA (cuMemFree, std::exchange (region.far_blocks, 0));
+  const size_t size = most & -usual_size, words = words_for (size);
+  if (size <= usual_size)
+    return size_t{ 0 };
+  if (!m_stream)
+    GOMP_CHECK (CUDA (cuStreamCreate, &m_stream, CU_STREAM_NON_BLOCKING));
+
+  const size_t head = align_up ((words + 1) * sizeof (uint64_t), cache_line);
+  CUdeviceptr made = 0;
+  const status taken = CUDA (cuMemAlloc, &made, head + words * word_bytes);
+  if (taken.is (cause::out_of_memory))
+    return size_t{ 0 };
+  GOMP_CHECK (taken);
+  m_far = made;
+  m_far_words = head / sizeof (uint64_t) - 1;
+
+  GOMP_CHECK (
+      CUDA (cuMemsetD32Async, m_far, 0, head / sizeof (uint32_t), m_stream));
+  GOMP_CHECK (upload (m_far + head - sizeof (uint64_t), m_near.words + words));
+  GOMP_CHECK (announce (m_far + head, size));
+  return size;
 }
 
-/* Half of what could stay goes too, as more data is likely to follow.  */
 result<bool>
-device_heap::shrink (size_t bytes, bool around_blocks)
+device_heap::give_back ()
 {
-  std::lock_guard guard (m_lock);
-  if (spare_bytes () == 0)
-    return false;
-  const layout old = m_regions.back ();
-  std::vector<uint64_t> bitmap (old.words);
-  GOMP_CHECK (CUDA (cuMemcpyDtoH, bitmap.data (), old.bitmap,
-                    bitmap.size () * sizeof (uint64_t)));
-  auto is_in_use = [&] (size_t first, size_t end) {
-    return std::any_of (bitmap.data () + first, bitmap.data () + end,
-                        std::identity ());
-  };
-  const bool has_near_blocks = is_in_use (0, old.near_words - 1);
-  if (is_in_use (old.near_words, old.words)
-      || (has_near_blocks && !around_blocks))
+  if (!m_far)
+    return true;
+  std::vector<uint64_t> bitmap (m_far_words);
+  GOMP_CHECK (CUDA (cuMemcpyDtoHAsync, bitmap.data (), m_far,
+                    bitmap.size () * sizeof (uint64_t), m_stream));
+  GOMP_CHECK (CUDA (cuStreamSynchronize, m_stream));
+  if (std::ranges::any_of (bitmap, std::identity ()))
     return false;
 
-  const size_t left = m_size - std::min<size_t> (m_size, bytes);
-  const status changed
-      = has_near_blocks
-            ? drop_far_blocks ()
-            : replace_region (std::max (left / 2 & -usual_size, usual_size));
-  for (CUdeviceptr variable : m_variables)
-    GOMP_CHECK (announce (variable));
-  GOMP_CHECK (changed);
+  GOMP_CHECK (announce (0, m_near_size));
+  GOMP_CHECK (CUDA (cuMemFree, std::exchange (m_far, 0)));
   return true;
 }
 

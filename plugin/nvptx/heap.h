@@ -3,64 +3,53 @@
 
    The driver's 8 MiB leave each lane of a large GPU a few bytes, and gfortran
    takes automatic arrays and temporaries from there.  But a heap is memory that
-   nothing else can have.  So it is large only once there is an image whose own
-   code allocates, and it shrinks if the program's data does not fit beside it.
-   Blocks that outlive their kernel cannot move.  But they are mostly few, and
-   then lie at the start, so the rest is an allocation of its own.  */
+   nothing else can have.  So the heap has a near part, which stays and is as
+   good as the driver's, and a far part, which is a reserve.  Only a program
+   whose own code allocates gets that.  Blocks that outlive their kernel cannot
+   move, so malloc prefers the near part.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_HEAP_H
 #define GOMP_PLUGIN_NVPTX_HEAP_H
 
+#include "plugin/memory/reserves.h"
 #include "plugin/nvptx/driver.h"
-
-#include <atomic>
-#include <mutex>
-#include <vector>
 
 namespace gomp::plugin::nvptx
 {
 
 /* The heap of one device, which all its images share.  Any thread may call
-   any member.  */
-class device_heap
+   any member, but images are attached one at a time.  */
+class device_heap final : public reserve
 {
 public:
-  /* The value of the device's variable of this name.  */
+  /* The value of the device's variable of this name.  It never changes.  */
   struct layout
   {
     static constexpr const char *variable = "__gomp_heap";
     /* A bit for each granule of BLOCKS, which is set while that is in use.  */
     CUdeviceptr bitmap, blocks;
     /* Of the bitmap.  Small blocks try the first SMALL_WORDS first, and large
-       ones never, so those find long runs.  */
+       ones the others, so those find long runs.  */
     uint32_t words, small_words;
-    /* How many shares are taken, and the bytes in one; see admission.cc.  */
-    CUdeviceptr shares_taken;
-    uint64_t share;
-    /* Null, or the granules of the words from NEAR_WORDS on.  */
-    CUdeviceptr far_blocks;
-    uint32_t near_words;
   };
 
   /* ASKED is the size that the user has set, or zero.  */
   explicit device_heap (size_t asked) : m_asked (asked) {}
   device_heap (const device_heap &) = delete;
-  ~device_heap ();
+  ~device_heap () override;
 
-  /* Sets the VARIABLE of an image, whose own code ALLOCATES or does not, and
-     keeps it right until detach.  */
-  status attach (CUdeviceptr variable, bool allocates);
-  void detach (CUdeviceptr variable);
+  /* For an image whose own code ALLOCATES or does not.  */
+  result<layout> attach (bool allocates);
 
-  /* What shrink could give back at most.  */
-  size_t spare_bytes () const;
+  bool
+  can_grow () const
+  {
+    return m_can_grow;
+  }
+  result<size_t> take (size_t most) override;
+  result<bool> give_back () override;
 
-  /* Gives back at least BYTES or all that is spare, unless a block is live, and
-     tells whether it did.  AROUND_BLOCKS, it gives up the far ones if those are
-     free.  No kernel may run meanwhile.  */
-  result<bool> shrink (size_t bytes, bool around_blocks);
-
-  /* In bytes, apart from the room for small blocks.  */
+  /* In bytes, of the largest block that it can have.  */
   size_t
   size () const
   {
@@ -68,19 +57,20 @@ public:
   }
 
 private:
-  status add_region (size_t size);
-  status grow (size_t size);
-  status replace_region (size_t size);
-  status drop_far_blocks ();
-  status announce (CUdeviceptr variable) const;
+  status make_near_part (size_t size);
+  status upload (CUdeviceptr, const auto &value) const;
+  status announce (CUdeviceptr far_blocks, size_t size);
 
   const size_t m_asked;
-  std::mutex m_lock;
-  std::vector<CUdeviceptr> m_variables;
-  /* Earlier images keep theirs.  Any image can free a block of any.  */
-  std::vector<layout> m_regions;
+  layout m_near = {};
+  std::atomic<bool> m_can_grow = false;
+  size_t m_near_size = 0;
   std::atomic<size_t> m_size = 0;
-  bool m_is_final = false;
+
+  /* The far part starts with its bitmap.  */
+  CUdeviceptr m_far = 0;
+  size_t m_far_words = 0;
+  CUstream m_stream = nullptr;
 };
 
 } // namespace gomp::plugin::nvptx

@@ -10,6 +10,12 @@ namespace gomp::plugin::nvptx
 /* What each lane copies of a download.  */
 static constexpr unsigned word_size = 4;
 
+static const ptx::kernel_traits &
+traits_of (const geometry &size)
+{
+  return static_cast<const kernel_version *> (size.version)->limits.traits;
+}
+
 result<const kernel_version *>
 cuda_kernel::version_for (ptx::launch_limits limits, unsigned lanes)
 {
@@ -97,7 +103,23 @@ cuda_kernel::plan_openacc (openacc_dims dims, const gomp_offload_words *words)
   return size;
 }
 
-/* This must find the version that the two above would.  */
+/* To take the stacks is to wait for the running kernels.  Only one on the
+   standard stream may be waited for, as later work follows it anyway.  So any
+   other takes them, in case a kernel that recurses comes while it runs.  */
+std::array<reserve *, 2>
+cuda_kernel::reserves (const geometry &size, stream_kind kind) const
+{
+  const ptx::kernel_traits &traits = traits_of (size);
+  device_heap &heap = m_device.heap ();
+  native_stack &stacks = m_device.stacks ();
+  return { heap.can_grow () && traits.may_allocate ? &heap : nullptr,
+           stacks.can_grow ()
+                   && (traits.recurses || kind != stream_kind::standard)
+               ? &stacks
+               : nullptr };
+}
+
+/* This must find the version that the two plans would.  */
 const gomp_offload_entry_set *
 cuda_kernel::takes_words (int teams, int threads, const unsigned *dims)
 {
@@ -119,8 +141,7 @@ cuda_kernel::takes_words (int teams, int threads, const unsigned *dims)
 std::string
 cuda_kernel::advise_on_fault (const geometry &size) const
 {
-  const ptx::kernel_traits &traits
-      = static_cast<const kernel_version *> (size.version)->limits.traits;
+  const ptx::kernel_traits &traits = traits_of (size);
   const console::troubles noted = m_device.output ().noted ();
   std::string advice;
   if (noted.stack_overflowed && traits.has_stacks)
@@ -189,7 +210,6 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
                                    : std::pair (size.lanes, size.threads);
   const unsigned layers
       = gangs_per_block (size.teams, m_device.limits (), chosen.limits);
-  const std::shared_lock reserves_stay (m_device.launching);
   status launched = CUDA (cuLaunchKernel, chosen.function, size.teams / layers,
                           1, 1, columns, rows, layers,
                           on_libgomp ? m_device.low_latency_pool () : 0, stream,

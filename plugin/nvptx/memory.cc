@@ -12,26 +12,6 @@ cuda_device::fill (void *block, unsigned char value, size_t size)
   return CUDA (cuMemsetD8, device_address (block), value, size);
 }
 
-/* The driver gives out memory in pages, so SIZE may need one more.  */
-result<bool>
-cuda_device::shrink_reserves (size_t size)
-{
-  constexpr size_t page = 2 << 20;
-  const size_t spare = m_heap.spare_bytes () + m_stacks.spare_bytes ();
-  if (spare == 0)
-    return false;
-  const size_t available = GOMP_TRY (free_memory ());
-  if (size > available + spare + page)
-    return false;
-
-  const size_t missing = size - std::min (size, available) + page;
-  const std::unique_lock no_launches (launching);
-  GOMP_CHECK (CUDA (cuCtxSynchronize));
-  return GOMP_TRY (m_heap.shrink (missing, false))
-         || GOMP_TRY (m_stacks.shrink (missing))
-         || GOMP_TRY (m_heap.shrink (missing, true));
-}
-
 result<void *>
 cuda_device::allocate_managed (size_t size)
 {

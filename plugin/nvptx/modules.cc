@@ -296,12 +296,11 @@ image_modules::connect_services (std::string &problem)
       problem = opened.ok () ? "" : opened.message ();
       GOMP_CHECK (set (console::addresses::variable, GOMP_TRY (opened)));
     }
-  m_heap = GOMP_TRY (m_base.find (device_heap::layout::variable)).start;
-  return m_heap ? m_device.heap ().attach (m_heap, m_code->allocates ())
-                : status ();
+  if (!GOMP_TRY (m_base.find (device_heap::layout::variable)).start)
+    return {};
+  return set (device_heap::layout::variable,
+              GOMP_TRY (m_device.heap ().attach (m_code->allocates ())));
 }
-
-image_modules::~image_modules () { m_device.heap ().detach (m_heap); }
 
 /* The base module has the variables, and so is compiled only once.  It must
    suit the largest block that the compiler has fixed for one of its kernels. */
@@ -395,7 +394,6 @@ image_modules::load (const image_header &header,
       m_code.reset ();
       m_download = nullptr;
       m_takes_replies = false;
-      m_device.heap ().detach (std::exchange (m_heap, 0));
       bool refused = false;
       const binary code = GOMP_TRY (
           link_text (pieces, "image", lanes_of_base (header), refused));

@@ -31,7 +31,6 @@ class image_modules
 {
 public:
   explicit image_modules (cuda_device &device) : m_device (device) {}
-  ~image_modules ();
 
   /* Loads the base module, and as many kernels as are cheap to compile now.  */
   status load (const image_header &, std::vector<std::string_view> pieces);
@@ -115,8 +114,6 @@ private:
   std::vector<bool> m_gang_is_warp;
   std::unique_ptr<ptx::image_code> m_code;
   loaded_module m_base;
-  /* Its variable that describes the heap, if it has one.  */
-  CUdeviceptr m_heap = 0;
   CUdeviceptr m_ended_blocks = 0;
   CUfunction m_download = nullptr;
   bool m_takes_replies = false;

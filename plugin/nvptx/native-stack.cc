@@ -24,7 +24,6 @@ native_stack::raise (size_t bytes)
 status
 native_stack::provide (CUfunction function, const ptx::kernel_traits &traits)
 {
-  constexpr size_t most_for_recursion = 64 << 10;
   int local_bytes = 0;
   GOMP_CHECK (CUDA (cuFuncGetAttribute, &local_bytes,
                     CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function));
@@ -35,17 +34,8 @@ native_stack::provide (CUfunction function, const ptx::kernel_traits &traits)
   if (traits.native_stack && !m_is_chosen)
     wanted = std::max (wanted, drivers_default + traits.native_stack);
   m_least = std::max (m_least, wanted);
-  if (traits.recurses && !m_is_chosen && !std::exchange (m_has_recursion, true))
-    {
-      size_t available = 0, total = 0;
-      GOMP_CHECK (CUDA (cuMemGetInfo, &available, &total));
-      const size_t share = std::min (
-          available / 32 / m_lanes & -drivers_default, most_for_recursion);
-      GOMP_CHECK (raise (wanted));
-      m_least = m_size;
-      GOMP_CHECK (raise (share));
-      m_for_recursion = m_size;
-    }
+  if (traits.recurses && !m_is_chosen)
+    m_can_grow = true;
   return wanted || traits.recurses ? raise (wanted) : status ();
 }
 
@@ -62,25 +52,29 @@ native_stack::expect_host_calls ()
   return raise (m_most_local_bytes);
 }
 
-size_t
-native_stack::spare_bytes ()
+result<size_t>
+native_stack::take (size_t most)
 {
+  constexpr size_t most_for_recursion = 64 << 10;
   std::lock_guard guard (m_lock);
-  return (std::max (m_for_recursion, m_least) - m_least) * m_lanes;
+  GOMP_CHECK (
+      raise (std::min (most / m_lanes & -drivers_default, most_for_recursion)));
+  m_for_recursion = m_size;
+  return (m_size - std::min (m_size, m_least)) * m_lanes;
 }
 
 /* The driver raises the limit again for a kernel that it knows to need more. */
 result<bool>
-native_stack::shrink (size_t bytes)
+native_stack::give_back ()
 {
   std::lock_guard guard (m_lock);
   GOMP_CHECK (raise (0));
-  if (m_size <= m_least)
-    return false;
-  const size_t kept = m_size - std::min (m_size, bytes / m_lanes),
-               wanted = std::max (kept / 2 & -drivers_default, m_least);
-  GOMP_CHECK (CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, wanted));
-  m_size = m_for_recursion = wanted;
+  if (m_size > m_least)
+    {
+      GOMP_CHECK (CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, m_least));
+      m_size = m_least;
+    }
+  m_for_recursion = 0;
   return true;
 }
 

@@ -3,11 +3,12 @@
    The driver sets aside the same size for every lane that the GPU can hold.  It
    finds out what a kernel needs, except where that has recursion or runs on the
    device's libgomp.  Those get the context's limit, of 1 KiB unless it is set.
- */
+   For recursion we raise that limit, as a reserve.  */
 
 #ifndef GOMP_PLUGIN_NVPTX_NATIVE_STACK_H
 #define GOMP_PLUGIN_NVPTX_NATIVE_STACK_H
 
+#include "plugin/memory/reserves.h"
 #include "plugin/nvptx/driver.h"
 #include "plugin/nvptx/ptx/kernel-traits.h"
 
@@ -17,7 +18,7 @@ namespace gomp::plugin::nvptx
 {
 
 /* Any thread may call any member.  */
-class native_stack
+class native_stack final : public reserve
 {
 public:
   /* The GPU holds so many LANES.  A size that IS_CHOSEN by the user stands.  */
@@ -30,12 +31,17 @@ public:
   status provide (CUfunction, const ptx::kernel_traits &);
   status expect_host_calls ();
 
-  /* The limit when a kernel was last loaded.  */
+  /* The limit, when we last saw it.  */
   size_t size ();
 
-  /* As for device_heap.  What is spare was set aside for recursion.  */
-  size_t spare_bytes ();
-  result<bool> shrink (size_t bytes);
+  /* Whether a kernel that recurses has been loaded, and no size is chosen.  */
+  bool
+  can_grow () const
+  {
+    return m_can_grow;
+  }
+  result<size_t> take (size_t most) override;
+  result<bool> give_back () override;
 
 private:
   status raise (size_t bytes);
@@ -46,7 +52,8 @@ private:
   size_t m_size = 0, m_most_local_bytes = 0;
   /* The limit as it would be without recursion, and as that has made it.  */
   size_t m_least = 0, m_for_recursion = 0;
-  bool m_expects_host_calls = false, m_has_recursion = false;
+  bool m_expects_host_calls = false;
+  std::atomic<bool> m_can_grow = false;
 };
 
 } // namespace gomp::plugin::nvptx

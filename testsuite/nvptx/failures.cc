@@ -154,7 +154,11 @@ use_whole_driver ()
   CUcontext own;
   carry_on_if (open_plugin ("nvptx") > 0);
   carry_on_if (cuCtxCreate_v2 (&own, 0, 1) == CUDA_SUCCESS);
-  probing other (1);
+  /* This code seems to allocate, so its launch takes the heap's reserve.  */
+  program allocating = probe_program ();
+  allocating.pieces.push_back (ptx_piece (".visible .entry calloc () {}"));
+  probing other (1, allocating);
+  other.run ([] (char *, size_t) {});
   session gpu (0);
 
   char *a = gpu.filled (kib, 1), *b = gpu.alloc (kib), *far = other.alloc (kib);
@@ -261,4 +265,16 @@ TEST_CASE ("whichever allocation finds no memory, the same holds")
 {
   CHECK (fail_each_call ("cuMemAlloc", CUDA_ERROR_OUT_OF_MEMORY) > 0);
   CHECK (fail_each_call ("cuMemHostAlloc", CUDA_ERROR_OUT_OF_MEMORY) > 0);
+}
+
+TEST_CASE ("a launch that finds no memory is tried again without the cache")
+{
+  probing gpu;
+  gpu.free (gpu.alloc (mib));
+  const size_t frees = calls ("cuMemFree");
+  fail_call ("cuLaunchKernel", 1, CUDA_ERROR_OUT_OF_MEMORY);
+  bool has_run = false;
+  gpu.run ([&] (char *, size_t) { has_run = true; });
+  CHECK (has_run);
+  CHECK (calls ("cuMemFree") > frees);
 }

@@ -3,7 +3,6 @@
 #include "support/capture.h"
 #include "support/cases.h"
 #include "support/openmp.h"
-#include <openacc.h>
 #include <stdint.h>
 
 enum
@@ -109,14 +108,6 @@ CASE (large_after_small)
   CHECK (got == 5);
 }
 
-static size_t
-more_than_is_free (void)
-{
-  const size_t available
-      = acc_get_property (0, acc_device_nvidia, acc_property_free_memory);
-  return available + available / 64;
-}
-
 static int *
 keep_block (size_t size)
 {
@@ -135,34 +126,7 @@ check_and_free (int *kept)
   CHECK (value == 1);
 }
 
-/* The heap gives way to the program's data, but not while it holds more than
-   stock's could.  */
-CASE (gives_way)
-{
-  /* { dg-require-effective-target offload_target_nvptx } */
-  /* { dg-exclusive "it takes all of the device's memory" } */
-  /* { dg-runtimes full } */
-  int *kept = keep_block (20 << 20);
-  const size_t more = more_than_is_free ();
-  CHECK (!omp_target_alloc (more, 0));
-  check_and_free (kept);
-  CHECK (omp_target_alloc (more, 0));
-  hold_blocks (3000, 100);
-}
-
-CASE (gives_way_around_blocks)
-{
-  /* { dg-require-effective-target offload_target_nvptx } */
-  /* { dg-exclusive "it takes all of the device's memory" } */
-  /* { dg-runtimes full } */
-  int *small = keep_block (sizeof *small), *large = keep_block (7 << 20);
-  CHECK (omp_target_alloc (more_than_is_free (), 0));
-  hold_blocks (3000, 100);
-  check_and_free (small);
-  check_and_free (large);
-}
-
-/* The emulator's heap has 120 MiB.  */
+/* The emulator's heap has 128 MiB.  */
 CASE (large_blocks_fill_the_heap)
 {
   /* { dg-require-effective-target offload_target_nvptx } */

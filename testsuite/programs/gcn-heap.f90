@@ -23,9 +23,9 @@ program gcn_heap
 
   ! { dg-case gives_way }
   if (name == 'gives_way') then
-    if (.not. can_allocate (90 * mib)) stop 5
     free = acc_get_property (0, acc_device_radeon, acc_property_free_memory)
-    if (.not. c_associated (omp_target_alloc (free + 200 * mib, 0))) stop 3
+    if (.not. can_allocate (200 * mib)) stop 5
+    if (.not. c_associated (omp_target_alloc (free - 8 * mib, 0))) stop 3
     if (.not. can_allocate (90 * mib)) stop 4
   end if
 contains

@@ -130,30 +130,6 @@ CASE (heap_runs_out)
   fill (malloc (2 << 20), 1, 1);
 }
 
-static int
-can_allocate (size_t mebibytes)
-{
-  int right = 0;
-#pragma omp target map(right)
-  {
-    char *volatile block = malloc (mebibytes << 20);
-    right = block && (block[0] = block[(mebibytes << 20) - 1] = on_device ());
-    free (block);
-  }
-  return right;
-}
-
-/* Only 100 MiB of the heap are stock's.  */
-static void *
-take_more_than_is_free (void)
-{
-  CHECK (increment (0) == 1);
-  return omp_target_alloc (
-      acc_get_property (0, acc_device_radeon, acc_property_free_memory)
-          + (200 << 20),
-      0);
-}
-
 CASE (stacks_give_way)
 {
   /* { dg-runtimes full } */
@@ -166,29 +142,6 @@ CASE (stacks_give_way)
 #pragma omp target teams num_teams(4) reduction(+ : sum)
   sum += sum_down (10) * on_device ();
   CHECK (sum == 4 * 55);
-}
-
-CASE (heap_gives_way)
-{
-  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */
-  /* { dg-runtimes full } */
-  int *kept;
-#pragma omp target map(from : kept)
-  *(kept = malloc (1 << 20)) = on_device ();
-  CHECK (can_allocate (90) && take_more_than_is_free ());
-  int value = 0;
-#pragma omp target map(from : value) is_device_ptr(kept)
-  value = *kept, free (kept);
-  CHECK (value == 1);
-  CHECK (can_allocate (90) && !can_allocate (200));
-}
-
-CASE (used_heap_stays)
-{
-  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "16384" } */
-  /* { dg-runtimes full } */
-  CHECK (can_allocate (200) && !take_more_than_is_free ()
-         && can_allocate (200));
 }
 
 /* As under GCC's plugin, a running kernel and the host see each other's data.

@@ -218,19 +218,57 @@ CASE (rebuilt)
          == 1);
 }
 
+static size_t
+native_stack (void)
+{
+  size_t bytes;
+  CUDA (cuCtxGetLimit, &bytes, CU_LIMIT_STACK_SIZE);
+  return bytes;
+}
+
 /* The emulator charges nothing for native stacks, so the data may not fit.  */
 CASE (recursion_gives_way_to_data)
 {
   /* { dg-exclusive "it takes all of the device's memory" } */
-  size_t before, after, available, total;
   amount = 3;
   recursion ();
-  CUDA (cuCtxGetLimit, &before, CU_LIMIT_STACK_SIZE);
-  CUDA (cuMemGetInfo_v2, &available, &total);
+  const size_t before = native_stack (), available = free_memory ();
   omp_target_free (omp_target_alloc (available + available / 64, 0), 0);
-  CUDA (cuCtxGetLimit, &after, CU_LIMIT_STACK_SIZE);
+  const size_t after = native_stack ();
   CHECK (after >= 1024 && after < before);
   recursion ();
+}
+
+CASE (room_for_recursion_goes_when_idle)
+{
+  amount = 200;
+  recursion ();
+  for (int round = 0; native_stack () > 2048; round++, usleep (100000))
+    CHECK (round < 200);
+  recursion ();
+}
+
+/* More stack would have to wait for the first kernel.  */
+CASE (recursion_beside_a_waiting_kernel)
+{
+  /* { dg-set-target-env-var CUDA_DEVICE_MAX_CONNECTIONS 8 } */
+  static int sum;
+  amount = 200;
+  recursion ();
+#pragma omp target data map(sum)
+  {
+    int *place = omp_get_mapped_ptr (&sum, 0);
+    while (native_stack () > 2048)
+      usleep (100000);
+#pragma omp target nowait is_device_ptr(place)
+    while (!__atomic_load_n (place, __ATOMIC_ACQUIRE))
+      ;
+    usleep (100000);
+#pragma omp target is_device_ptr(place)
+    __atomic_store_n (place, sum_to (200), __ATOMIC_RELEASE);
+#pragma omp taskwait
+  }
+  CHECK (sum == 20100);
 }
 
 CASE (as_compiled)

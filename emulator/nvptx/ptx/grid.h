@@ -36,6 +36,9 @@ public:
 
   const function &kernel;
   const grid_plan plan;
+  /* Launches are counted from one.  */
+  static inline std::atomic<u64> launches;
+  const u64 number = ++launches;
   device_services &device;
   address_space memory;
 

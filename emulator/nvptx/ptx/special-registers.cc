@@ -48,6 +48,7 @@ constexpr struct
   { "%ntid", VALUE (r.w.launch.plan.threads[r.axis]) },
   { "%ctaid", VALUE (r.w.home.position[r.axis]) },
   { "%nctaid", VALUE (r.w.launch.plan.blocks[r.axis]) },
+  { "%gridid", VALUE (r.w.launch.number) },
   { "%warpid", VALUE (r.w.index) },
   { "%nwarpid", VALUE (64) },
   { "%smid", VALUE (r.w.home.multiprocessor) },

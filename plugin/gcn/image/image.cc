@@ -39,8 +39,10 @@ public:
     indirect_table = ".offload_ind_func_table";
   }
 
+  /* Until the heap is gone, another thread may write its variables.  */
   ~hsa_image () override
   {
+    m_heap.reset ();
     if (m_executable.handle)
       runtime.hsa_executable_destroy (m_executable);
     if (m_reader.handle)
@@ -141,11 +143,10 @@ hsa_image::make_heap ()
       = std::ranges::any_of (users, [] (const hsa_kernel *each) {
           return !each->runs_alone && each->needs.code.uses_heap;
         });
-  m_heap.emplace (
-      m_device,
-      image_heap::bounds{ GOMP_TRY (find_local ("__heap_ptr")).start,
-                          GOMP_TRY (find_local ("__heap_end")).start },
-      GOMP_TRY (find_local ("__malloc_av_")).start);
+  m_heap.emplace (m_device, image_heap::variables{
+                                GOMP_TRY (find_local ("__heap_ptr")).start,
+                                GOMP_TRY (find_local ("__heap_end")).start,
+                                GOMP_TRY (find_local ("__malloc_av_")).start });
   for (hsa_kernel *each : users)
     each->heap = &*m_heap;
   return m_heap->open (allocates);

@@ -226,7 +226,10 @@ image_code::examine (symbol kernel)
   else if (!is_openmp && facts.uses_stack)
     found.obstacle = "calls code that was compiled for OpenMP";
   else
-    found.traits.recurses = facts.recurses;
+    {
+      found.traits.recurses = facts.recurses;
+      found.traits.may_allocate = facts.uses_heap;
+    }
   found.traits.is_miscompiled = found.obstacle == nested_simd;
   if (found.traits.is_miscompiled)
     found.traits.remark = "It " + found.obstacle

@@ -84,8 +84,8 @@ struct kernel_traits
   bool has_atomics = false;
   /* It is OpenACC's, and a block can have several of its gangs.  */
   bool packs_gangs = false;
-  /* It calls malloc, and its blocks cannot wait their turn for the heap.  */
-  bool uses_heap = false;
+  /* It may call malloc; it does, and its blocks cannot wait their turn.  */
+  bool may_allocate = true, uses_heap = false;
   /* Some frames are on a stack for each thread, or on the native stack, because
      their size or their number is not known.  */
   bool has_stacks = false, recurses = false;

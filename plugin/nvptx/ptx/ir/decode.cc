@@ -248,7 +248,7 @@ decode_special (std::string_view name)
                                          "%ctaid",  "%nctaid",
                                          "%laneid", "%dynamic_smem_size" };
   constexpr std::string_view changing[]
-      = { "%clock", "%clock64", "%globaltimer", "%smid", "%warpid" };
+      = { "%clock", "%clock64", "%globaltimer", "%gridid", "%smid", "%warpid" };
   name = name.substr (0, name.find ('.'));
   return index_in (fixed, name)      ? opcode::special
          : index_in (changing, name) ? opcode::clock

@@ -1,0 +1,81 @@
+/* Device memory that is set aside for kernels beyond what stock gives them: a
+   larger heap, and stacks for recursion.
+
+   Other libraries cannot ask for it, so it is held as the cache is.  The first
+   launch that may need a reserve takes it, at a size that falls with the
+   device's free memory.  It goes back when no launch has needed it for about a
+   second, when its size no longer suits the free memory, before that is
+   reported, and before an allocation or a launch of ours fails.  */
+
+#ifndef GOMP_PLUGIN_MEMORY_RESERVES_H
+#define GOMP_PLUGIN_MEMORY_RESERVES_H
+
+#include "base/status.h"
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <shared_mutex>
+#include <vector>
+
+namespace gomp::plugin
+{
+
+/* The vendor's part.  These calls take turns, and never overlap.  Any thread
+   may make them, so they must not use the standard stream if the program can.
+ */
+class reserve
+{
+public:
+  virtual ~reserve () = default;
+
+  /* Sets aside up to MOST bytes, and tells how many.  Kernels may be running,
+     and a lack of memory is no failure.  */
+  virtual result<size_t> take (size_t most) = 0;
+
+  /* No kernel is running.  Gives false if one has left a block in it.  */
+  virtual result<bool> give_back () = 0;
+
+private:
+  friend class reserve_set;
+  using clock = std::chrono::steady_clock;
+
+  std::atomic<bool> m_is_taken = false;
+  std::atomic<clock::time_point> m_last_needed;
+  size_t m_offered = 0, m_bytes = 0;
+};
+
+/* Those of one device that are taken.  Any thread may call any member.  */
+class reserve_set
+{
+public:
+  /* The bytes to offer a reserve that now holds so many.  */
+  using offer = std::function<size_t (size_t held)>;
+
+  /* A launch shares this until it is on its queue.  Whoever gives reserves back
+     holds it alone, and has seen that the queues are idle.  */
+  std::shared_mutex launching;
+
+  /* A launch needs WHICH.  Tells whether it had to be taken.  */
+  result<bool> need (reserve &which, const offer &);
+
+  /* The second gives back only those that are idle or of the wrong size.  */
+  status give_back_all ();
+  status give_back_unsuitable (const offer &);
+
+  /* WHICH is about to be destroyed.  */
+  void forget (reserve &which);
+
+  bool empty ();
+
+private:
+  status give_back_if (const auto &is_chosen);
+
+  std::mutex m_lock;
+  std::vector<reserve *> m_taken;
+};
+
+} // namespace gomp::plugin
+
+#endif
