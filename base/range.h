@@ -24,7 +24,13 @@ as_address (const void *pointer)
   return reinterpret_cast<uintptr_t> (pointer);
 }
 
-/* ALIGNMENT is a power of two.  */
+constexpr size_t
+round_up (size_t value, size_t unit)
+{
+  return (value + unit - 1) / unit * unit;
+}
+
+/* Likewise, where ALIGNMENT is a power of two.  */
 constexpr uintptr_t
 align_up (uintptr_t value, size_t alignment)
 {

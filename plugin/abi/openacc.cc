@@ -115,10 +115,7 @@ GOMP_OFFLOAD_openacc_async_synchronize (goacc_asyncqueue *queue)
      several microseconds, and GCC's lib-78.c allows it only ten.  Entering the
      device a second time here warms them.  */
   return try_on (queue, [queue] (device &) { return queue->synchronize (); })
-         && try_on (queue, [] (device &dev) {
-              dev.memory.catch_up ();
-              return dev.memory.shrink ();
-            });
+         && try_on (queue, [] (device &dev) { return dev.memory.tidy_up (); });
 }
 
 bool

@@ -1,5 +1,7 @@
 #include "plugin/gcn/geometry.h"
 
+#include "base/range.h"
+
 #include <algorithm>
 #include <climits>
 
@@ -21,12 +23,6 @@ static constexpr size_t smallest_lds = 56;
 
 /* The workers that keep a compute unit busy, and a gang's share of them.  */
 static constexpr unsigned workers_per_unit = 32, default_workers = 8;
-
-static size_t
-round_up (size_t size, size_t unit)
-{
-  return (size + unit - 1) / unit * unit;
-}
 
 static size_t
 size_or (std::optional<size_t> setting, size_t otherwise)

@@ -284,8 +284,7 @@ start_region (device &dev, goacc_asyncqueue &queue, queue_set::lease own,
         return {};
       launch = nullptr;
       own_queue = nullptr;
-      dev.memory.catch_up ();
-      return dev.memory.shrink ();
+      return dev.memory.tidy_up ();
     });
     if (made == progress::done)
       done (data, succeeded (outcome.ok () ? outcome : dev.explain (outcome)));
@@ -346,8 +345,7 @@ run_region (device &dev, goacc_asyncqueue *queue,
   if (what.done)
     return start_region (dev, *queue, std::move (own), what, size);
   GOMP_CHECK (region_launch (dev, *queue, what, size).run ());
-  dev.memory.catch_up ();
-  return dev.memory.shrink ();
+  return dev.memory.tidy_up ();
 }
 
 status

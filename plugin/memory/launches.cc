@@ -26,7 +26,7 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
         m_gauge.note_change (SIZE_MAX);
         (void)m_sweeper.start ();
       }
-  const status launched = queue.launch (request);
+  status launched = queue.launch (request);
   if (!launched.is (cause::out_of_memory))
     return launched;
 

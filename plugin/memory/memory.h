@@ -117,13 +117,15 @@ public:
       sweep ();
   }
 
-  /* Brings the cache within its limit, or empties it and gives back the
-     reserves too.  */
+  /* Likewise, and brings the cache within its limit.  */
   status
-  shrink ()
+  tidy_up ()
   {
-    return shrink_to (limit ());
+    catch_up ();
+    return shrink ();
   }
+
+  /* Empties the cache, and gives back the reserves if the device is idle.  */
   status
   trim ()
   {
@@ -143,6 +145,11 @@ public:
 private:
   size_t cached_bytes ();
   size_t limit ();
+  status
+  shrink ()
+  {
+    return shrink_to (limit ());
+  }
 
   size_t within_waste_limit (size_t size, size_t capacity, purpose) const;
   size_t largest_fit (size_t size, purpose) const;

@@ -1,5 +1,7 @@
 #include "plugin/nvptx/geometry.h"
 
+#include "base/range.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -30,12 +32,6 @@ static constexpr unsigned most_wide_workers = 15;
 
 /* The frames of one launch take no more than this, unless one block's do.  */
 static constexpr size_t most_scratch = size_t{ 3 } << 29;
-
-static constexpr size_t
-round_up (size_t value, size_t unit)
-{
-  return (value + unit - 1) / unit * unit;
-}
 
 /* How many blocks of LANES the device can run at once.  */
 static unsigned

@@ -4,6 +4,7 @@
 #include "target/compat/private-runtime.h"
 #include "target/tasks/detached-tasks.h"
 #include "target/tasks/host-tasks.h"
+#include "target/tasks/scheduling.h"
 #include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
@@ -24,9 +25,7 @@ next ()
 next_for_wait (bool is_barrier = true)
 {
   const stock_calls &calls = next ();
-  teamless::await_all ();
-  target_tasks::note_full_wait ();
-  host_tasks::note_full_wait (calls, is_barrier);
+  begin_full_wait (calls, is_barrier);
   return calls;
 }
 
@@ -102,9 +101,8 @@ GOMP_taskwait_depend_nowait (void **depend)
   const stock_calls &calls = next ();
   teamless::await (depend);
   std::vector<void *> storage;
-  void **const list = task_groups::marked (depend, storage);
-  host_tasks::note_task (calls, depend, task_kind::host);
-  calls.GOMP_taskwait_depend_nowait (list);
+  calls.GOMP_taskwait_depend_nowait (
+      task_groups::note_task (calls, depend, storage));
 }
 
 void

@@ -33,11 +33,7 @@ pass_to_stock (int clause, const construct &what, unsigned flags, void **depend,
   const stock_calls &calls = in_charge () ? callers_runtime () : stock ();
   std::vector<void *> storage;
   if (flags & flag_nowait)
-    {
-      void **const list = task_groups::marked (depend, storage);
-      host_tasks::note_task (calls, depend, task_kind::host);
-      depend = list;
-    }
+    depend = task_groups::note_task (calls, depend, storage);
   else if (team::await_if_all_memory (calls, depend, true))
     depend = nullptr;
   if (what.kind == construct_kind::region && calls.omp_get_level () > 0)

@@ -74,8 +74,7 @@ defer_without_job (device &dev, construct what, std::span<const map_item> items,
     }
   void *no_args[] = { nullptr };
   std::vector<void *> storage;
-  void **const list = task_groups::marked (depend, storage);
-  host_tasks::note_task (stock (), depend, task_kind::host);
+  void **const list = task_groups::note_task (stock (), depend, storage);
   host_tasks::note_host_region ();
   stock ().GOMP_target_ext (host_device_clause, run, addresses.size (),
                             addresses.data (), sizes.data (), kinds.data (),

@@ -64,13 +64,13 @@ make_detached_task (const stock_calls &runtime, void (*fn) (void *), void *data,
                               flags, depend, priority, detach);
 
   const size_t aligned = std::max<size_t> (alignment, alignof (header)),
-               offset = (sizeof (header) + aligned - 1) & -aligned,
+               offset = align_up (sizeof (header), aligned),
                total = offset + std::max<size_t> (size, sizeof (void *));
   auto storage = without_exceptions (
       [=] { return std::vector<char> (total + aligned); });
-  void *const first = new (
-      as_pointer ((as_address (storage.data ()) + aligned - 1) & -aligned))
-      header{ nullptr, fn, copy, data, offset };
+  void *const first
+      = new (as_pointer (align_up (as_address (storage.data ()), aligned)))
+          header{ nullptr, fn, copy, data, offset };
   if (data && !copy)
     std::memcpy (data_after (first), data, size);
   runtime.GOMP_task (run_after_header, first,

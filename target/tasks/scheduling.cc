@@ -81,9 +81,9 @@ defer_on_host (std::function<void ()> work, void **depend)
 {
   teamless::await (depend);
   std::vector<void *> storage;
-  void **const list = task_groups::marked (depend, storage);
-  host_tasks::note_task (callers_runtime (), depend, task_kind::host);
-  target_tasks::make_ordinary (std::move (work), list);
+  target_tasks::make_ordinary (
+      std::move (work),
+      task_groups::note_task (callers_runtime (), depend, storage));
 }
 
 /* An undeferred task waits for its dependences, and is skipped if cancelled
@@ -119,12 +119,18 @@ await_earlier_jobs (bool even_independent,
 }
 
 void
+begin_full_wait (const stock_calls &runtime, bool is_barrier)
+{
+  teamless::await_all ();
+  target_tasks::note_full_wait ();
+  host_tasks::note_full_wait (runtime, is_barrier);
+}
+
+void
 await_child_tasks ()
 {
   const trace::call_scope programs_own;
-  teamless::await_all ();
-  target_tasks::note_full_wait ();
-  host_tasks::note_full_wait (callers_runtime (), false);
+  begin_full_wait (callers_runtime (), false);
   callers_runtime ().GOMP_taskwait ();
 }
 

@@ -4,6 +4,7 @@
 #ifndef GOMP_TARGET_TASKS_SCHEDULING_H
 #define GOMP_TARGET_TASKS_SCHEDULING_H
 
+#include "target/stock.h"
 #include "target/tasks/dependences.h"
 #include "target/tasks/job.h"
 #include "target/tasks/task-history.h"
@@ -50,6 +51,9 @@ bool await_dependences (void **depend, bool asked);
    tasks count only if jobs still ARE_IN_THE_WAY after the others.  */
 void await_earlier_jobs (bool even_independent,
                          const std::function<bool ()> &are_in_the_way);
+
+/* RUNTIME is about to wait for the task's children, or at a barrier.  */
+void begin_full_wait (const stock_calls &runtime, bool is_barrier);
 
 /* As "taskwait" does.  */
 void await_child_tasks ();

@@ -106,4 +106,13 @@ marked (void **depend, std::vector<void *> &storage)
   });
 }
 
+void **
+note_task (const stock_calls &runtime, void **depend,
+           std::vector<void *> &storage)
+{
+  void **const list = marked (depend, storage);
+  host_tasks::note_task (runtime, depend, task_kind::host);
+  return list;
+}
+
 } // namespace gomp::target::task_groups

@@ -25,6 +25,10 @@ void end (const stock_calls &runtime);
    DEPEND, which may be null.  It may lie in STORAGE.  */
 void **marked (void **depend, std::vector<void *> &storage);
 
+/* Likewise, and notes it as a task that only RUNTIME can start.  */
+void **note_task (const stock_calls &runtime, void **depend,
+                  std::vector<void *> &storage);
+
 } // namespace gomp::target::task_groups
 
 #endif
