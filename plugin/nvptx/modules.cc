@@ -258,7 +258,7 @@ status
 image_modules::load_all_kernels ()
 {
   std::lock_guard guard (m_lock);
-  return load_kernels (0, SIZE_MAX);
+  return m_code ? load_kernels (0, SIZE_MAX) : status ();
 }
 
 status

@@ -69,6 +69,15 @@ CASE (second_library)
   CHECK (host_calls[0] == 7);
 }
 
+CASE (code_as_compiled)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  /* { dg-set-target-env-var GOMP_NVPTX_REWRITE off } */
+  call_host (0, 7);
+  library_calls_host (3);
+  CHECK (host_calls[0] == 7);
+}
+
 CASE (many_teams)
 {
   int replies[64];
