@@ -188,8 +188,11 @@ device_memory::allocate (size_t size, purpose use)
       || capacity > within_waste_limit (size, capacity, use))
     capacity = size;
   result<void *> block = allocate_anew (size, capacity, use);
-  return block.is (cause::out_of_memory) ? allocate_when_short (size, use)
-                                         : block;
+  if (!block.is (cause::out_of_memory))
+    return block;
+  if (size > m_device.total_memory ())
+    return explain_shortage (block, size, use);
+  return allocate_when_short (size, use);
 }
 
 /* The first choice is a private block that is known to be free, without a look

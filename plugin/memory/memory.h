@@ -178,7 +178,7 @@ private:
   /* In launches.cc.  */
   reserve_set::offer reserve_offer ();
   status release_idle_reserves (bool all);
-  result<std::unique_lock<std::shared_mutex>> reclaim_reserves ();
+  result<std::unique_lock<std::shared_mutex>> reclaim_reserves (size_t size);
 
   queue_set &m_queues;
   native_device &m_device;

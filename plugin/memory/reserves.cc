@@ -5,10 +5,25 @@ namespace gomp::plugin
 
 using namespace std::chrono_literals;
 
-result<bool>
-reserve_set::need (reserve &which, const offer &offer_for)
+bool
+reserve_set::is_wrong_size (const reserve &taken, const offer &offer_for)
+{
+  const size_t suitable = offer_for (taken.m_bytes);
+  return taken.m_bytes > 2 * suitable || suitable > 2 * taken.m_offered;
+}
+
+/* One that held a block is left to the sweeper, as the look is costly.  */
+bool
+reserve_set::note_need (reserve &which, const offer &offer_for)
 {
   which.m_last_needed.store (reserve::clock::now (), std::memory_order_relaxed);
+  return which.m_is_taken && !which.m_held_a_block
+         && is_wrong_size (which, offer_for);
+}
+
+result<bool>
+reserve_set::take (reserve &which, const offer &offer_for)
+{
   if (which.m_is_taken)
     return false;
   std::lock_guard guard (m_lock);
@@ -26,10 +41,12 @@ reserve_set::give_back_if (const auto &is_chosen)
 {
   std::lock_guard guard (m_lock);
   for (reserve *each : std::vector (m_taken))
-    if (is_chosen (*each) && GOMP_TRY (each->give_back ()))
+    if (is_chosen (*each))
       {
-        each->m_is_taken = false;
-        std::erase (m_taken, each);
+        const bool stays = !GOMP_TRY (each->give_back ());
+        each->m_is_taken = each->m_held_a_block = stays;
+        if (!stays)
+          std::erase (m_taken, each);
       }
   return {};
 }
@@ -45,9 +62,8 @@ status
 reserve_set::give_back_unsuitable (const offer &offer_for)
 {
   return give_back_if ([&] (const reserve &each) {
-    const size_t suitable = offer_for (each.m_bytes);
     return reserve::clock::now () > each.m_last_needed.load () + 500ms
-           || each.m_bytes > 2 * suitable || suitable > 2 * each.m_offered;
+           || is_wrong_size (each, offer_for);
   });
 }
 
@@ -63,6 +79,16 @@ reserve_set::empty ()
 {
   std::lock_guard guard (m_lock);
   return m_taken.empty ();
+}
+
+size_t
+reserve_set::bytes ()
+{
+  std::lock_guard guard (m_lock);
+  size_t sum = 0;
+  for (const reserve *each : m_taken)
+    sum += each->m_bytes;
+  return sum;
 }
 
 } // namespace gomp::plugin

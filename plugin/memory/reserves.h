@@ -41,9 +41,9 @@ private:
   friend class reserve_set;
   using clock = std::chrono::steady_clock;
 
-  std::atomic<bool> m_is_taken = false;
+  std::atomic<bool> m_is_taken = false, m_held_a_block = false;
   std::atomic<clock::time_point> m_last_needed;
-  size_t m_offered = 0, m_bytes = 0;
+  std::atomic<size_t> m_offered = 0, m_bytes = 0;
 };
 
 /* Those of one device that are taken.  Any thread may call any member.  */
@@ -54,11 +54,15 @@ public:
   using offer = std::function<size_t (size_t held)>;
 
   /* A launch shares this until it is on its queue.  Whoever gives reserves back
-     holds it alone, and has seen that the queues are idle.  */
+     holds it alone, and has seen that no kernel is running.  */
   std::shared_mutex launching;
 
-  /* A launch needs WHICH.  Tells whether it had to be taken.  */
-  result<bool> need (reserve &which, const offer &);
+  /* A launch needs WHICH.  Tells whether that should first go back, to be taken
+     at another size.  */
+  static bool note_need (reserve &which, const offer &);
+
+  /* Tells whether it was not yet taken.  */
+  result<bool> take (reserve &which, const offer &);
 
   /* The second gives back only those that are idle or of the wrong size.  */
   status give_back_all ();
@@ -68,8 +72,10 @@ public:
   void forget (reserve &which);
 
   bool empty ();
+  size_t bytes ();
 
 private:
+  static bool is_wrong_size (const reserve &, const offer &);
   status give_back_if (const auto &is_chosen);
 
   std::mutex m_lock;

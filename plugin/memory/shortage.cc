@@ -97,7 +97,7 @@ device_memory::allocate_when_short (size_t size, purpose use)
     meanwhile.emplace (*this);
   const uint64_t running_now = m_leases_begun;
   auto may_get_memory = [&] {
-    if (size > m_device.total_memory () || !may_wait (use))
+    if (!may_wait (use))
       return false;
     if (meanwhile && meanwhile->other_jobs (m_engine.able_to_run ()) > 0)
       return true;
@@ -119,8 +119,12 @@ device_memory::allocate_when_short (size_t size, purpose use)
 
       result<void *> block = allocate_anew (size, size, use);
       if (last_try && block.is (cause::out_of_memory))
-        if (const auto no_launches = GOMP_TRY (reclaim_reserves ()))
-          block = allocate_anew (size, size, use);
+        {
+          /* The sweeper may have given the reserves back meanwhile.  */
+          const auto no_launches = GOMP_TRY (reclaim_reserves (size));
+          if (no_launches || size <= GOMP_TRY (m_device.free_memory ()))
+            block = allocate_anew (size, size, use);
+        }
       if (!block.is (cause::out_of_memory))
         return block;
       if (last_try)

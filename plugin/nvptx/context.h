@@ -10,6 +10,19 @@
 namespace gomp::plugin::nvptx
 {
 
+/* While this lives, the thread's allocations and waits spoil no capture of a
+   graph.  */
+class relaxed_capture
+{
+public:
+  relaxed_capture () { driver.cuThreadExchangeStreamCaptureMode (&m_mode); }
+  relaxed_capture (const relaxed_capture &) = delete;
+  ~relaxed_capture () { driver.cuThreadExchangeStreamCaptureMode (&m_mode); }
+
+private:
+  CUstreamCaptureMode m_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
 /* The opening thread's own context if that is for the device, and otherwise
    the primary one, which CUDA's libraries also use.  Either way others may
    share it, so it is never reset and its flags are never changed.  */

@@ -1,6 +1,7 @@
 #include "plugin/nvptx/heap.h"
 
 #include "base/range.h"
+#include "plugin/nvptx/context.h"
 
 #include <algorithm>
 
@@ -125,6 +126,7 @@ device_heap::take (size_t most)
   const size_t size = most & -usual_size, words = words_for (size);
   if (size <= usual_size)
     return size_t{ 0 };
+  const relaxed_capture meanwhile;
   if (!m_stream)
     GOMP_CHECK (CUDA (cuStreamCreate, &m_stream, CU_STREAM_NON_BLOCKING));
 
@@ -149,6 +151,7 @@ device_heap::give_back ()
 {
   if (!m_far)
     return true;
+  const relaxed_capture meanwhile;
   std::vector<uint64_t> bitmap (m_far_words);
   GOMP_CHECK (CUDA (cuMemcpyDtoHAsync, bitmap.data (), m_far,
                     bitmap.size () * sizeof (uint64_t), m_stream));

@@ -1,7 +1,8 @@
 #include "plugin/nvptx/native-stack.h"
 
+#include "plugin/nvptx/context.h"
+
 #include <algorithm>
-#include <utility>
 
 namespace gomp::plugin::nvptx
 {
@@ -17,7 +18,7 @@ native_stack::raise (size_t bytes)
   if (m_size != m_for_recursion)
     m_least = std::max (m_least, m_size);
   if (bytes > m_size && CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, bytes).ok ())
-    m_size = bytes;
+    return CUDA (cuCtxGetLimit, &m_size, CU_LIMIT_STACK_SIZE);
   return {};
 }
 
@@ -52,13 +53,16 @@ native_stack::expect_host_calls ()
   return raise (m_most_local_bytes);
 }
 
+/* The limit is not a round number, so that one which the program sets later can
+   be told from it.  */
 result<size_t>
 native_stack::take (size_t most)
 {
-  constexpr size_t most_for_recursion = 64 << 10;
+  constexpr size_t most_for_recursion = 64 << 10, step = 256, alignment = 16;
+  const size_t share = std::min (most / m_lanes & -step, most_for_recursion);
+  const relaxed_capture meanwhile;
   std::lock_guard guard (m_lock);
-  GOMP_CHECK (
-      raise (std::min (most / m_lanes & -drivers_default, most_for_recursion)));
+  GOMP_CHECK (raise (share - std::min (share, alignment)));
   m_for_recursion = m_size;
   return (m_size - std::min (m_size, m_least)) * m_lanes;
 }
@@ -67,6 +71,7 @@ native_stack::take (size_t most)
 result<bool>
 native_stack::give_back ()
 {
+  const relaxed_capture meanwhile;
   std::lock_guard guard (m_lock);
   GOMP_CHECK (raise (0));
   if (m_size > m_least)

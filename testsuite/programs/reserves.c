@@ -157,11 +157,8 @@ CASE (gives_way_to_data)
   check_and_free (keep_block (7 * MIB));
   CHECK (!keep_block (large));
 
-  /* It grows again, though it is in use all the while.  */
   omp_target_free (data, 0);
-  for (int round = 0; !(kept = keep_block (large)); round++, doze ())
-    CHECK (round < 200);
-  check_and_free (kept);
+  use_large_block ();
 }
 
 /* The data would fit beside the reserve, but leaves a library little.  */
@@ -170,11 +167,8 @@ CASE (shrinks_with_free_memory)
   room_at_start ();
   use_large_block ();
   CHECK (omp_target_alloc (room () - 64 * MIB, 0));
-  for (int round = 0; room () < large; round++, doze ())
-    {
-      CHECK (round < 200);
-      check_and_free (keep_block (MIB));
-    }
+  check_and_free (keep_block (MIB));
+  CHECK (room () > large);
 }
 
 /* Stock's heap on NVIDIA holds all these.  */
@@ -203,6 +197,39 @@ CASE (goes_around_lasting_blocks)
   CHECK (intact == MANY);
   for (int i = 0; i < FEW; i++)
     check_and_free (big[i]);
+}
+
+/* The second does not start at a multiple of its size.  */
+CASE (goes_around_blocks_of_unequal_sizes)
+{
+  const size_t before = room_at_start ();
+  for (int i = 0; i < 20; i++)
+    CHECK (keep_block (64));
+  int *first = keep_block (MIB), *second = keep_block (6000 << 10);
+  await_release (before, doze);
+  check_and_free (first);
+  check_and_free (second);
+}
+
+/* The kernel waits for the thread whose request cannot be met.  */
+CASE (hopeless_request_waits_for_no_kernel)
+{
+  const int host = omp_get_initial_device ();
+  int *flag = omp_target_alloc (sizeof *flag, 0);
+  omp_target_memcpy (flag, &(int){ 0 }, sizeof *flag, 0, 0, 0, host);
+  const size_t before = room_at_start ();
+#pragma omp target nowait is_device_ptr(flag)
+  {
+    void *volatile block = malloc (8);
+    while (!__atomic_load_n (flag, __ATOMIC_ACQUIRE))
+      continue;
+    free (block);
+  }
+  while (!is_reserved_since (before))
+    doze ();
+  CHECK (!omp_target_alloc ((size_t)1 << 40, 0));
+  omp_target_memcpy (flag, &(int){ 1 }, sizeof *flag, 0, 0, 0, host);
+#pragma omp taskwait
 }
 
 /* The blocks fill the reserve, and are freed in no order.  */

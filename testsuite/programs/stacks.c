@@ -232,8 +232,11 @@ CASE (recursion_gives_way_to_data)
   /* { dg-exclusive "it takes all of the device's memory" } */
   amount = 3;
   recursion ();
-  const size_t before = native_stack (), available = free_memory ();
-  omp_target_free (omp_target_alloc (available + available / 64, 0), 0);
+  const size_t before = native_stack ();
+  size_t available, total;
+  CUDA (cuMemGetInfo_v2, &available, &total);
+  const size_t more = available + available / 64;
+  omp_target_free (omp_target_alloc (more < total ? more : total, 0), 0);
   const size_t after = native_stack ();
   CHECK (after >= 1024 && after < before);
   recursion ();
@@ -246,6 +249,16 @@ CASE (room_for_recursion_goes_when_idle)
   for (int round = 0; native_stack () > 2048; round++, usleep (100000))
     CHECK (round < 200);
   recursion ();
+}
+
+CASE (programs_own_limit_stands)
+{
+  amount = 200;
+  recursion ();
+  const size_t chosen = (native_stack () + 1023) & -1024;
+  CUDA (cuCtxSetLimit, CU_LIMIT_STACK_SIZE, chosen);
+  usleep (1200000);
+  CHECK (native_stack () == chosen);
 }
 
 /* More stack would have to wait for the first kernel.  */

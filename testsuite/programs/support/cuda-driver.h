@@ -29,6 +29,7 @@ struct cuda_signatures
   int (*cuCtxGetCurrent) (void **);
   int (*cuCtxGetLimit) (size_t *, int);
   int (*cuCtxSetCurrent) (void *);
+  int (*cuCtxSetLimit) (int, size_t);
   int (*cuCtxSynchronize) (void);
   int (*cuDevicePrimaryCtxReset_v2) (int);
   int (*cuDevicePrimaryCtxRetain) (void **, int);
