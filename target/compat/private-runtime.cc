@@ -3,6 +3,7 @@
 #include "target/compat/relays.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
+#include "target/tasks/host-tasks.h"
 
 #include <atomic>
 #include <dlfcn.h>
@@ -177,7 +178,10 @@ on_object_loaded ()
   without_exceptions ([=] {
     const auto user = loaded_object::holding (caller);
     if (user && has_device_code)
-      catch_waits (*user);
+      {
+        catch_waits (*user);
+        host_tasks::inspect_object (*user);
+      }
     if (user && is_unlinked ())
       redirect_waits (*user);
   });

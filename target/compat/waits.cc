@@ -38,9 +38,11 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   void **const needs = flags & task_has_dependences ? depend : nullptr;
   const stock_calls &calls = next ();
   teamless::await (needs);
+  const bool is_detached = flags & task_is_detached;
+  if (deferrable)
+    team::before_task (calls, needs, is_detached);
   std::vector<void *> storage;
   depend = deferrable ? task_groups::marked (needs, storage) : needs;
-  const bool is_detached = flags & task_is_detached;
   if (deferrable || is_detached)
     host_tasks::note_task (calls, needs,
                            is_detached ? task_kind::detached : task_kind::host);

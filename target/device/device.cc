@@ -330,9 +330,9 @@ device::load (const image_record &image)
                                 &variables[i].address, pointer_size))
       return reported_failure ();
 
-  m_has_had_code = true;
+  if (!m_has_had_code.exchange (true))
+    host_tasks::inspect_all_objects ();
   fortran::inspect_object (image.host_table);
-  host_tasks::inspect_object (image.host_table);
   loaded_image &loaded = m_images.emplace_back (image);
   std::scoped_lock guard (env.lock, m_functions_lock);
   for (size_t i = 0; i < functions.size (); i++)

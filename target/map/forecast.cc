@@ -81,7 +81,7 @@ is_mapped_or_forecast (data_environment &env, range host)
 bool
 may_lack_room (data_environment &env, size_t size)
 {
-  if (size == 0 || env.pending_changes == 0)
+  if (size == 0)
     return false;
   const size_t usable = env.calls.room (env.ord) / 8 * 7;
   return size > usable || env.forecast_bytes > usable - size;
@@ -91,8 +91,7 @@ bool
 may_lack_room (data_environment &env, std::span<const map_item> items,
                construct_kind kind)
 {
-  if (env.pending_changes == 0 || kind == construct_kind::exit_data
-      || kind == construct_kind::update)
+  if (kind == construct_kind::exit_data || kind == construct_kind::update)
     return false;
   size_t size = 0;
   std::unique_lock guard (env.lock);

@@ -45,7 +45,7 @@ private:
 bool is_mapped_or_forecast (data_environment &, range host);
 
 /* Whether SIZE more bytes, or those for ITEMS, may take the memory that an
-   earlier job will need, or need what one will free.  */
+   earlier job will need, or need what is yet to be freed.  */
 bool may_lack_room (data_environment &, size_t size);
 bool may_lack_room (data_environment &, std::span<const map_item> items,
                     construct_kind);

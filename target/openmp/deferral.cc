@@ -137,7 +137,7 @@ may_hold_caller (device &dev, bool is_region, std::span<const map_item> items,
 static bool
 is_hindered (device &dev, std::span<const map_item> items, construct_kind kind)
 {
-  return may_lack_room (dev.env, items, kind)
+  return (memory_may_change (dev) && may_lack_room (dev.env, items, kind))
          || crosses_entered_data (dev.env, items, kind);
 }
 
@@ -145,7 +145,8 @@ static void
 make_way (device &dev, std::span<const map_item> items, construct_kind kind)
 {
   if (is_hindered (dev, items, kind))
-    await_earlier_jobs (may_lack_room (dev.env, items, kind),
+    await_earlier_jobs (memory_may_change (dev)
+                            && may_lack_room (dev.env, items, kind),
                         [&] { return is_hindered (dev, items, kind); });
 }
 
@@ -206,7 +207,7 @@ perform_task (device &dev, construct what, void **depend,
 void
 await_jobs_in_the_way (device &dev, const map_list &maps, construct_kind kind)
 {
-  if (dev.env.pending_changes == 0)
+  if (!memory_may_change (dev))
     return;
   item_list items (std::pmr::new_delete_resource ());
   dev.require (classify (maps, as_address (maps.addresses), items));

@@ -75,8 +75,11 @@ target_alloc (size_t size, int number)
       dev && !dev->env.shares_memory && dev->has_had_code ())
     {
       data_environment &env = dev->env;
-      if (may_lack_room (env, size))
-        await_earlier_jobs (true, [&] { return may_lack_room (env, size); });
+      auto is_hindered = [&] {
+        return memory_may_change (*dev) && may_lack_room (env, size);
+      };
+      if (is_hindered ())
+        await_earlier_jobs (true, is_hindered);
       if (void *block = env.calls.alloc_unless_reset (env.ord, size);
           block || !env.calls.was_reset (env.ord))
         return note_programs_block (env, block, size, false);

@@ -16,8 +16,8 @@ entries_of (void **depend)
                    : std::span (depend + 5, as_address (depend[1]));
 }
 
-void
-append_dependences (void **depend, dependences &to)
+static void
+for_each_dependence (void **depend, const auto &visit)
 {
   const std::span<void *> entries = entries_of (depend);
   if (entries.empty ())
@@ -30,14 +30,30 @@ append_dependences (void **depend, dependences &to)
   constexpr uintptr_t object_reads = 1, object_in_set = 5;
   for (size_t i = 0; i < entries.size (); i++)
     if (i < plain)
-      to.push_back ({ as_address (entries[i]), i < writes });
+      visit (dependence{ as_address (entries[i]), i < writes });
     else
       {
         auto [address, kind]
             = static_cast<gomp_depend_object *> (entries[i])->words;
-        to.push_back ({ as_address (address), as_address (kind) != object_reads,
-                        as_address (kind) == object_in_set });
+        visit (dependence{ as_address (address),
+                           as_address (kind) != object_reads,
+                           as_address (kind) == object_in_set });
       }
+}
+
+void
+append_dependences (void **depend, dependences &to)
+{
+  for_each_dependence (depend, [&] (dependence each) { to.push_back (each); });
+}
+
+bool
+names_all_memory (void **depend)
+{
+  bool found = false;
+  for_each_dependence (depend,
+                       [&] (dependence each) { found |= each == all_memory; });
+  return found;
 }
 
 dependences
@@ -53,6 +69,8 @@ std::vector<void *>
 with_write (void **depend, uintptr_t address)
 {
   const std::span<void *> entries = entries_of (depend);
+  if (entries.empty ())
+    return { as_pointer (1), as_pointer (1), as_pointer (address) };
   std::vector list (depend, entries.data ());
   /* The number of writes follows the total.  */
   const size_t at_total = depend[0] ? 0 : 1;

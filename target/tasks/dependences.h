@@ -38,7 +38,9 @@ std::span<void *> entries_of (void **depend);
 dependences decode_dependences (void **depend);
 void append_dependences (void **depend, dependences &to);
 
-/* A copy of DEPEND, which is not empty, that also writes ADDRESS.  */
+bool names_all_memory (void **depend);
+
+/* A copy of DEPEND, which may be null, that also writes ADDRESS.  */
 std::vector<void *> with_write (void **depend, uintptr_t address);
 
 /* The list for "depend (inout: omp_all_memory)".  */

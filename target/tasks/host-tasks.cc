@@ -1,5 +1,4 @@
 #include "target/tasks/host-tasks.h"
-#include "base/loaded-object.h"
 #include "base/threads.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
@@ -67,10 +66,19 @@ note_level (const stock_calls &runtime)
 } // namespace
 
 void
-inspect_object (const void *address)
+inspect_all_objects ()
 {
-  if (const auto object = loaded_object::holding (address);
-      object && object->mentions ("omp_fulfill_event"))
+  loaded_object::first ([] (const loaded_object &each) {
+    inspect_object (each);
+    return program_has_events.load ();
+  });
+}
+
+void
+inspect_object (const loaded_object &object)
+{
+  constexpr std::string_view name = "omp_fulfill_event";
+  if (object.mentions (name) && !object.find (name))
     program_has_events = true;
 }
 

@@ -8,14 +8,17 @@
 #ifndef GOMP_TARGET_TASKS_HOST_TASKS_H
 #define GOMP_TARGET_TASKS_HOST_TASKS_H
 
+#include "base/loaded-object.h"
 #include "target/stock.h"
 #include "target/tasks/task-history.h"
 
 namespace gomp::target::host_tasks
 {
 
-/* An image has been loaded from the object that holds ADDRESS.  */
-void inspect_object (const void *address);
+/* These look for uses of events.  The first is for the first image, and the
+   second for each object that comes later.  */
+void inspect_all_objects ();
+void inspect_object (const loaded_object &);
 
 /* The thread is about to make a task that only RUNTIME can start.  DEPEND may
    be null.  */

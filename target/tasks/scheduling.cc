@@ -105,6 +105,19 @@ await_dependences (void **depend, bool asked)
   return ran && (!depend || await_dependences (nullptr, asked));
 }
 
+/* Stock's regions would have given those tasks time to run.  */
+static bool
+host_tasks_may_lag ()
+{
+  return target_tasks::has_made_any () && host_tasks::exist () && in_team ();
+}
+
+bool
+memory_may_change (const device &dev)
+{
+  return dev.env.pending_changes > 0 || host_tasks_may_lag ();
+}
+
 void
 await_earlier_jobs (bool even_independent,
                     const std::function<bool ()> &are_in_the_way)
@@ -113,8 +126,8 @@ await_earlier_jobs (bool even_independent,
   if (!in_team ())
     return even_independent ? teamless::await_all () : teamless::await (all);
   team::await_all (even_independent);
-  if (target_tasks::any_recent () && are_in_the_way ()
-      && ahead_of (all) != obstacle::event)
+  if ((target_tasks::any_recent () || host_tasks_may_lag ())
+      && are_in_the_way () && ahead_of (all) != obstacle::event)
     await_dependences (all, false);
 }
 

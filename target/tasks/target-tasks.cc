@@ -120,18 +120,37 @@ make_plain_dependence (int device)
     make_region (nullptr, device, list);
 }
 
-/* The first task follows all earlier ones, and the second follows that.  They
-   are regions for the host, since libgomp may run an ordinary task at once, by
-   that same wait.  */
+/* It is a region for the host.  */
+void
+make_empty (void **depend)
+{
+  void *no_args[] = { nullptr };
+  stock ().GOMP_target_ext (
+      host_device_clause, [] (void *) {}, 0, nullptr, nullptr, nullptr,
+      flag_nowait, depend, no_args);
+}
+
+/* The group's end runs only the task that asks.  */
+bool
+is_team_full ()
+{
+  static constinit thread_local bool has_run;
+  has_run = false;
+  stock ().GOMP_taskgroup_start ();
+  stock ().GOMP_task ([] (void *) { has_run = true; }, &held, nullptr, 0, 1,
+                      true, 0, nullptr, 0, nullptr);
+  const bool ran_at_once = has_run;
+  stock ().GOMP_taskgroup_end ();
+  return ran_at_once;
+}
+
+/* The first task follows all earlier ones, and the second follows that.  */
 void
 await_all_memory ()
 {
-  void *any[] = { as_pointer (1), as_pointer (1), &unstarted },
-       *no_args[] = { nullptr };
-  for (void **list : { depend_on_all_memory (), +any })
-    stock ().GOMP_target_ext (
-        host_device_clause, [] (void *) {}, 0, nullptr, nullptr, nullptr,
-        flag_nowait, list, no_args);
+  void *any[] = { as_pointer (1), as_pointer (1), &unstarted };
+  make_empty (depend_on_all_memory ());
+  make_empty (any);
   stock ().GOMP_taskwait_depend (any);
 }
 
@@ -201,9 +220,15 @@ any_held ()
 }
 
 bool
+has_made_any ()
+{
+  return own.recent > 0;
+}
+
+bool
 any_recent ()
 {
-  return own.recent > 0 && any_held ();
+  return has_made_any () && any_held ();
 }
 
 bool

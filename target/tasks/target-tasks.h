@@ -38,6 +38,13 @@ void make_unless_cancelled (task_graph::task &, int device, void **depend);
    all memory.  This shows it one.  */
 void make_plain_dependence (int device);
 
+/* Makes a task that does nothing.  Unlike an ordinary one, it is deferred
+   however many the team has.  */
+void make_empty (void **depend);
+
+/* Whether the team has so many ready tasks that libgomp defers no more.  */
+bool is_team_full ();
+
 /* Waits for the tasks that a dependence on all memory names.  libgomp's own
    wait for that uses its table after freeing it, once that has grown and is
    sparse.  */
@@ -70,8 +77,9 @@ void note_full_wait ();
    a thread of the team waits.  */
 bool any_held ();
 
-/* Whether it may hold one that this thread has made since its last such wait.
- */
+/* Whether this thread has made one since its last such wait, and whether
+   libgomp may still hold one of those.  */
+bool has_made_any ();
 bool any_recent ();
 
 /* Whether it may hold LIMIT of those, and as many for each thread of the team.

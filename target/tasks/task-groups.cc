@@ -110,6 +110,7 @@ void **
 note_task (const stock_calls &runtime, void **depend,
            std::vector<void *> &storage)
 {
+  team::before_task (runtime, depend, false);
   void **const list = marked (depend, storage);
   host_tasks::note_task (runtime, depend, task_kind::host);
   return list;

@@ -16,7 +16,7 @@ constinit thread_local struct
 {
   task_graph *graph;
   size_t depth;
-  uint64_t marks, awaited_marks;
+  uint64_t marks, awaited_marks, freed_marks;
   bool has_used_dependences;
 } own{};
 
@@ -55,20 +55,21 @@ void
 await_in_task_group (void **depend)
 {
   stock ().GOMP_taskgroup_start ();
-  stock ().GOMP_taskwait_depend_nowait (depend);
+  target_tasks::make_empty (depend);
   end_task_group_unaided ();
 }
 
-/* Waits for the jobs that have marks, after the first EARLIER.  While one of
-   them ran by itself, libgomp would give the thread one of the program's tasks.
- */
+/* Waits for the tasks that have marks, after the first EARLIER, for as long as
+   SOME_REMAIN.  While one of their jobs ran by itself, libgomp would give the
+   thread one of the program's tasks.  */
 void
-await_marked (uint64_t earlier)
+await_marked (
+    uint64_t earlier, bool (*some_remain) () = [] { return count_jobs () > 0; })
 {
   const trace::call_scope programs_own;
   const target_tasks::finishing_jobs meanwhile;
   for (uint64_t each = earlier, last = own.marks;
-       each < last && count_jobs () > 0 && jobs_can_end (); each++)
+       each < last && some_remain () && jobs_can_end (); each++)
     {
       const bool has_events = host_tasks::have_events ();
       void *list[]
@@ -82,10 +83,47 @@ await_marked (uint64_t earlier)
     }
 }
 
+/* Whether our tasks are ones that stock would not have, in a program that they
+   could harm by filling the team; see has_room.  */
+bool
+may_have_to_free_tasks ()
+{
+  return host_tasks::may_ever_have_events () && !stock_defers_regions ();
+}
+
+/* The marks of an enclosing task are out of reach until that resumes.  */
+void
+free_tasks ()
+{
+  if (has_jobs ())
+    own.graph->await_group (0);
+  await_marked (
+      std::max (own.freed_marks,
+                own.marks - std::min<uint64_t> (own.marks, most_pending_jobs)),
+      target_tasks::any_held);
+  if (!stock ().omp_in_explicit_task ())
+    own.freed_marks = own.marks;
+}
+
+bool
+is_held_up (void **depend)
+{
+  return host_tasks::ahead_of (depend) != obstacle::none
+         || (has_jobs () && own.graph->holds_up (decode_dependences (depend)));
+}
+
+bool
+can_have_tasks (const stock_calls &runtime)
+{
+  return runtime.GOMP_task == stock ().GOMP_task && runtime.omp_get_level () > 0
+         && !runtime.omp_in_final ();
+}
+
 /* With over 64 ready tasks for each thread, libgomp defers no more, and so
    makes the creator of a task with "detach" wait for its event.  Those behind a
    host task may become ready together, but on AMD stock does not wait for that
-   either.  */
+   either.  This leaves the program's own tasks half of the room, and
+   before_task makes more if they need it.  */
 bool
 has_room (obstacle ahead)
 {
@@ -137,6 +175,14 @@ defer (std::unique_ptr<job> work, void **depend)
         || (!target_tasks::are_available () && work->is_urgent ()
             && ahead == obstacle::awaited_task);
 
+  /* A mark must not make an independent job follow one on all memory.  */
+  std::vector<void *> marked, in_group;
+  if (!is_cancellable && may_have_to_free_tasks ())
+    if (marked = with_write (depend, mark (own.marks, false));
+        is_empty (depend) ? !is_held_up (marked.data ())
+                          : ahead == obstacle::none)
+      depend = marked.data (), own.marks++;
+
   dependences needs = decode_dependences (depend);
   const bool needs_all = std::ranges::count (needs, all_memory);
   /* libgomp overlooks all memory in the long form of a list.  */
@@ -145,7 +191,6 @@ defer (std::unique_ptr<job> work, void **depend)
   if (needs_all || (is_cancellable && ahead != obstacle::none))
     target_tasks::make_plain_dependence (device);
   own.has_used_dependences |= !needs.empty ();
-  std::vector<void *> marked, in_group;
   void **list
       = is_cancellable ? depend : task_groups::marked (depend, in_group);
   if (ahead != obstacle::none)
@@ -208,13 +253,32 @@ await (const stock_calls &runtime, void **depend, bool asked)
 bool
 await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
 {
-  if (is_empty (depend) || (asked && !own.has_used_dependences)
-      || runtime.GOMP_task != stock ().GOMP_task
-      || runtime.omp_get_level () == 0 || runtime.omp_in_final ()
-      || std::ranges::count (decode_dependences (depend), all_memory) == 0)
+  if ((asked && !own.has_used_dependences) || !names_all_memory (depend)
+      || !can_have_tasks (runtime))
     return false;
-  target_tasks::await_all_memory ();
+  void **const all = depend_on_all_memory ();
+  if (host_tasks::may_lose_event ()
+      && host_tasks::ahead_of (all) != obstacle::event)
+    await_in_task_group (all);
+  else
+    target_tasks::await_all_memory ();
   return true;
+}
+
+/* In a full team, libgomp waits for the task's dependences and its event.  An
+   empty task on all memory leaves it a new table for that wait.  */
+void
+before_task (const stock_calls &runtime, void **depend, bool is_detached)
+{
+  if (!own.has_used_dependences)
+    return;
+  if (names_all_memory (depend) && can_have_tasks (runtime))
+    target_tasks::make_empty (depend_on_all_memory ());
+  if ((is_detached || (!is_empty (depend) && host_tasks::have_events ()))
+      && own.freed_marks < own.marks && target_tasks::any_held ()
+      && may_have_to_free_tasks () && can_have_tasks (runtime)
+      && target_tasks::is_team_full ())
+    without_exceptions (free_tasks);
 }
 
 void
@@ -266,8 +330,7 @@ has_unfinished_jobs ()
 bool
 may_follow_job (void **depend)
 {
-  return host_tasks::ahead_of (depend) != obstacle::none
-         || (has_jobs () && own.graph->holds_up (decode_dependences (depend)));
+  return own.has_used_dependences && is_held_up (depend);
 }
 
 } // namespace gomp::target::team

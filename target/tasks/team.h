@@ -8,7 +8,8 @@
    "detach" without its event.  So a job that can follow none of those tasks
    enters a graph of ours at once, and we wait there.  Any other job enters when
    libgomp starts it.  Where stock would have ended that one, it gets one more
-   dependence, a mark, by which we can ask libgomp for it alone.
+   dependence, a mark, by which we can ask libgomp for it alone.  In a program
+   with events the others get one too, by which we can have them freed.
 
    Threads: each has a graph of its own.  */
 
@@ -37,6 +38,10 @@ bool await (const stock_calls &runtime, void **depend, bool asked);
 /* Likewise, but only if DEPEND names all memory.  */
 bool await_if_all_memory (const stock_calls &runtime, void **depend,
                           bool asked);
+
+/* The thread is about to ask RUNTIME for an ordinary task that may be deferred.
+   This keeps our tasks from making libgomp treat it worse than under stock.  */
+void before_task (const stock_calls &runtime, void **depend, bool is_detached);
 
 /* Waits for the thread's jobs that stock would have ended, unless they are
    behind an event.  Those without dependences count only if EVEN_INDEPENDENT.

@@ -185,3 +185,30 @@ CASE (work_that_has_yet_to_start)
 #pragma omp parallel num_threads(1)
   allocate_behind_pending_work ();
 }
+
+/* One chunk fits, and a host task behind its region frees it.  */
+CASE (host_task_frees_each_chunk)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "256" } */
+  static int marks[8];
+  leave (100);
+  char *all = calloc (8, LARGE);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  for (int k = 0; k < 8; k++)
+    {
+      char *chunk = all + k * LARGE, *block = NULL;
+      if (k % 2)
+        CHECK ((block = omp_target_alloc (LARGE, 0)));
+#pragma omp target enter data map(alloc : chunk[ : LARGE]) if (!block)
+#pragma omp target nowait depend(out : marks[k]) map(alloc : chunk[ : 0])
+      linger (0.02);
+#pragma omp task depend(in : marks[k])
+      {
+        omp_target_free (block, 0);
+#pragma omp target exit data map(delete : chunk[ : LARGE])
+        marks[k] = 1;
+      }
+    }
+  CHECK (marks[0] && marks[7]);
+}

@@ -425,3 +425,47 @@ CASE (all_memory_after_many_addresses)
       CHECK (first == round && cells[199] == round);
     }
 }
+
+/* With that many tasks, libgomp itself waits for the last one's dependences. */
+CASE (all_memory_in_a_full_team)
+{
+  /* { dg-set-target-env-var MALLOC_PERTURB_ "165" } */
+  static int cells[300], seen;
+#pragma omp parallel num_threads(1)
+  for (int round = 1; round <= 3; round++)
+    {
+      for (int k = 0; k < 200; k++)
+#pragma omp target nowait map(cells[k : 1]) depend(out : cells[k])
+        cells[k] += on_device ();
+#pragma omp taskwait
+      for (int k = 200; k < 300; k++)
+#pragma omp target nowait map(cells[k : 1])
+        cells[k] += on_device ();
+#pragma omp task depend(inout : omp_all_memory)
+      seen = cells[0];
+#pragma omp taskwait
+      CHECK (seen == round && cells[299] == round);
+    }
+}
+
+CASE (all_memory_after_a_long_group)
+{
+  /* { dg-set-target-env-var MALLOC_PERTURB_ "165" } */
+  static int regions, links;
+#pragma omp parallel num_threads(1)
+  for (int round = 1; round <= 3; round++)
+    {
+#pragma omp target nowait map(regions)
+      linger (0.02), regions += on_device ();
+#pragma omp taskgroup
+      for (int k = 0; k < 50; k++)
+#pragma omp task depend(inout : links)
+        links++;
+#pragma omp task depend(inout : links)
+      links++;
+#pragma omp taskwait depend(inout : omp_all_memory)
+      CHECK (links == 51 * round);
+#pragma omp taskwait
+      CHECK (regions == round);
+    }
+}

@@ -4,6 +4,7 @@
 
 #include "../support/cases.h"
 #include "../support/frames.h"
+#include <pthread.h>
 #include <unistd.h>
 
 static void
@@ -206,6 +207,66 @@ CASE (event_after_a_burst)
     omp_fulfill_event (event);
   }
   CHECK (message == 1 && results[99] == 99);
+}
+
+/* The program's own tasks leave libgomp just enough room.  The last depends on
+   the event, and so must be deferred too.  */
+CASE (events_in_a_full_team)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int results[2][30], tasks;
+#pragma omp parallel num_threads(1)
+  {
+    omp_event_handle_t event;
+    for (int part = 0; part < 2; part++)
+      {
+        for (int k = 0; k < 30; k++)
+#pragma omp target nowait map(from : results[part][k : 1])
+          results[part][k] = k * on_device ();
+        for (int k = 0; k < (part ? 0 : 63); k++)
+#pragma omp task
+          tasks++;
+        if (part == 0)
+#pragma omp task detach(event) depend(out : message)
+          message = 1;
+      }
+#pragma omp task depend(inout : message)
+    message++;
+    omp_fulfill_event (event);
+  }
+  CHECK (message == 2 && tasks == 63 && results[0][29] + results[1][29] == 58);
+}
+
+static void *
+fulfil_later (void *event)
+{
+  usleep (100000);
+  message = 1;
+  omp_fulfill_event ((omp_event_handle_t)event);
+  return NULL;
+}
+
+CASE (all_memory_beside_an_unrelated_event)
+{
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp target nowait map(cell) depend(out : cell)
+    cell = on_device ();
+#pragma omp taskwait
+#pragma omp task depend(inout : cell)
+    cell++;
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    {
+      pthread_t thread;
+      CHECK (pthread_create (&thread, NULL, fulfil_later, (void *)event) == 0);
+      pthread_detach (thread);
+    }
+#pragma omp taskwait depend(inout : omp_all_memory)
+    CHECK (cell == 2);
+#pragma omp taskwait
+    CHECK (message == 1);
+  }
 }
 
 /* The second thread runs the detached task, fulfils its event, and stays busy.

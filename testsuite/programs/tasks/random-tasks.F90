@@ -19,12 +19,21 @@ module graphs
   integer, parameter :: on_host = 0, entered = 1, is_declared = 2
   integer, target :: plain(n, arrays, threads), declared(n, arrays, threads)
   !$omp declare target (declared)
+  ! Some regions map one column of this, to use up the device's memory.
+  integer(1), allocatable :: ballast(:, :)
 contains
   ! These mix SRC and K into DST, after the tasks that R and W name.
 
   subroutine explicit_shape (dst, src, k, r, w, device)
     integer :: dst(n), src(n), k, r, w, device
-    !$omp target map(to: src) device(device) nowait depend(in: r) depend(inout: w)
+    call with_load (dst, src, k, r, w, device, ballast(:, 1 + mod(k, 8)), size(ballast, 1))
+  end subroutine
+
+  subroutine with_load (dst, src, k, r, w, device, load, weight)
+    integer :: dst(n), src(n), k, r, w, device, weight
+    integer(1) :: load(weight)
+    !$omp target map(to: src) map(alloc: load) device(device) nowait &
+    !$omp& depend(in: r) depend(inout: w)
     dst = MIX(dst, src, ON_DEVICE(k))
     !$omp end target
   end subroutine
@@ -143,13 +152,19 @@ contains
 end module
 
 ! { dg-case one_device }
+! { dg-case tight_memory }
+! { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "128" }
+! { dg-set-target-env-var GOMP_OFFLOAD_HEAP_SIZE "8M" }
 ! { dg-case two_devices }
 ! { dg-gpus 2 }
 program random_tasks
   use graphs
   implicit none
   integer :: round
+  character(32) :: name
 
+  call get_command_argument (1, name)
+  allocate (ballast(merge(32 * 2**20, 1, name == 'tight_memory'), 8))
   ! Half are outside parallel, where most is deferred.
   do round = 1, rounds(20)
     if (mod(round, 2) == 0) then

@@ -13,7 +13,8 @@ enum
   N = 8,
   ARRAYS = 4,
   THREADS = 2,
-  STEPS = 12
+  STEPS = 12,
+  BURST = 70
 };
 
 /* Where the data is between constructs.  */
@@ -27,6 +28,8 @@ enum home
 
 static int plain[THREADS][ARRAYS][N], declared[THREADS][ARRAYS][N];
 #pragma omp declare target enter(declared)
+
+static int burst[THREADS][BURST];
 
 /* Each region maps one of these, to use up the device's memory.  */
 static char ballast[8][32 << 20];
@@ -68,11 +71,35 @@ mix_on_host (int *dst, int *src, int k, int *read, int *write, int device)
 {
 #pragma omp target update from(dst[ : N], src[ : N]) device(device)            \
     nowait depend(inout : read[0], write[0])
+#ifdef WITH_EVENTS
+  omp_event_handle_t event;
+#pragma omp task depend(in : read[0]) depend(inout : write[0])                 \
+    detach(event) if (omp_get_level() > 0)
+  {
+    for (int i = 0; i < N; i++)
+      MIX (dst[i], src[i], k);
+    if (omp_get_level () == 0)
+      omp_fulfill_event (event);
+  }
+  if (omp_get_level () > 0)
+    omp_fulfill_event (event);
+#else
 #pragma omp task depend(in : read[0]) depend(inout : write[0]) priority(k % 3)
   for (int i = 0; i < N; i++)
     MIX (dst[i], src[i], k);
+#endif
 #pragma omp target update to(dst[ : N]) device(device)                         \
     nowait depend(inout : write[0])
+}
+
+/* Enough independent regions to fill a team, if each had a task.  */
+static void
+run_burst (int *zeros, int device)
+{
+  for (int i = 0; i < BURST; i++)
+#pragma omp target nowait map(to : zeros[i : 1]) device(device)
+    if (zeros[i] || !on_device ())
+      abort ();
 }
 
 static __attribute__ ((noipa)) void
@@ -127,6 +154,12 @@ run_graph (unsigned seed, int t)
         {
 #pragma omp taskwait depend(inout : read[0])
         }
+      else if (setting == 3 && k % 2)
+        {
+#pragma omp taskwait depend(inout : omp_all_memory)
+        }
+      else if (setting == 4 && k % 4 == 0)
+        run_burst (burst[t], device);
       for (int i = 0; i < N; i++)
         MIX (expected[dst][i], expected[src][i], k);
     }
