@@ -113,21 +113,6 @@ enum class model
   openacc
 };
 
-enum class stream_kind
-{
-  /* Where synchronous work goes.  There is one, and threads share it.  */
-  standard,
-  /* An OpenACC queue.  It keeps the driver's order with the standard stream,
-     and makes progress with nobody waiting.  */
-  user,
-  /* Lent to one thread at a time, which ends by waiting for it.  It has no
-     order with any other stream.  */
-  leased,
-  /* Takes only marks, which follow all of the device's work, whoever has
-     submitted it.  Only a device whose release waits has such a stream.  */
-  whole_device
-};
-
 class kernel
 {
 public:
@@ -151,9 +136,9 @@ public:
     return false;
   }
 
-  /* Those that a launch of that size needs on such a stream, or nulls.  */
+  /* Those that a launch of that size needs, or nulls.  */
   virtual std::array<reserve *, 2>
-  reserves (const geometry &, stream_kind) const
+  reserves (const geometry &, bool /* on_standard_stream */) const
   {
     return {};
   }
@@ -230,6 +215,21 @@ public:
 
   /* Once the stream has passed that.  Those of a stream are read in turn.  */
   virtual result<trace::interval> read () = 0;
+};
+
+enum class stream_kind
+{
+  /* Where synchronous work goes.  There is one, and threads share it.  */
+  standard,
+  /* An OpenACC queue.  It keeps the driver's order with the standard stream,
+     and makes progress with nobody waiting.  */
+  user,
+  /* Lent to one thread at a time, which ends by waiting for it.  It has no
+     order with any other stream.  */
+  leased,
+  /* Takes only marks, which follow all of the device's work, whoever has
+     submitted it.  Only a device whose release waits has such a stream.  */
+  whole_device
 };
 
 /* Work that a device does in order.  */

@@ -49,7 +49,7 @@ struct hsa_kernel final : kernel
   }
 
   std::array<reserve *, 2>
-  reserves (const geometry &, stream_kind) const override
+  reserves (const geometry &, bool) const override
   {
     return { needs.code.uses_heap && heap->can_grow () ? heap : nullptr };
   }

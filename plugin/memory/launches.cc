@@ -20,7 +20,8 @@ status
 device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
 {
   reserve_set &reserves = m_device.reserves;
-  const auto needed = request.code.reserves (request.size, queue.kind);
+  const auto needed = request.code.reserves (
+      request.size, m_queues.is_on_standard_stream (queue));
   for (reserve *each : needed)
     if (each && reserve_set::note_need (*each, reserve_offer ()))
       GOMP_CHECK (release_idle_reserves (false));

@@ -31,8 +31,9 @@ struct books
   /* The bytes in a share.  */
   uint64_t share;
 
-  /* The %gridid of the last launch to find the near part full.  */
-  alignas (cache_line) uint64_t crowded_launch;
+  /* The high half is the %gridid of the last launch to have searched the near
+     part at length, and the low half the words that it has sought there.  */
+  alignas (cache_line) uint64_t sought;
 };
 
 } // namespace

@@ -107,14 +107,13 @@ cuda_kernel::plan_openacc (openacc_dims dims, const gomp_offload_words *words)
    standard stream may be waited for, as later work follows it anyway.  So any
    other takes them, in case a kernel that recurses comes while it runs.  */
 std::array<reserve *, 2>
-cuda_kernel::reserves (const geometry &size, stream_kind kind) const
+cuda_kernel::reserves (const geometry &size, bool on_standard_stream) const
 {
   const ptx::kernel_traits &traits = traits_of (size);
   device_heap &heap = m_device.heap ();
   native_stack &stacks = m_device.stacks ();
   return { heap.can_grow () && traits.may_allocate ? &heap : nullptr,
-           stacks.can_grow ()
-                   && (traits.recurses || kind != stream_kind::standard)
+           stacks.can_grow () && (traits.recurses || !on_standard_stream)
                ? &stacks
                : nullptr };
 }

@@ -43,7 +43,7 @@ public:
   result<geometry> plan_openacc (openacc_dims,
                                  const gomp_offload_words *) override;
   std::array<reserve *, 2> reserves (const geometry &,
-                                     stream_kind) const override;
+                                     bool on_standard_stream) const override;
   const gomp_offload_entry_set *takes_words (int teams, int threads,
                                              const unsigned *dims) override;
 

@@ -124,7 +124,7 @@ queue_set::standard_is_idle ()
 status
 queue_set::order_after_standard (goacc_asyncqueue &queue)
 {
-  if (&queue == standard || &queue == m_alias || GOMP_TRY (standard_is_idle ()))
+  if (is_on_standard_stream (queue) || GOMP_TRY (standard_is_idle ()))
     return {};
   return queue.follow (*standard);
 }

@@ -47,6 +47,12 @@ public:
      That saves ordering the two, but holds up all other threads.  */
   result<lease> lend_alias ();
 
+  bool
+  is_on_standard_stream (const goacc_asyncqueue &queue) const
+  {
+    return &queue == standard || &queue == m_alias;
+  }
+
   /* Makes QUEUE's later work follow the device's synchronous work.  */
   status order_after_standard (goacc_asyncqueue &queue);
 

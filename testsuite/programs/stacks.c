@@ -248,6 +248,7 @@ CASE (room_for_recursion_goes_when_idle)
   recursion ();
   for (int round = 0; native_stack () > 2048; round++, usleep (100000))
     CHECK (round < 200);
+  CHECK (increment (0) == 1 && native_stack () <= 2048);
   recursion ();
 }
 
