@@ -326,6 +326,7 @@ device_memory::evict (const auto &choose)
   const size_t before = m_cache.cached_bytes ();
   const std::vector<void *> victims = choose (busy);
   const size_t bytes = before - m_cache.cached_bytes ();
+  m_leaving += victims.size ();
   guard.unlock ();
 
   status outcome;
@@ -333,6 +334,8 @@ device_memory::evict (const auto &choose)
     if (status released = m_device.release (victim); outcome.ok ())
       outcome = released;
   m_gauge.note_change (bytes);
+  m_returns += victims.size ();
+  m_leaving -= victims.size ();
   return outcome;
 }
 

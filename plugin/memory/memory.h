@@ -198,8 +198,9 @@ private:
 
   std::atomic<unsigned> m_fence_waits = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
-  /* How many blocks have come back to the cache.  */
-  std::atomic<uint64_t> m_returns = 0;
+  /* How many blocks have come back to the cache or to the driver, and how many
+     are on their way from the one to the other.  */
+  std::atomic<uint64_t> m_returns = 0, m_leaving = 0;
   std::atomic<size_t> m_stalled_jobs = 0;
 
   std::atomic<bool> m_sweep_is_due = false;

@@ -109,7 +109,10 @@ device_memory::allocate_when_short (size_t size, purpose use)
                || size <= room ());
   };
 
-  for (;;)
+  /* Another thread may be releasing what has come back, or may take it and
+     queue its free in turn.  */
+  constexpr unsigned most_races = 64;
+  for (unsigned races_lost = 0;;)
     {
       const uint64_t returns = m_returns;
       const bool last_try = !may_get_memory ();
@@ -128,7 +131,13 @@ device_memory::allocate_when_short (size_t size, purpose use)
       if (!block.is (cause::out_of_memory))
         return block;
       if (last_try)
-        return explain_shortage (block, size, use);
+        {
+          GOMP_CHECK (m_queues.synchronize ());
+          GOMP_CHECK (poll_until (
+              false, [this] { return result<bool> (m_leaving == 0); }));
+          if (m_returns == returns || ++races_lost == most_races)
+            return explain_shortage (block, size, use);
+        }
       GOMP_CHECK (poll_until (false, [&] {
         return result<bool> (m_returns != returns || !may_get_memory ());
       }));
