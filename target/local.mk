@@ -121,6 +121,8 @@ target_sources = \
   target/stock.cc \
   target/stock.def \
   target/stock.h \
+  target/tasks/address-log.cc \
+  target/tasks/address-log.h \
   target/tasks/capture.cc \
   target/tasks/capture.h \
   target/tasks/dependences.cc \

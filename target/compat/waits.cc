@@ -43,11 +43,11 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
     team::before_task (calls, needs, is_detached);
   std::vector<void *> storage;
   depend = deferrable ? task_groups::marked (needs, storage) : needs;
+  if (!deferrable && team::await (calls, needs, true))
+    flags &= ~task_has_dependences;
   if (deferrable || is_detached)
     host_tasks::note_task (calls, needs,
                            is_detached ? task_kind::detached : task_kind::host);
-  else if (team::await (calls, needs, true))
-    flags &= ~task_has_dependences;
   if (is_detached)
     make_detached_task (calls, fn, data, copy, size, alignment, deferrable,
                         flags, depend, priority, detach);

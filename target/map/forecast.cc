@@ -77,21 +77,27 @@ is_mapped_or_forecast (data_environment &env, range host)
          || any_overlapping (env.to_be_entered, host, any);
 }
 
-/* An eighth of the room is left for stacks and for rounding.  */
+/* Beside jobs, an eighth of the room is left for stacks and for rounding.  The
+   program's tasks are worth waiting for only if the request would fail.  */
 bool
-may_lack_room (data_environment &env, size_t size)
+may_lack_room (data_environment &env, size_t size, bool tasks_may_free)
 {
-  if (size == 0)
+  constexpr size_t rounding = 2 << 20;
+  const bool has_jobs = env.pending_changes > 0;
+  if (size == 0 || !(has_jobs || tasks_may_free))
     return false;
-  const size_t usable = env.calls.room (env.ord) / 8 * 7;
+  const size_t room = env.calls.room (env.ord),
+               usable
+               = has_jobs ? room / 8 * 7 : room - std::min (room, rounding);
   return size > usable || env.forecast_bytes > usable - size;
 }
 
 bool
 may_lack_room (data_environment &env, std::span<const map_item> items,
-               construct_kind kind)
+               construct_kind kind, bool tasks_may_free)
 {
-  if (kind == construct_kind::exit_data || kind == construct_kind::update)
+  if ((env.pending_changes == 0 && !tasks_may_free)
+      || kind == construct_kind::exit_data || kind == construct_kind::update)
     return false;
   size_t size = 0;
   std::unique_lock guard (env.lock);
@@ -100,7 +106,7 @@ may_lack_room (data_environment &env, std::span<const map_item> items,
         || (item.what == role::data && !env.table.find (item.where)))
       size += item.where.size ();
   guard.unlock ();
-  return may_lack_room (env, size);
+  return may_lack_room (env, size, tasks_may_free);
 }
 
 bool

@@ -45,10 +45,11 @@ private:
 bool is_mapped_or_forecast (data_environment &, range host);
 
 /* Whether SIZE more bytes, or those for ITEMS, may take the memory that an
-   earlier job will need, or need what is yet to be freed.  */
-bool may_lack_room (data_environment &, size_t size);
+   earlier job will need, or need what one will free.  The program's own
+   TASKS_MAY_FREE some too.  */
+bool may_lack_room (data_environment &, size_t size, bool tasks_may_free);
 bool may_lack_room (data_environment &, std::span<const map_item> items,
-                    construct_kind);
+                    construct_kind, bool tasks_may_free);
 
 /* Whether a construct may fail, or get the section of another chunk, unless it
    waits for earlier ones.  That is so if one of ITEMS goes beyond what "enter

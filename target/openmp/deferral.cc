@@ -11,6 +11,7 @@
 #include "target/tasks/scheduling.h"
 #include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
+#include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
 
 namespace gomp::target
@@ -137,7 +138,7 @@ may_hold_caller (device &dev, bool is_region, std::span<const map_item> items,
 static bool
 is_hindered (device &dev, std::span<const map_item> items, construct_kind kind)
 {
-  return (memory_may_change (dev) && may_lack_room (dev.env, items, kind))
+  return may_lack_room (dev.env, items, kind, team::has_tasks_behind_jobs ())
          || crosses_entered_data (dev.env, items, kind);
 }
 
@@ -145,9 +146,9 @@ static void
 make_way (device &dev, std::span<const map_item> items, construct_kind kind)
 {
   if (is_hindered (dev, items, kind))
-    await_earlier_jobs (memory_may_change (dev)
-                            && may_lack_room (dev.env, items, kind),
-                        [&] { return is_hindered (dev, items, kind); });
+    await_earlier_jobs (
+        may_lack_room (dev.env, items, kind, team::has_tasks_behind_jobs ()),
+        [&] { return is_hindered (dev, items, kind); });
 }
 
 void
@@ -207,7 +208,7 @@ perform_task (device &dev, construct what, void **depend,
 void
 await_jobs_in_the_way (device &dev, const map_list &maps, construct_kind kind)
 {
-  if (!memory_may_change (dev))
+  if (dev.env.pending_changes == 0 && !team::has_tasks_behind_jobs ())
     return;
   item_list items (std::pmr::new_delete_resource ());
   dev.require (classify (maps, as_address (maps.addresses), items));

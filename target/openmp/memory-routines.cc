@@ -8,6 +8,7 @@
 #include "target/program-call.h"
 #include "target/stock.h"
 #include "target/tasks/scheduling.h"
+#include "target/tasks/team.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -76,7 +77,7 @@ target_alloc (size_t size, int number)
     {
       data_environment &env = dev->env;
       auto is_hindered = [&] {
-        return memory_may_change (*dev) && may_lack_room (env, size);
+        return may_lack_room (env, size, team::has_tasks_behind_jobs ());
       };
       if (is_hindered ())
         await_earlier_jobs (true, is_hindered);

@@ -16,8 +16,9 @@ entries_of (void **depend)
                    : std::span (depend + 5, as_address (depend[1]));
 }
 
-static void
-for_each_dependence (void **depend, const auto &visit)
+void
+for_each_dependence (void **depend,
+                     const std::function<void (dependence)> &visit)
 {
   const std::span<void *> entries = entries_of (depend);
   if (entries.empty ())
@@ -30,14 +31,13 @@ for_each_dependence (void **depend, const auto &visit)
   constexpr uintptr_t object_reads = 1, object_in_set = 5;
   for (size_t i = 0; i < entries.size (); i++)
     if (i < plain)
-      visit (dependence{ as_address (entries[i]), i < writes });
+      visit ({ as_address (entries[i]), i < writes });
     else
       {
         auto [address, kind]
             = static_cast<gomp_depend_object *> (entries[i])->words;
-        visit (dependence{ as_address (address),
-                           as_address (kind) != object_reads,
-                           as_address (kind) == object_in_set });
+        visit ({ as_address (address), as_address (kind) != object_reads,
+                 as_address (kind) == object_in_set });
       }
 }
 

@@ -4,6 +4,7 @@
 #define GOMP_TARGET_TASKS_DEPENDENCES_H
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,8 @@ is_empty (void **depend)
 std::span<void *> entries_of (void **depend);
 
 /* Only reads run together, so all else counts as written.  */
+void for_each_dependence (void **depend,
+                          const std::function<void (dependence)> &visit);
 dependences decode_dependences (void **depend);
 void append_dependences (void **depend, dependences &to);
 

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "target/device/registry.h"
 #include "target/errors.h"
+#include "target/tasks/address-log.h"
 #include "target/tasks/detached-tasks.h"
 
 #include <atomic>
@@ -27,26 +28,60 @@ constinit std::atomic<bool> levels_can_mislead;
   int level;
   int (*get_level) ();
   task_history *history;
+  /* This has those of its jobs too.  */
+  address_log *addresses;
   /* Until the program has device code, only this is kept of dependences.  */
   bool has_unrecorded_tasks;
   bool has_detached_tasks;
 } own{};
 
+template <typename Record>
+Record &
+made_on_demand (Record *&record)
+{
+  static const thread_exit_hook at_end ([] (void *) {
+    delete std::exchange (own.history, nullptr);
+    delete std::exchange (own.addresses, nullptr);
+  });
+  if (!record)
+    {
+      at_end.arm ();
+      record = new Record;
+    }
+  return *record;
+}
+
+address_log &
+addresses ()
+{
+  address_log &log = made_on_demand (own.addresses);
+  if (own.has_unrecorded_tasks)
+    log.note_gap ();
+  return log;
+}
+
 task_history &
 history ()
 {
-  if (!own.history)
+  task_history &tasks = made_on_demand (own.history);
+  if (own.has_unrecorded_tasks)
     {
-      static const thread_exit_hook at_end (
-          [] (void *) { delete std::exchange (own.history, nullptr); });
-      at_end.arm ();
-      own.history = new task_history;
+      addresses ().note_gap ();
+      own.has_unrecorded_tasks = false;
+      tasks.add (depend_on_all_memory (),
+                 have_events () ? task_kind::detached : task_kind::host, false);
     }
-  if (std::exchange (own.has_unrecorded_tasks, false))
-    own.history->add (depend_on_all_memory (),
-                      have_events () ? task_kind::detached : task_kind::host,
-                      false);
-  return *own.history;
+  return tasks;
+}
+
+/* Whether such a wait of RUNTIME ends all the thread's tasks, whose outermost
+   team has that LEVEL.  A runtime that cannot tell an explicit task runs none
+   of our jobs.  */
+bool
+ends_all (const stock_calls &runtime, int level, bool is_barrier)
+{
+  return runtime.omp_in_explicit_task && runtime.omp_get_level () <= level
+         && (is_barrier || !runtime.omp_in_explicit_task ());
 }
 
 /* Gives false outside a team, where the task runs at once.  */
@@ -90,8 +125,10 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
       if (registry::generation () == 0)
         own.has_unrecorded_tasks = true;
       else
-        without_exceptions (
-            [=] { history ().add (depend, kind, have_events ()); });
+        without_exceptions ([=] {
+          history ().add (depend, kind, have_events ());
+          addresses ().add (depend);
+        });
     }
   if (kind == task_kind::detached)
     {
@@ -108,13 +145,32 @@ note_awaited (void **depend)
         [=] { history ().add (depend, task_kind::wait, have_events ()); });
 }
 
-/* A runtime that cannot tell an explicit task runs none of our jobs.  */
+void
+note_job (void **depend)
+{
+  if (!is_empty (depend))
+    addresses ().add (depend);
+}
+
+bool
+await_each_address ()
+{
+  std::vector<void *> list = addresses ().as_writes ();
+  if (list.empty ())
+    return false;
+  stock ().GOMP_taskwait_depend (list.data ());
+  return true;
+}
+
 void
 note_full_wait (const stock_calls &runtime, bool is_barrier)
 {
+  if (own.addresses && !levels_can_mislead
+      && runtime.GOMP_task == stock ().GOMP_task
+      && ends_all (runtime, 1, is_barrier))
+    own.addresses->clear ();
   if (!own.level || own.get_level != runtime.omp_get_level
-      || !runtime.omp_in_explicit_task || runtime.omp_get_level () > own.level
-      || (!is_barrier && runtime.omp_in_explicit_task ()))
+      || !ends_all (runtime, own.level, is_barrier))
     return;
   own.level = 0;
   if (levels_can_mislead)

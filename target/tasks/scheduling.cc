@@ -105,19 +105,6 @@ await_dependences (void **depend, bool asked)
   return ran && (!depend || await_dependences (nullptr, asked));
 }
 
-/* Stock's regions would have given those tasks time to run.  */
-static bool
-host_tasks_may_lag ()
-{
-  return target_tasks::has_made_any () && host_tasks::exist () && in_team ();
-}
-
-bool
-memory_may_change (const device &dev)
-{
-  return dev.env.pending_changes > 0 || host_tasks_may_lag ();
-}
-
 void
 await_earlier_jobs (bool even_independent,
                     const std::function<bool ()> &are_in_the_way)
@@ -126,7 +113,7 @@ await_earlier_jobs (bool even_independent,
   if (!in_team ())
     return even_independent ? teamless::await_all () : teamless::await (all);
   team::await_all (even_independent);
-  if ((target_tasks::any_recent () || host_tasks_may_lag ())
+  if ((target_tasks::any_recent () || team::has_tasks_behind_jobs ())
       && are_in_the_way () && ahead_of (all) != obstacle::event)
     await_dependences (all, false);
 }
@@ -135,7 +122,7 @@ void
 begin_full_wait (const stock_calls &runtime, bool is_barrier)
 {
   teamless::await_all ();
-  target_tasks::note_full_wait ();
+  team::note_full_wait ();
   host_tasks::note_full_wait (runtime, is_barrier);
 }
 

@@ -46,10 +46,6 @@ void defer_on_host (std::function<void ()> work, void **depend);
    start nothing.  */
 bool await_dependences (void **depend, bool asked);
 
-/* Whether jobs, or host tasks behind them, may yet take or free DEV's memory.
- */
-bool memory_may_change (const device &dev);
-
 /* Waits for the caller's jobs that have dependences, and for the rest if
    EVEN_INDEPENDENT.  Those that stock would have left behind the program's
    tasks count only if jobs still ARE_IN_THE_WAY after the others.  */

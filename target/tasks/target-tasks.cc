@@ -220,15 +220,9 @@ any_held ()
 }
 
 bool
-has_made_any ()
-{
-  return own.recent > 0;
-}
-
-bool
 any_recent ()
 {
-  return has_made_any () && any_held ();
+  return own.recent > 0 && any_held ();
 }
 
 bool

@@ -45,9 +45,8 @@ void make_empty (void **depend);
 /* Whether the team has so many ready tasks that libgomp defers no more.  */
 bool is_team_full ();
 
-/* Waits for the tasks that a dependence on all memory names.  libgomp's own
-   wait for that uses its table after freeing it, once that has grown and is
-   sparse.  */
+/* Waits for the tasks that a dependence on all memory names, ours included.  It
+   needs no tasks/address-log.h, but is more likely to run other tasks too.  */
 void await_all_memory ();
 
 /* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
@@ -77,9 +76,8 @@ void note_full_wait ();
    a thread of the team waits.  */
 bool any_held ();
 
-/* Whether this thread has made one since its last such wait, and whether
-   libgomp may still hold one of those.  */
-bool has_made_any ();
+/* Whether it may hold one that this thread has made since its last such wait.
+ */
 bool any_recent ();
 
 /* Whether it may hold LIMIT of those, and as many for each thread of the team.

@@ -12,12 +12,16 @@ namespace gomp::target::team
 namespace
 {
 
-constinit thread_local struct
+/* Every barrier and task uses this, so it must be cheap to reach.  */
+[[gnu::tls_model ("initial-exec")]] constinit thread_local struct
 {
   task_graph *graph;
   size_t depth;
-  uint64_t marks, awaited_marks, freed_marks;
-  bool has_used_dependences;
+  uint64_t marks, awaited_marks;
+  /* How many tasks have a handle, and how many of those have been freed, as far
+     as an implicit task knows and as far as an explicit one does.  */
+  uint64_t handles, freed[2];
+  bool has_used_dependences, has_tasks_behind_jobs;
 } own{};
 
 bool
@@ -50,6 +54,12 @@ mark (uint64_t number, bool is_behind_event)
   return (uintptr_t{ 1 } << 62) + 2 * number + is_behind_event;
 }
 
+uintptr_t
+handle (uint64_t number)
+{
+  return (uintptr_t{ 3 } << 61) + number;
+}
+
 /* The end of a task group respects events.  */
 void
 await_in_task_group (void **depend)
@@ -59,17 +69,23 @@ await_in_task_group (void **depend)
   end_task_group_unaided ();
 }
 
-/* Waits for the tasks that have marks, after the first EARLIER, for as long as
-   SOME_REMAIN.  While one of their jobs ran by itself, libgomp would give the
-   thread one of the program's tasks.  */
 void
-await_marked (
-    uint64_t earlier, bool (*some_remain) () = [] { return count_jobs () > 0; })
+await_keeping_events (void **depend)
+{
+  host_tasks::may_lose_event () ? await_in_task_group (depend)
+                                : stock ().GOMP_taskwait_depend (depend);
+}
+
+/* Waits for the jobs that have marks, after the first EARLIER.  While one of
+   them ran by itself, libgomp would give the thread one of the program's tasks.
+ */
+void
+await_marked (uint64_t earlier)
 {
   const trace::call_scope programs_own;
   const target_tasks::finishing_jobs meanwhile;
   for (uint64_t each = earlier, last = own.marks;
-       each < last && some_remain () && jobs_can_end (); each++)
+       each < last && count_jobs () > 0 && jobs_can_end (); each++)
     {
       const bool has_events = host_tasks::have_events ();
       void *list[]
@@ -78,8 +94,7 @@ await_marked (
       /* A mark follows any task that depends on all memory.  */
       if (has_events && host_tasks::ahead_of (list) == obstacle::event)
         break;
-      host_tasks::may_lose_event () ? await_in_task_group (list)
-                                    : stock ().GOMP_taskwait_depend (list);
+      await_keeping_events (list);
     }
 }
 
@@ -91,25 +106,44 @@ may_have_to_free_tasks ()
   return host_tasks::may_ever_have_events () && !stock_defers_regions ();
 }
 
-/* The marks of an enclosing task are out of reach until that resumes.  */
+/* Frees those that have handles, if the team is full.  The handles of an
+   enclosing task are out of reach until that resumes.  */
 void
 free_tasks ()
 {
+  uint64_t &freed = own.freed[stock ().omp_in_explicit_task () != 0];
+  const uint64_t last = own.handles;
+  if (freed == last || !target_tasks::any_held ()
+      || !target_tasks::is_team_full ())
+    return;
   if (has_jobs ())
     own.graph->await_group (0);
-  await_marked (
-      std::max (own.freed_marks,
-                own.marks - std::min<uint64_t> (own.marks, most_pending_jobs)),
-      target_tasks::any_held);
-  if (!stock ().omp_in_explicit_task ())
-    own.freed_marks = own.marks;
+  const trace::call_scope programs_own;
+  const target_tasks::finishing_jobs meanwhile;
+  for (uint64_t each
+       = std::max (std::exchange (freed, last),
+                   last - std::min<uint64_t> (last, most_pending_jobs));
+       each < last && target_tasks::any_held () && jobs_can_end (); each++)
+    {
+      void *list[] = { as_pointer (1), nullptr, as_pointer (handle (each)) };
+      /* A handle follows any task that depends on all memory.  */
+      if (host_tasks::ahead_of (list) >= obstacle::pending_task)
+        break;
+      await_keeping_events (list);
+    }
+}
+
+bool
+follows_job (void **depend)
+{
+  return has_jobs () && own.graph->holds_up (decode_dependences (depend));
 }
 
 bool
 is_held_up (void **depend)
 {
   return host_tasks::ahead_of (depend) != obstacle::none
-         || (has_jobs () && own.graph->holds_up (decode_dependences (depend)));
+         || follows_job (depend);
 }
 
 bool
@@ -175,13 +209,14 @@ defer (std::unique_ptr<job> work, void **depend)
         || (!target_tasks::are_available () && work->is_urgent ()
             && ahead == obstacle::awaited_task);
 
-  /* A mark must not make an independent job follow one on all memory.  */
-  std::vector<void *> marked, in_group;
+  host_tasks::note_job (depend);
+  /* A handle must not make an independent job follow one on all memory.  */
+  std::vector<void *> handled, marked, in_group;
   if (!is_cancellable && may_have_to_free_tasks ())
-    if (marked = with_write (depend, mark (own.marks, false));
-        is_empty (depend) ? !is_held_up (marked.data ())
-                          : ahead == obstacle::none)
-      depend = marked.data (), own.marks++;
+    if (handled = with_write (depend, handle (own.handles));
+        is_empty (depend) ? !is_held_up (handled.data ())
+                          : ahead <= obstacle::awaited_task)
+      depend = handled.data (), own.handles++;
 
   dependences needs = decode_dependences (depend);
   const bool needs_all = std::ranges::count (needs, all_memory);
@@ -256,29 +291,43 @@ await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
   if ((asked && !own.has_used_dependences) || !names_all_memory (depend)
       || !can_have_tasks (runtime))
     return false;
-  void **const all = depend_on_all_memory ();
-  if (host_tasks::may_lose_event ()
-      && host_tasks::ahead_of (all) != obstacle::event)
-    await_in_task_group (all);
-  else
+  if (!without_exceptions (host_tasks::await_each_address))
     target_tasks::await_all_memory ();
   return true;
 }
 
-/* In a full team, libgomp waits for the task's dependences and its event.  An
-   empty task on all memory leaves it a new table for that wait.  */
+/* In a full team, libgomp itself waits for the task's dependences and its
+   event. An empty task on all memory leaves it a new table for that wait.  */
 void
 before_task (const stock_calls &runtime, void **depend, bool is_detached)
 {
-  if (!own.has_used_dependences)
+  if (!own.has_used_dependences || (!is_detached && is_empty (depend))
+      || !can_have_tasks (runtime))
     return;
-  if (names_all_memory (depend) && can_have_tasks (runtime))
-    target_tasks::make_empty (depend_on_all_memory ());
-  if ((is_detached || (!is_empty (depend) && host_tasks::have_events ()))
-      && own.freed_marks < own.marks && target_tasks::any_held ()
-      && may_have_to_free_tasks () && can_have_tasks (runtime)
-      && target_tasks::is_team_full ())
-    without_exceptions (free_tasks);
+  without_exceptions ([&] {
+    if (!own.has_tasks_behind_jobs)
+      own.has_tasks_behind_jobs = follows_job (depend);
+    if (is_detached || host_tasks::have_events ())
+      free_tasks ();
+    if (names_all_memory (depend) && target_tasks::is_team_full ())
+      {
+        await (runtime, depend, true);
+        target_tasks::make_empty (depend_on_all_memory ());
+      }
+  });
+}
+
+bool
+has_tasks_behind_jobs ()
+{
+  return own.has_tasks_behind_jobs;
+}
+
+void
+note_full_wait ()
+{
+  own.has_tasks_behind_jobs = false;
+  target_tasks::note_full_wait ();
 }
 
 void

@@ -9,7 +9,8 @@
    enters a graph of ours at once, and we wait there.  Any other job enters when
    libgomp starts it.  Where stock would have ended that one, it gets one more
    dependence, a mark, by which we can ask libgomp for it alone.  In a program
-   with events the others get one too, by which we can have them freed.
+   with events, a job gets a handle likewise, by which we can have its task
+   freed.
 
    Threads: each has a graph of its own.  */
 
@@ -42,6 +43,12 @@ bool await_if_all_memory (const stock_calls &runtime, void **depend,
 /* The thread is about to ask RUNTIME for an ordinary task that may be deferred.
    This keeps our tasks from making libgomp treat it worse than under stock.  */
 void before_task (const stock_calls &runtime, void **depend, bool is_detached);
+
+/* Whether such a task has had to wait for a job, since the thread last began a
+   wait for all children.  Under stock it would have had a start on the thread.
+ */
+bool has_tasks_behind_jobs ();
+void note_full_wait ();
 
 /* Waits for the thread's jobs that stock would have ended, unless they are
    behind an event.  Those without dependences count only if EVEN_INDEPENDENT.

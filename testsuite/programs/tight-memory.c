@@ -212,3 +212,20 @@ CASE (host_task_frees_each_chunk)
     }
   CHECK (marks[0] && marks[7]);
 }
+
+/* A request that fits waits for no host task.  */
+CASE (no_wait_for_tasks_while_there_is_room)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_MEMORY_MIB "256" } */
+  static int has_run;
+  leave (100);
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp target nowait depend(out : has_run)
+    linger (0.02);
+#pragma omp task depend(inout : has_run)
+    has_run = 1;
+    CHECK (omp_target_alloc (90 * MIB, 0) && !has_run);
+  }
+  CHECK (has_run);
+}

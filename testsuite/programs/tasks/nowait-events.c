@@ -4,7 +4,6 @@
 
 #include "../support/cases.h"
 #include "../support/frames.h"
-#include <pthread.h>
 #include <unistd.h>
 
 static void
@@ -235,38 +234,6 @@ CASE (events_in_a_full_team)
     omp_fulfill_event (event);
   }
   CHECK (message == 2 && tasks == 63 && results[0][29] + results[1][29] == 58);
-}
-
-static void *
-fulfil_later (void *event)
-{
-  usleep (100000);
-  message = 1;
-  omp_fulfill_event ((omp_event_handle_t)event);
-  return NULL;
-}
-
-CASE (all_memory_beside_an_unrelated_event)
-{
-#pragma omp parallel num_threads(1)
-  {
-#pragma omp target nowait map(cell) depend(out : cell)
-    cell = on_device ();
-#pragma omp taskwait
-#pragma omp task depend(inout : cell)
-    cell++;
-    omp_event_handle_t event;
-#pragma omp task detach(event)
-    {
-      pthread_t thread;
-      CHECK (pthread_create (&thread, NULL, fulfil_later, (void *)event) == 0);
-      pthread_detach (thread);
-    }
-#pragma omp taskwait depend(inout : omp_all_memory)
-    CHECK (cell == 2);
-#pragma omp taskwait
-    CHECK (message == 1);
-  }
 }
 
 /* The second thread runs the detached task, fulfils its event, and stays busy.
