@@ -14,12 +14,21 @@ end module
 module queues
   use iso_c_binding
   use model
-  use openacc
+  use openacc, only: acc_device_not_host, acc_on_device
   implicit none
   ! Some regions map this, to use up the device's memory.
   integer(1), allocatable :: ballast(:, :)
 
+  ! A libgomp that was built without gfortran has only the routines for C.
   interface
+    integer(c_int) function acc_get_num_devices (kind) bind(c)
+      import
+      integer(c_int), value :: kind
+    end function
+    subroutine acc_set_device_num (number, kind) bind(c)
+      import
+      integer(c_int), value :: number, kind
+    end subroutine
     integer(c_int) function pthread_create (thread, attributes, start, argument) bind(c)
       import
       integer(c_long) :: thread
@@ -120,7 +129,6 @@ program random_queues
 
   call get_command_argument (1, name)
   allocate (ballast(merge(32 * 2**20, 1, name == 'tight_memory'), threads))
-  call acc_init (acc_device_not_host)
   if (pthread_create (second, c_null_ptr, c_funloc(run_thread), 2) /= 0) stop 3
   call run_thread (1)
   if (pthread_join (second, c_null_ptr) /= 0) stop 4
