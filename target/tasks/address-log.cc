@@ -26,6 +26,7 @@ address_log::add (void **depend)
   for_each_dependence (depend, [this] (dependence each) {
     if (each.address)
       m_addresses.push_back (each.address);
+    m_has_all_memory |= each == all_memory;
   });
   if (m_addresses.size () > 2 * m_distinct + least_batch)
     remove_duplicates ();

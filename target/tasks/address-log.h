@@ -30,10 +30,22 @@ public:
   {
     m_addresses.clear ();
     m_distinct = 0;
-    m_has_gap = false;
+    m_has_gap = m_has_all_memory = false;
   }
 
-  /* A list that writes them all, which is empty if there is a gap.  */
+  bool
+  is_empty () const
+  {
+    return m_addresses.empty () && !m_has_gap && !m_has_all_memory;
+  }
+  bool
+  has_all_memory () const
+  {
+    return m_has_all_memory;
+  }
+
+  /* A list that writes them all and the log's own, which is empty if there is a
+   * gap.  */
   std::vector<void *> as_writes ();
 
 private:
@@ -41,7 +53,7 @@ private:
 
   std::vector<uintptr_t> m_addresses;
   size_t m_distinct = 0;
-  bool m_has_gap = false;
+  bool m_has_gap = false, m_has_all_memory = false;
 };
 
 } // namespace gomp::target

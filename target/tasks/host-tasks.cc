@@ -4,6 +4,7 @@
 #include "target/errors.h"
 #include "target/tasks/address-log.h"
 #include "target/tasks/detached-tasks.h"
+#include "target/tasks/target-tasks.h"
 
 #include <atomic>
 
@@ -152,14 +153,28 @@ note_job (void **depend)
     addresses ().add (depend);
 }
 
-bool
-await_each_address ()
+/* libgomp skips a wait until it has seen a dependence that is not on all
+   memory. A long list that cannot be forgotten is used only once.  */
+void
+await_all_memory ()
 {
-  std::vector<void *> list = addresses ().as_writes ();
+  constexpr size_t long_list = 256;
+  address_log &log = addresses ();
+  std::vector<void *> list = log.as_writes ();
   if (list.empty ())
-    return false;
-  stock ().GOMP_taskwait_depend (list.data ());
-  return true;
+    target_tasks::await_all_memory ();
+  else
+    {
+      if (log.has_all_memory ())
+        target_tasks::make_empty (
+            with_write (nullptr, as_address (&log)).data ());
+      stock ().GOMP_taskwait_depend (list.data ());
+    }
+  if (!levels_can_mislead && !stock ().omp_get_cancellation ()
+      && ends_all (stock (), 1, false))
+    log.clear ();
+  else if (list.size () > long_list)
+    log.note_gap ();
 }
 
 void

@@ -27,10 +27,8 @@ void note_task (const stock_calls &runtime, void **depend, task_kind);
 /* Likewise for the task of a job, whatever may be ahead of it.  */
 void note_job (void **depend);
 
-/* Has libgomp wait for all memory by way of tasks/address-log.h, or gives
- * false.
- */
-bool await_each_address ();
+/* Has libgomp wait for all memory, by way of tasks/address-log.h if it can.  */
+void await_all_memory ();
 
 /* The thread waits for DEPEND, or has found it met.  */
 void note_awaited (void **depend);

@@ -113,9 +113,14 @@ await_earlier_jobs (bool even_independent,
   if (!in_team ())
     return even_independent ? teamless::await_all () : teamless::await (all);
   team::await_all (even_independent);
-  if ((target_tasks::any_recent () || team::has_tasks_behind_jobs ())
-      && are_in_the_way () && ahead_of (all) != obstacle::event)
-    await_dependences (all, false);
+  auto await = [] (void **depend) {
+    if (ahead_of (depend) != obstacle::event)
+      await_dependences (depend, false);
+  };
+  if (team::has_tasks_behind_jobs () && are_in_the_way ())
+    await (team::take_tasks_behind_jobs ().data ());
+  if (target_tasks::any_recent () && are_in_the_way ())
+    await (all);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "target/device/runtime.h"
 #include "target/errors.h"
 #include "target/stock.h"
+#include "target/tasks/address-log.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
@@ -16,12 +17,14 @@ namespace
 [[gnu::tls_model ("initial-exec")]] constinit thread_local struct
 {
   task_graph *graph;
+  /* Of the program's tasks that have had to wait for a job.  */
+  address_log *behind_jobs;
   size_t depth;
   uint64_t marks, awaited_marks;
   /* How many tasks have a handle, and how many of those have been freed, as far
      as an implicit task knows and as far as an explicit one does.  */
   uint64_t handles, freed[2];
-  bool has_used_dependences, has_tasks_behind_jobs;
+  bool has_used_dependences;
 } own{};
 
 bool
@@ -40,8 +43,10 @@ graph ()
           return;
         own.graph->await_group (0);
         delete std::exchange (own.graph, nullptr);
+        delete std::exchange (own.behind_jobs, nullptr);
       });
       at_end.arm ();
+      own.behind_jobs = new address_log;
       own.graph = new task_graph;
     }
   return *own.graph;
@@ -291,8 +296,7 @@ await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
   if ((asked && !own.has_used_dependences) || !names_all_memory (depend)
       || !can_have_tasks (runtime))
     return false;
-  if (!without_exceptions (host_tasks::await_each_address))
-    target_tasks::await_all_memory ();
+  without_exceptions (host_tasks::await_all_memory);
   return true;
 }
 
@@ -305,8 +309,8 @@ before_task (const stock_calls &runtime, void **depend, bool is_detached)
       || !can_have_tasks (runtime))
     return;
   without_exceptions ([&] {
-    if (!own.has_tasks_behind_jobs)
-      own.has_tasks_behind_jobs = follows_job (depend);
+    if (follows_job (depend))
+      own.behind_jobs->add (depend);
     if (is_detached || host_tasks::have_events ())
       free_tasks ();
     if (names_all_memory (depend) && target_tasks::is_team_full ())
@@ -320,13 +324,22 @@ before_task (const stock_calls &runtime, void **depend, bool is_detached)
 bool
 has_tasks_behind_jobs ()
 {
-  return own.has_tasks_behind_jobs;
+  return own.behind_jobs && !own.behind_jobs->is_empty ();
+}
+
+std::vector<void *>
+take_tasks_behind_jobs ()
+{
+  std::vector<void *> list = own.behind_jobs->as_writes ();
+  own.behind_jobs->clear ();
+  return list.empty () ? with_write (nullptr, all_memory.address) : list;
 }
 
 void
 note_full_wait ()
 {
-  own.has_tasks_behind_jobs = false;
+  if (own.behind_jobs)
+    own.behind_jobs->clear ();
   target_tasks::note_full_wait ();
 }
 

@@ -48,6 +48,11 @@ void before_task (const stock_calls &runtime, void **depend, bool is_detached);
    wait for all children.  Under stock it would have had a start on the thread.
  */
 bool has_tasks_behind_jobs ();
+
+/* If so, gives a list of dependences that follows them, and forgets them.  */
+std::vector<void *> take_tasks_behind_jobs ();
+
+/* The thread is about to wait for its task's children, or at a barrier.  */
 void note_full_wait ();
 
 /* Waits for the thread's jobs that stock would have ended, unless they are

@@ -228,4 +228,13 @@ CASE (no_wait_for_tasks_while_there_is_room)
     CHECK (omp_target_alloc (90 * MIB, 0) && !has_run);
   }
   CHECK (has_run);
+
+  /* Nor does one that fails, for a task that follows no region.  */
+  static int has_run_too;
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task depend(out : has_run_too)
+    has_run_too = 1;
+    CHECK (!omp_target_alloc (90 * MIB, 0) && !has_run_too);
+  }
 }

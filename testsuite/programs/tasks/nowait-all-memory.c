@@ -150,6 +150,20 @@ CASE (data_region_ends_before_such_a_task)
   CHECK (message == 1);
 }
 
+/* libgomp has no table yet for the second team's tasks.  */
+CASE (after_a_lone_task_on_all_memory)
+{
+#pragma omp parallel num_threads(1)
+  run_regions ();
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task depend(inout : omp_all_memory)
+    cell = 1;
+#pragma omp taskwait depend(inout : omp_all_memory)
+    CHECK (cell == 1);
+  }
+}
+
 /* There are too many to keep.  */
 CASE (after_very_many_addresses)
 {
