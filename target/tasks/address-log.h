@@ -44,8 +44,7 @@ public:
     return m_has_all_memory;
   }
 
-  /* A list that writes them all and the log's own, which is empty if there is a
-   * gap.  */
+  /* A list that writes them all and the log's own.  A gap makes it empty.  */
   std::vector<void *> as_writes ();
 
 private:

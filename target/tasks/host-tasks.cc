@@ -154,7 +154,7 @@ note_job (void **depend)
 }
 
 /* libgomp skips a wait until it has seen a dependence that is not on all
-   memory. A long list that cannot be forgotten is used only once.  */
+   memory.  A long list that cannot be forgotten is used only once.  */
 void
 await_all_memory ()
 {

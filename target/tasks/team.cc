@@ -313,6 +313,10 @@ before_task (const stock_calls &runtime, void **depend, bool is_detached)
       own.behind_jobs->add (depend);
     if (is_detached || host_tasks::have_events ())
       free_tasks ();
+    /* Those that remain are out of reach, so the program's own must go.  */
+    if (is_detached && !host_tasks::have_events () && may_have_to_free_tasks ()
+        && target_tasks::any_held () && target_tasks::is_team_full ())
+      stock ().GOMP_taskwait ();
     if (names_all_memory (depend) && target_tasks::is_team_full ())
       {
         await (runtime, depend, true);

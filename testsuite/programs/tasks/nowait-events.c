@@ -236,6 +236,27 @@ CASE (events_in_a_full_team)
   CHECK (message == 2 && tasks == 63 && results[0][29] + results[1][29] == 58);
 }
 
+CASE (event_beside_another_tasks_regions)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int results[30], tasks;
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task if (0)
+    for (int k = 0; k < 30; k++)
+#pragma omp target nowait map(from : results[k : 1])
+      results[k] = k * on_device ();
+    for (int k = 0; k < 40; k++)
+#pragma omp task
+      tasks++;
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    message = 1;
+    omp_fulfill_event (event);
+  }
+  CHECK (message == 1 && tasks == 40 && results[29] == 29);
+}
+
 /* The second thread runs the detached task, fulfils its event, and stays busy.
  */
 CASE (group_behind_an_event)
