@@ -485,7 +485,7 @@ public:
   virtual result<std::unique_ptr<foreign_runtime>>
   open_foreign_runtime (gomp_foreign_runtime wanted) = 0;
 
-  /* The vendor only has this forget a reserve that ends before the device.  */
+  /* A reserve that ends before the device must first be forgotten here.  */
   reserve_set reserves;
 };
 
