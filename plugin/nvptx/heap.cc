@@ -36,6 +36,11 @@ struct books
   alignas (cache_line) uint64_t sought;
 };
 
+/* heap.ptx and admission.ptx reach these at fixed distances from the bitmap. */
+static_assert (sizeof (books) == 384 && offsetof (books, far_blocks) == 128
+               && offsetof (books, share) == 136
+               && offsetof (books, sought) == 256);
+
 } // namespace
 
 device_heap::~device_heap ()

@@ -5,7 +5,6 @@
 #include "target/tasks/detached-tasks.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
-#include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"

@@ -301,7 +301,7 @@ await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
 }
 
 /* In a full team, libgomp itself waits for the task's dependences and its
-   event. An empty task on all memory leaves it a new table for that wait.  */
+   event.  An empty task on all memory leaves it a new table for that wait.  */
 void
 before_task (const stock_calls &runtime, void **depend, bool is_detached)
 {

@@ -409,6 +409,15 @@ CASE (group_waits_for_no_other_task)
 }
 
 /* libgomp's table of dependences grows, and is then almost empty.  */
+static void
+grow_table (int *cells)
+{
+  for (int k = 0; k < 200; k++)
+#pragma omp target nowait map(cells[k : 1]) depend(out : cells[k])
+    cells[k] += on_device ();
+#pragma omp taskwait
+}
+
 CASE (all_memory_after_many_addresses)
 {
   /* { dg-set-target-env-var MALLOC_PERTURB_ "165" } */
@@ -416,10 +425,7 @@ CASE (all_memory_after_many_addresses)
 #pragma omp parallel num_threads(1)
   for (int round = 1; round <= 3; round++)
     {
-      for (int k = 0; k < 200; k++)
-#pragma omp target nowait map(cells[k : 1]) depend(out : cells[k])
-        cells[k] += on_device ();
-#pragma omp taskwait
+      grow_table (cells);
       increment_slowly ();
 #pragma omp taskwait depend(inout : omp_all_memory)
       CHECK (first == round && cells[199] == round);
@@ -434,10 +440,7 @@ CASE (all_memory_in_a_full_team)
 #pragma omp parallel num_threads(1)
   for (int round = 1; round <= 3; round++)
     {
-      for (int k = 0; k < 200; k++)
-#pragma omp target nowait map(cells[k : 1]) depend(out : cells[k])
-        cells[k] += on_device ();
-#pragma omp taskwait
+      grow_table (cells);
       for (int k = 200; k < 300; k++)
 #pragma omp target nowait map(cells[k : 1])
         cells[k] += on_device ();
