@@ -12,7 +12,7 @@
 
 #include <bitset>
 
-inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 16;
+inline constexpr unsigned GOMP_OFFLOAD_EXTENSION_VERSION = 17;
 
 struct gomp_offload_copy
 {
@@ -201,6 +201,11 @@ struct gomp_offload_extension
   /* The caller is deferring a job that the progress thread will post later.
      This orders that job after the caller's synchronous work, as post does.  */
   bool (*expect_post) (int ord);
+
+  /* The program is giving up data, which a posted job may be the one to free.
+     Such a free waits for what the program's own streams have now, and not for
+     their later work.  */
+  bool (*expect_frees) (int ord);
 
   /* Whether the OpenACC kernel FN is known to use, as an address, the word that
      entry INDEX of its argument array leads to.  If it must be SURE, the kernel

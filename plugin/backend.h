@@ -421,6 +421,27 @@ public:
     return false;
   }
 
+  /* Like release, for a block that no work uses.  It need not wait.  */
+  virtual status
+  release_idle (void *block)
+  {
+    return release (block);
+  }
+
+  /* Whether a stream_kind::whole_device can be marked only by a wait.  */
+  virtual bool
+  fence_waits () const
+  {
+    return false;
+  }
+
+  /* The reserve that waits, if the kernels that are loaded may need one.  */
+  virtual reserve *
+  waiting_reserve ()
+  {
+    return nullptr;
+  }
+
   /* Host memory that the device can copy without help.  */
   virtual result<void *> allocate_pinned (size_t size) = 0;
   virtual status release_pinned (void *block) = 0;

@@ -47,6 +47,7 @@ plugin_common_sources = \
   plugin/memory/block-cache.h \
   plugin/memory/device-fence.cc \
   plugin/memory/device-fence.h \
+  plugin/memory/eviction.cc \
   plugin/memory/gauge.h \
   plugin/memory/launches.cc \
   plugin/memory/memory.cc \
@@ -242,6 +243,8 @@ plugin_nvptx_sources = \
   plugin/nvptx/modules.h \
   plugin/nvptx/native-stack.cc \
   plugin/nvptx/native-stack.h \
+  plugin/nvptx/side-stream.cc \
+  plugin/nvptx/side-stream.h \
   plugin/nvptx/stopwatch.cc \
   plugin/nvptx/stopwatch.h \
   plugin/nvptx/stream.cc \

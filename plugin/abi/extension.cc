@@ -169,8 +169,13 @@ static constexpr gomp_offload_extension extension = {
 
   .expect_post =
       [] (int ord) {
-        return try_on (
-            ord, [] (device &dev) { return dev.queues.check_standard (); });
+        return try_on (ord, [] (device &dev) { return dev.expect_post (); });
+      },
+
+  .expect_frees =
+      [] (int ord) {
+        return try_on (ord,
+                       [] (device &dev) { return dev.memory.expect_frees (); });
       },
 
   .follows_argument =

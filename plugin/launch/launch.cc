@@ -384,8 +384,7 @@ launch_openacc (device &dev, goacc_asyncqueue &queue, kernel &code,
   if (downloads.empty ())
     GOMP_CHECK (queue.await_kernel (size));
   GOMP_CHECK (download_and_wait (queue, code, downloads));
-  dev.memory.catch_up ();
-  return {};
+  return dev.memory.catch_up ();
 }
 
 status

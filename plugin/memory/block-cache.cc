@@ -29,10 +29,11 @@ block_cache::largest_fit (size_t size, purpose use)
 }
 
 bool
-block_cache::block::busy (busy_periods periods) const
+block_cache::block::busy (unfinished_work work) const
 {
-  return std::ranges::any_of (
-      periods, [this] (period work) { return life.overlaps (work); });
+  return shared_until > work.others_ended
+         || std::ranges::any_of (
+             work.ours, [this] (period each) { return life.overlaps (each); });
 }
 
 void
@@ -71,13 +72,13 @@ block_cache::unlist (block &cached)
    steady flow of work the oldest are.  Trying only a few at each end keeps the
    time constant.  */
 void *
-block_cache::take (size_t size, size_t most, purpose use, busy_periods periods,
+block_cache::take (size_t size, size_t most, purpose use, unfinished_work work,
                    ticket now, const goacc_asyncqueue *queue)
 {
-  auto find_free = [periods] (auto &&blocks) -> block * {
+  auto find_free = [work] (auto &&blocks) -> block * {
     constexpr int most_to_try = 4;
     for (block *candidate : blocks | std::views::take (most_to_try))
-      if (!candidate->busy (periods))
+      if (!candidate->busy (work))
         return candidate;
     return nullptr;
   };
@@ -111,7 +112,7 @@ block_cache::could_serve (size_t size, size_t most, purpose use) const
 }
 
 bool
-block_cache::put (void *address, purpose use, ticket now,
+block_cache::put (void *address, purpose use, last_use last,
                   const goacc_asyncqueue *queue)
 {
   auto place = m_blocks.find (address);
@@ -122,7 +123,8 @@ block_cache::put (void *address, purpose use, ticket now,
   block &freed = place->second;
   block_list &bin = m_bins[{ queue, use, freed.capacity }];
   freed.queue = queue;
-  freed.life.to = now;
+  freed.life.to = last.by_us;
+  freed.shared_until = last.by_others;
   freed.in_bin = append (bin, freed);
   freed.by_age = append (m_by_age, freed);
   m_cached_bytes += freed.capacity;
@@ -132,10 +134,10 @@ block_cache::put (void *address, purpose use, ticket now,
 }
 
 bool
-block_cache::evict_if_idle (block &victim, busy_periods periods,
+block_cache::evict_if_idle (block &victim, unfinished_work work,
                             std::vector<void *> &evicted)
 {
-  if (victim.busy (periods))
+  if (victim.busy (work))
     return false;
   evicted.push_back (victim.address);
   unlist (victim);
@@ -144,7 +146,7 @@ block_cache::evict_if_idle (block &victim, busy_periods periods,
 }
 
 std::vector<void *>
-block_cache::evict (size_t max_bytes, size_t max_blocks, busy_periods periods)
+block_cache::evict (size_t max_bytes, size_t max_blocks, unfinished_work work)
 {
   std::vector<void *> evicted;
   std::vector<block *> oversized;
@@ -155,23 +157,23 @@ block_cache::evict (size_t max_bytes, size_t max_blocks, busy_periods periods)
   /* An oversized block that is still busy is no reason to evict the others.  */
   size_t excused = 0;
   for (block *victim : oversized)
-    if (!evict_if_idle (*victim, periods, evicted))
+    if (!evict_if_idle (*victim, work, evicted))
       excused += victim->capacity;
 
   for (auto next = m_by_age.begin (); next != m_by_age.end ()
                                       && (m_cached_bytes - excused > max_bytes
                                           || cached_blocks () > max_blocks);)
-    evict_if_idle (**next++, periods, evicted);
+    evict_if_idle (**next++, work, evicted);
   return evicted;
 }
 
 std::vector<void *>
-block_cache::evict_stale (busy_periods periods)
+block_cache::evict_stale (unfinished_work work)
 {
   std::vector<void *> evicted;
   for (auto next = m_by_age.begin (); next != m_by_age.end ();)
     if (block &each = **next++; std::exchange (each.stale, true))
-      evict_if_idle (each, periods, evicted);
+      evict_if_idle (each, work, evicted);
   return evicted;
 }
 

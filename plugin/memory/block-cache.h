@@ -27,14 +27,21 @@ enum class purpose
   scratch
 };
 
+/* What may still use a block that has been freed.  */
+struct unfinished_work
+{
+  /* When that of our queues was submitted.  */
+  std::span<const period> ours;
+  /* The program's own streams have ended what they had up to this time.  */
+  ticket others_ended = never;
+};
+
 /* Every block is one whole allocation of the driver's, and is either live or
    cached.  A cached block is busy while its last life overlaps unfinished
    work, and is then neither reused nor evicted.  */
 class block_cache
 {
 public:
-  using busy_periods = std::span<const period>;
-
   /* No driver gives out memory in finer steps.  */
   static constexpr size_t granule = 256;
 
@@ -49,25 +56,31 @@ public:
 
   /* Makes a cached block of SIZE to MOST bytes live again, or gives null.  With
      a QUEUE, it is one that was put there for that queue.  */
-  void *take (size_t size, size_t most, purpose, busy_periods, ticket now,
+  void *take (size_t size, size_t most, purpose, unfinished_work, ticket now,
               const goacc_asyncqueue *queue = nullptr);
 
   /* Whether take could succeed if nothing were busy.  */
   bool could_serve (size_t size, size_t most, purpose) const;
 
-  /* Caches the live block that starts at ADDRESS, if there is one.  Work that
-     was submitted before NOW may still use it.  With a QUEUE, the block is
-     kept for that queue alone.  */
-  bool put (void *address, purpose, ticket now,
+  /* Work that was submitted before these times may still use a block.  */
+  struct last_use
+  {
+    ticket by_us = 0, by_others = 0;
+  };
+
+  /* Caches the live block that starts at ADDRESS, if there is one.  With a
+     QUEUE, the block is kept for that queue alone.  */
+  bool put (void *address, purpose, last_use,
             const goacc_asyncqueue *queue = nullptr);
 
   /* Forgets cached blocks until at most MAX_BYTES and MAX_BLOCKS are left, or
      only busy ones, and returns them.  Those that alone exceed MAX_BYTES go
      first, and then the least recently used.  */
-  std::vector<void *> evict (size_t max_bytes, size_t max_blocks, busy_periods);
+  std::vector<void *> evict (size_t max_bytes, size_t max_blocks,
+                             unfinished_work);
 
   /* Likewise for the blocks that have been cached since the previous call.  */
-  std::vector<void *> evict_stale (busy_periods);
+  std::vector<void *> evict_stale (unfinished_work);
 
   /* Forgets and returns every block, live ones too.  */
   std::vector<void *> clear ();
@@ -123,6 +136,7 @@ private:
     purpose use;
     /* While the block is live, this ends at "never".  */
     period life;
+    ticket shared_until = 0;
     /* Where a cached block is listed.  */
     const goacc_asyncqueue *queue = nullptr;
     block_list::iterator in_bin = {}, by_age = {};
@@ -139,12 +153,12 @@ private:
     {
       return use == purpose::data ? (capacity - size) / granule * granule : 0;
     }
-    bool busy (busy_periods) const;
+    bool busy (unfinished_work) const;
   };
 
   block_list::iterator append (block_list &, block &);
   void unlist (block &);
-  bool evict_if_idle (block &, busy_periods, std::vector<void *> &evicted);
+  bool evict_if_idle (block &, unfinished_work, std::vector<void *> &evicted);
 
   /* The nodes are kept together, and out from among those of libgomp's own
      table, which it walks whole for each item of a reverse offload.  */

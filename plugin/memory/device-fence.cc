@@ -27,4 +27,15 @@ device_fence::poll ()
   return m_passed >= m_marked;
 }
 
+result<bool>
+device_fence::await (duration patience)
+{
+  const ticket awaited = m_marked;
+  for (const backoff pace (true); !GOMP_TRY (poll ()) && m_passed < awaited;
+       pace.pause ())
+    if (pace.quiet () >= patience)
+      return false;
+  return true;
+}
+
 } // namespace gomp::plugin

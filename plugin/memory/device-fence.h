@@ -1,10 +1,15 @@
 /* The end of all work on a device, including the program's on streams that we
    have never seen.  CUDA's free waits for that, so a program may free memory
-   that such a stream still uses.  */
+   that such a stream still uses.
+
+   A mark spoils any CUDA graph that the program is capturing, in whichever
+   mode.  So only the program's threads make marks, and only in its constructs.
+ */
 
 #ifndef GOMP_PLUGIN_MEMORY_DEVICE_FENCE_H
 #define GOMP_PLUGIN_MEMORY_DEVICE_FENCE_H
 
+#include "base/backoff.h"
 #include "plugin/queue/queue-set.h"
 
 namespace gomp::plugin
@@ -19,19 +24,31 @@ public:
   {
   }
 
-  /* When the work that may be unfinished was submitted.  */
-  period
-  unfinished () const
+  /* The work that was submitted up to this time has ended.  */
+  ticket
+  passed () const
   {
-    return { m_passed, never };
+    return m_passed;
+  }
+
+  /* Whether that will come to include POINT without another mark.  */
+  bool
+  covers (ticket point) const
+  {
+    return point <= std::max (m_marked.load (), passed ());
   }
 
   /* Marks the present end of the work.  An old driver can only wait for it, so
      no kernel that can call the host may be running.  */
   status mark ();
 
-  /* Brings unfinished up to date, and tells whether every mark has passed.  */
+  /* Brings passed up to date, and tells whether every mark has passed.  */
   result<bool> poll ();
+
+  /* Waits for the marks that have been made, and gives false if PATIENCE has
+     run out first.  */
+  using duration = backoff::clock::duration;
+  result<bool> await (duration patience);
 
 private:
   queue_set &m_queues;

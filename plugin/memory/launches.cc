@@ -14,6 +14,53 @@ device_memory::reserve_offer ()
   };
 }
 
+/* Tells whether the WANTED reserve, which waits, may now be taken.  A kernel of
+   ours on the standard stream will end.  But a library's may be waiting for the
+   caller's, so after a while that makes do with what stock would give it.  */
+result<bool>
+device_memory::await_other_kernels (const reserve &wanted)
+{
+  using namespace std::chrono_literals;
+  if (!GOMP_TRY (mark_fence ()))
+    return !m_waited_in_vain;
+  m_waited_in_vain = false;
+  for (backoff waited (false);
+       !GOMP_TRY (m_fence.await (1ms)) && !wanted.is_taken ();)
+    if (!m_queues.standard->running_kernels ().empty ())
+      waited.restart ();
+    else if (waited.quiet () > m_patience.load ())
+      {
+        m_patience = m_patience.load () / 2;
+        m_waited_in_vain = true;
+        return false;
+      }
+  return true;
+}
+
+/* The caller shares the lock for launching.  */
+status
+device_memory::take_reserve (reserve &wanted)
+{
+  if (wanted.is_taken ()
+      || (wanted.waits && !GOMP_TRY (await_other_kernels (wanted))))
+    return {};
+  GOMP_CHECK (m_device.reserves.take (wanted, reserve_offer ()));
+  m_gauge.note_change (SIZE_MAX);
+  if (!wanted.waits)
+    (void)m_sweeper.start ();
+  return {};
+}
+
+status
+device_memory::expect_launches ()
+{
+  reserve *waiting = m_device.waiting_reserve ();
+  if (!waiting || on_own_thread ())
+    return {};
+  const std::shared_lock launching (m_device.reserves.launching);
+  return take_reserve (*waiting);
+}
+
 /* The driver may need memory for a launch, as for a kernel's local arrays.  The
    second try makes do with stock's heap and stacks.  */
 status
@@ -24,15 +71,12 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
       request.size, m_queues.is_on_standard_stream (queue));
   for (reserve *each : needed)
     if (each && reserve_set::note_need (*each, reserve_offer ()))
-      GOMP_CHECK (release_idle_reserves (false));
+      GOMP_CHECK (release_idle_reserves (reserve_set::choice::unsuitable));
 
   std::shared_lock launching (reserves.launching);
   for (reserve *each : needed)
-    if (each && GOMP_TRY (reserves.take (*each, reserve_offer ())))
-      {
-        m_gauge.note_change (SIZE_MAX);
-        (void)m_sweeper.start ();
-      }
+    if (each)
+      GOMP_CHECK (take_reserve (*each));
   status launched = queue.launch (request);
   if (!launched.is (cause::out_of_memory))
     return launched;
@@ -45,10 +89,9 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
   return queue.launch (request);
 }
 
-/* Gives back ALL the reserves or the unsuitable ones, if no kernel is running.
- */
+/* This does nothing while one of our kernels is running.  */
 status
-device_memory::release_idle_reserves (bool all)
+device_memory::release_idle_reserves (reserve_set::choice which)
 {
   reserve_set &reserves = m_device.reserves;
   if (reserves.empty ())
@@ -59,8 +102,10 @@ device_memory::release_idle_reserves (bool all)
   GOMP_CHECK (m_queues.poll ());
   if (!m_queues.running_kernels ().empty ())
     return {};
-  const status outcome = all ? reserves.give_back_all ()
-                             : reserves.give_back_unsuitable (reserve_offer ());
+  const status outcome
+      = reserves.give_back (which, reserve_offer (), [this] () -> result<bool> {
+          return GOMP_TRY (mark_fence ()) && GOMP_TRY (m_fence.await (moment));
+        });
   m_gauge.note_change (SIZE_MAX);
   return outcome;
 }
@@ -74,14 +119,16 @@ device_memory::reclaim_reserves (size_t size)
   reserve_set &reserves = m_device.reserves;
   std::unique_lock no_launches (reserves.launching, std::defer_lock);
   const size_t held = reserves.bytes (), rounding = 8 << 20;
-  if (held == 0 || size > GOMP_TRY (m_device.free_memory ()) + held + rounding)
+  if (held == 0 || m_host_callers.any ()
+      || size > GOMP_TRY (m_device.free_memory ()) + held + rounding)
     return no_launches;
+  no_launches.lock ();
   if (const std::unique_lock no_callers = m_host_callers.exclude ())
     {
-      no_launches.lock ();
       GOMP_CHECK (m_queues.wait ());
       m_gauge.note_change (SIZE_MAX);
-      GOMP_CHECK (reserves.give_back_all ());
+      GOMP_CHECK (reserves.give_back (reserve_set::choice::all, {},
+                                      [] { return true; }));
     }
   return no_launches;
 }

@@ -1,18 +1,9 @@
 #include "plugin/memory/memory.h"
 
-#include "base/backoff.h"
-#include "base/process.h"
-
 namespace gomp::plugin
 {
 
 using namespace std::chrono_literals;
-
-/* Bounds the host memory that the bookkeeping takes.  */
-static constexpr size_t most_cached_blocks = 16384;
-
-/* A cache of this size is not worth giving back to the driver unasked.  */
-static constexpr size_t negligible = 2 << 20;
 
 size_t
 device_memory::default_limit (const native_device &device)
@@ -90,10 +81,12 @@ device_memory::take (size_t size, size_t most, purpose use)
      and the cache would grow without bound.  It is safe to ignore the fence
      then: the driver's free would not return either, so no program relies on
      its wait.  */
-  if (use == purpose::data && !(m_host_callers.any () && exceeds (limit ())))
-    busy.push_back (m_fence.unfinished ());
+  const unfinished_work work
+      = { busy, m_host_callers.any () && exceeds (limit ())
+                    ? never
+                    : m_fence.passed () };
   std::lock_guard guard (m_lock);
-  return m_cache.take (size, most, use, busy, m_queues.tick ());
+  return m_cache.take (size, most, use, work, m_queues.tick ());
 }
 
 /* A cached block for SIZE, or null.  */
@@ -112,35 +105,22 @@ device_memory::reuse (size_t size, purpose use)
   const bool fence_passed = GOMP_TRY (m_fence.poll ());
   if (void *block = take (size, most, use))
     return block;
-  if (!idle || !fence_passed)
-    {
-      GOMP_CHECK (note_held_back (size));
-      return nullptr;
-    }
 
-  /* Only the fence is in the way.  To wait for it is quicker than to allocate.
-     But one wait frees all blocks, so after waits that have cost as much as an
-     allocation, another block is worth having.  */
+  /* If only the fence is in the way, to wait for it is quicker than to
+     allocate.  But one wait frees all blocks, so after waits that have cost as
+     much as an allocation, another block is worth having.  */
   constexpr unsigned waits_worth_a_block = 64;
-  if (++m_fence_waits % waits_worth_a_block == 0
-      && cached_bytes () + size <= limit () / 4)
-    return nullptr;
-  GOMP_CHECK (mark_fence ());
-  for (const backoff pace (true);
-       !GOMP_TRY (m_fence.poll ()) && pace.quiet () < 50us;)
-    pace.pause ();
-  return take (size, most, use);
-}
-
-/* A mark spoils any CUDA graph that the program is capturing, as the driver's
-   free does.  So our own threads make none.  */
-status
-device_memory::mark_fence ()
-{
-  if (on_own_thread ())
-    return {};
-  const std::unique_lock no_callers = m_host_callers.exclude ();
-  return no_callers ? m_fence.mark () : status ();
+  if (idle && fence_passed)
+    {
+      if (++m_fence_waits % waits_worth_a_block == 0
+          && cached_bytes () + size <= limit () / 4)
+        return nullptr;
+      GOMP_CHECK (mark_fence ());
+    }
+  if (idle && GOMP_TRY (m_fence.await (moment)))
+    return take (size, most, use);
+  GOMP_CHECK (note_held_back (size));
+  return nullptr;
 }
 
 /* A device that is never idle shows its progress only through marks.  One on
@@ -181,7 +161,7 @@ device_memory::allocate (size_t size, purpose use)
 
   if (use == purpose::data)
     GOMP_CHECK (hold_back (size));
-  GOMP_CHECK (shrink ());
+  GOMP_CHECK (shrink_to (limit ()));
   size_t capacity = block_cache::capacity_for (size);
   if (std::lock_guard guard (m_lock);
       capacity > m_chosen_limit.value_or (default_limit (m_device))
@@ -201,10 +181,10 @@ result<void *>
 device_memory::allocate_private (size_t size, const goacc_asyncqueue *queue)
 {
   static constexpr period always = { 0, never };
-  const block_cache::busy_periods busy (&always, queue ? 0 : 1);
+  const unfinished_work work = { { &always, queue ? 0u : 1u } };
   std::unique_lock guard (m_lock);
   void *block = m_cache.take (size, largest_fit (size, purpose::data),
-                              purpose::data, busy, m_queues.tick (), queue);
+                              purpose::data, work, m_queues.tick (), queue);
   guard.unlock ();
   if (block)
     return block;
@@ -246,20 +226,23 @@ device_memory::scratch::~scratch ()
     {
       /* Only its own launch knew of it, so no work can be using it.  */
       std::lock_guard guard (owner.m_lock);
-      owner.put (address, purpose::scratch, 0);
+      owner.put (address, purpose::scratch, {});
     }
   owner.m_leases_ended++;
 }
 
 /* The caller holds M_LOCK.  Without a sweeper the cache is still bounded.  */
 bool
-device_memory::put (void *address, purpose use, ticket now,
+device_memory::put (void *address, purpose use, block_cache::last_use last,
                     const goacc_asyncqueue *queue)
 {
-  if (!m_cache.put (address, use, now, queue))
+  const size_t before = m_cache.cached_bytes ();
+  if (!m_cache.put (address, use, last, queue))
     return false;
   m_returns++;
-  if (!m_chosen_limit && m_cache.cached_bytes () > negligible)
+  if (!m_fence.covers (last.by_others))
+    m_uncovered_bytes += m_cache.cached_bytes () - before;
+  if (m_cache.cached_bytes () > m_chosen_limit.value_or (negligible))
     (void)m_sweeper.start ();
   return true;
 }
@@ -267,15 +250,20 @@ device_memory::put (void *address, purpose use, ticket now,
 status
 device_memory::free (void *address)
 {
+  const bool is_expected = progress_engine::in_step () && !in_host_call ()
+                           && !in_completion_action ();
   std::unique_lock guard (m_lock);
-  bool cached = put (address, purpose::data, m_queues.tick ());
+  const ticket now = m_queues.tick ();
+  bool cached = put (
+      address, purpose::data,
+      { now, is_expected ? std::min (now, m_frees_expected.load ()) : now });
   bool foreign
       = !cached
         && m_cache.locate (address).state == block_cache::location::foreign;
   guard.unlock ();
 
   if (cached)
-    return shrink ();
+    return shrink_for_free ();
   if (!foreign)
     return m_device.bad_free ();
 
@@ -299,97 +287,17 @@ device_memory::free_private (void *address, const goacc_asyncqueue *queue)
 {
   std::unique_lock guard (m_lock);
   const bool cached
-      = put (address, purpose::data, queue ? m_queues.tick () : 0, queue);
+      = put (address, purpose::data, { queue ? m_queues.tick () : 0 }, queue);
   const bool has_room
       = m_cache.cached_bytes () <= m_chosen_limit.value_or (negligible);
   guard.unlock ();
   if (cached && (queue || has_room))
     return {};
   GOMP_CHECK (m_device.bind ());
-  return cached ? shrink () : m_device.bad_free ();
+  return cached ? shrink_for_free () : m_device.bad_free ();
 }
 
-bool
-device_memory::exceeds (size_t max_bytes)
-{
-  std::lock_guard guard (m_lock);
-  return m_cache.cached_bytes () > max_bytes
-         || m_cache.cached_blocks () > most_cached_blocks;
-}
-
-/* Gives the driver the blocks that CHOOSE takes out of the cache.  */
-status
-device_memory::evict (const auto &choose)
-{
-  const std::vector<period> busy = m_queues.unfinished ();
-  std::unique_lock guard (m_lock);
-  const size_t before = m_cache.cached_bytes ();
-  const std::vector<void *> victims = choose (busy);
-  const size_t bytes = before - m_cache.cached_bytes ();
-  m_leaving += victims.size ();
-  guard.unlock ();
-
-  status outcome;
-  for (void *victim : victims)
-    if (status released = m_device.release (victim); outcome.ok ())
-      outcome = released;
-  m_gauge.note_change (bytes);
-  m_returns += victims.size ();
-  m_leaving -= victims.size ();
-  return outcome;
-}
-
-status
-device_memory::shrink_to (size_t max_bytes)
-{
-  if (in_completion_action () || !exceeds (max_bytes))
-    return {};
-  const std::unique_lock no_callers = m_host_callers.exclude ();
-  if (!no_callers && m_device.release_waits ())
-    return {};
-
-  auto oldest = [&] (block_cache::busy_periods busy) {
-    return m_cache.evict (max_bytes, most_cached_blocks, busy);
-  };
-  GOMP_CHECK (m_queues.poll ());
-  GOMP_CHECK (evict (oldest));
-  if (!no_callers || !exceeds (max_bytes))
-    return {};
-  GOMP_CHECK (m_queues.wait ());
-  return evict (oldest);
-}
-
-/* Releases the blocks that have been unused since the last sweep, and the
-   reserves that should go.  Tells whether another sweep is needed.  A failure
-   is left for the program's next call to meet.  */
-bool
-device_memory::sweep ()
-{
-  if (exiting () || dying () || !m_device.bind ().ok ())
-    return false;
-
-  /* If the driver's free waits for the device, it would hold up other threads
-     behind our kernels, so the queues must be idle.  But such a free is safe
-     whatever the program's own streams still do with the block.  */
-  const bool waits = m_device.release_waits ();
-  result<bool> idle = m_queues.poll ();
-  if (!idle.ok ())
-    return false;
-  m_sweep_is_due = !*idle && (waits || !m_device.reserves.empty ());
-  if (waits && !*idle)
-    return true;
-  const std::unique_lock no_callers = m_host_callers.exclude ();
-  auto stale = [this, waits] (block_cache::busy_periods busy) {
-    return m_cache.evict_stale (waits ? block_cache::busy_periods () : busy);
-  };
-  if (!no_callers)
-    return true;
-  if ((!m_chosen_limit && !evict (stale).ok ())
-      || !release_idle_reserves (false).ok ())
-    return false;
-  return (!m_chosen_limit && cached_bytes () > negligible)
-         || !m_device.reserves.empty ();
-}
+/* Looking addresses up.  */
 
 addr_pair
 device_memory::block_holding (const void *address)

@@ -26,6 +26,11 @@
    unless a setting fixes the limit, it falls with the device's free memory, and
    a block that is unused for about a second goes back.
 
+   Holds up nobody.  CUDA's free waits for every kernel, and keeps all threads
+   from launching one meanwhile, though a library's kernel may be waiting for
+   just that.  So we call it where the program frees memory, as stock does.
+   Elsewhere blocks go back once they are known to be idle, without that wait.
+
    Gives way.  All is released before free memory is reported.  An allocation
    fails only after that, and after waiting for the memory that is about to come
    back.  The same goes for what is set aside for kernels; see reserves.h.  */
@@ -72,7 +77,10 @@ public:
   result<void *> allocate (size_t size, purpose = purpose::data);
   status free (void *address);
 
-  /* As in gomp_offload_extension.  Every region calls these, so they bind the
+  /* As in gomp_offload_extension.  */
+  status expect_frees ();
+
+  /* Likewise.  Every region calls these, so they bind the
      device only if they need the driver.  */
   result<void *> allocate_private (size_t size, const goacc_asyncqueue *);
   status free_private (void *address, const goacc_asyncqueue *);
@@ -86,6 +94,10 @@ public:
 
   /* Puts a launch on QUEUE, with the reserves that it needs.  */
   status launch (goacc_asyncqueue &queue, const launch_request &);
+
+  /* The caller is deferring work, whose launches should find their reserves
+     without a wait for the device.  */
+  status expect_launches ();
 
   /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
      memory that others have got from the driver.  */
@@ -108,30 +120,14 @@ public:
     return m_gauge.free_bytes () + cached_bytes ();
   }
 
-  /* A kernel has ended.  If the sweeper found the device busy, this is the time
-     to do its work.  */
-  void
-  catch_up ()
-  {
-    if (m_sweep_is_due && m_sweep_is_due.exchange (false))
-      sweep ();
-  }
+  /* A kernel has ended, so this is the time for what needs an idle device.  */
+  status catch_up ();
 
   /* Likewise, and brings the cache within its limit.  */
-  status
-  tidy_up ()
-  {
-    catch_up ();
-    return shrink ();
-  }
+  status tidy_up ();
 
   /* Empties the cache, and gives back the reserves if the device is idle.  */
-  status
-  trim ()
-  {
-    GOMP_CHECK (shrink_to (0));
-    return release_idle_reserves (true);
-  }
+  status trim ();
 
   void
   stop_threads ()
@@ -143,41 +139,51 @@ public:
   static size_t default_limit (const native_device &);
 
 private:
+  /* A cache of this size is not worth giving back to the driver unasked.  */
+  static constexpr size_t negligible = 2 << 20;
+
+  /* A mark on an idle device passes well within this time.  */
+  static constexpr std::chrono::microseconds moment{ 50 };
+
   size_t cached_bytes ();
   size_t limit ();
-  status
-  shrink ()
-  {
-    return shrink_to (limit ());
-  }
 
   size_t within_waste_limit (size_t size, size_t capacity, purpose) const;
   size_t largest_fit (size_t size, purpose) const;
   result<void *> reuse (size_t size, purpose);
   void *take (size_t size, size_t most, purpose);
-  status mark_fence ();
   status note_held_back (size_t size);
   result<void *> allocate_anew (size_t size, size_t capacity, purpose);
 
-  bool put (void *address, purpose, ticket now,
+  bool put (void *address, purpose, block_cache::last_use,
             const goacc_asyncqueue * = nullptr);
-  bool exceeds (size_t max_bytes);
-  status evict (const auto &choose);
-  status shrink_to (size_t max_bytes);
-  bool sweep ();
   result<size_t> foreign_room (const void *address, size_t size);
+
+  /* In eviction.cc.  */
+  result<bool> mark_fence ();
+  status cover_frees (size_t bytes);
+  bool exceeds (size_t max_bytes);
+  status evict (bool waiting, const auto &choose);
+  status evict_oldest (size_t max_bytes, bool waiting);
+  status shrink_quietly (size_t max_bytes, device_fence::duration patience);
+  status shrink_to (size_t max_bytes);
+  status shrink_for_free ();
+  bool sweep ();
 
   /* In shortage.cc.  */
   class stall;
   bool may_wait (purpose) const;
   bool is_tight (size_t size);
   status hold_back (size_t size);
+  result<void *> allocate_from_reserves (size_t size, purpose, status failure);
   result<void *> allocate_when_short (size_t size, purpose);
   status explain_shortage (const status &, size_t wanted, purpose);
 
   /* In launches.cc.  */
   reserve_set::offer reserve_offer ();
-  status release_idle_reserves (bool all);
+  result<bool> await_other_kernels (const reserve &);
+  status take_reserve (reserve &);
+  status release_idle_reserves (reserve_set::choice);
   result<std::unique_lock<std::shared_mutex>> reclaim_reserves (size_t size);
 
   queue_set &m_queues;
@@ -197,11 +203,20 @@ private:
   size_t m_held_back = 0, m_held_back_bytes = 0;
 
   std::atomic<unsigned> m_fence_waits = 0;
+  /* When expect_frees was last called.  */
+  std::atomic<ticket> m_frees_expected = never;
+  /* What has been freed and needs another mark of the fence.  */
+  std::atomic<size_t> m_uncovered_bytes = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
   /* How many blocks have come back to the cache or to the driver, and how many
      are on their way from the one to the other.  */
   std::atomic<uint64_t> m_returns = 0, m_leaving = 0;
   std::atomic<size_t> m_stalled_jobs = 0;
+
+  /* How long a launch waits for other libraries' kernels in order to take a
+     reserve, and whether the last such wait was in vain.  */
+  std::atomic<device_fence::duration> m_patience{ std::chrono::seconds (4) };
+  std::atomic<bool> m_waited_in_vain = false;
 
   std::atomic<bool> m_sweep_is_due = false;
   periodic_thread m_sweeper;

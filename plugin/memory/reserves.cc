@@ -1,5 +1,7 @@
 #include "plugin/memory/reserves.h"
 
+#include <algorithm>
+
 namespace gomp::plugin
 {
 
@@ -21,50 +23,47 @@ reserve_set::note_need (reserve &which, const offer &offer_for)
          && is_wrong_size (which, offer_for);
 }
 
-result<bool>
+status
 reserve_set::take (reserve &which, const offer &offer_for)
 {
-  if (which.m_is_taken)
-    return false;
   std::lock_guard guard (m_lock);
   if (which.m_is_taken)
-    return false;
+    return {};
   which.m_offered = offer_for (0);
   which.m_bytes = GOMP_TRY (which.take (which.m_offered));
   m_taken.push_back (&which);
   which.m_is_taken = true;
-  return true;
-}
-
-status
-reserve_set::give_back_if (const auto &is_chosen)
-{
-  std::lock_guard guard (m_lock);
-  for (reserve *each : std::vector (m_taken))
-    if (is_chosen (*each))
-      {
-        const bool stays = !GOMP_TRY (each->give_back ());
-        each->m_is_taken = each->m_held_a_block = stays;
-        if (!stays)
-          std::erase (m_taken, each);
-      }
   return {};
 }
 
-status
-reserve_set::give_back_all ()
+bool
+reserve_set::is_unsuitable (const reserve &taken, const offer &offer_for)
 {
-  return give_back_if ([] (const reserve &) { return true; });
+  return (taken.waits
+              ? taken.may_go_again ()
+              : reserve::clock::now () > taken.m_last_needed.load () + 500ms)
+         || is_wrong_size (taken, offer_for);
 }
 
 /* To give one back and take it again costs about a millisecond on an H100.  */
 status
-reserve_set::give_back_unsuitable (const offer &offer_for)
+reserve_set::give_back (choice which, const offer &offer_for,
+                        const std::function<result<bool> ()> &may_wait)
 {
-  return give_back_if ([&] (const reserve &each) {
-    return reserve::clock::now () > each.m_last_needed.load () + 500ms
-           || is_wrong_size (each, offer_for);
-  });
+  std::lock_guard guard (m_lock);
+  for (reserve *each : std::vector (m_taken))
+    {
+      if (which != choice::all && !is_unsuitable (*each, offer_for))
+        continue;
+      if (each->waits && !GOMP_TRY (may_wait ()))
+        continue;
+      const bool stays = !GOMP_TRY (each->give_back ());
+      each->m_is_taken = each->m_held_a_block = stays;
+      each->m_kept_until = reserve::clock::now () + 250ms;
+      if (!stays)
+        std::erase (m_taken, each);
+    }
+  return {};
 }
 
 void
@@ -79,6 +78,13 @@ reserve_set::empty ()
 {
   std::lock_guard guard (m_lock);
   return m_taken.empty ();
+}
+
+bool
+reserve_set::any_for_sweeper ()
+{
+  std::lock_guard guard (m_lock);
+  return !std::ranges::all_of (m_taken, &reserve::waits);
 }
 
 size_t

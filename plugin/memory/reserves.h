@@ -5,7 +5,12 @@
    launch that may need a reserve takes it, at a size that falls with the
    device's free memory.  It goes back when no launch has needed it for about a
    second, when its size no longer suits the free memory, before that is
-   reported, and before an allocation or a launch of ours fails.  */
+   reported, and before an allocation or a launch of ours fails.
+
+   One kind waits: the driver resizes it only when the device is idle, and holds
+   up all launches until then.  Only a thread of the program's can see that the
+   device is idle, and that may not call us again.  So such a reserve goes back
+   right after its kernel, but only a few times a second.  */
 
 #ifndef GOMP_PLUGIN_MEMORY_RESERVES_H
 #define GOMP_PLUGIN_MEMORY_RESERVES_H
@@ -28,7 +33,23 @@ namespace gomp::plugin
 class reserve
 {
 public:
+  explicit reserve (bool waits = false) : waits (waits) {}
   virtual ~reserve () = default;
+
+  const bool waits;
+
+  bool
+  is_taken () const
+  {
+    return m_is_taken;
+  }
+
+  /* Whether one that waits is taken, and has not been asked back of late.  */
+  bool
+  may_go_again () const
+  {
+    return m_is_taken && clock::now () > m_kept_until.load ();
+  }
 
   /* Sets aside up to MOST bytes, and tells how many.  Kernels may be running,
      and a lack of memory is no failure.  */
@@ -42,7 +63,7 @@ private:
   using clock = std::chrono::steady_clock;
 
   std::atomic<bool> m_is_taken = false, m_held_a_block = false;
-  std::atomic<clock::time_point> m_last_needed;
+  std::atomic<clock::time_point> m_last_needed, m_kept_until;
   std::atomic<size_t> m_offered = 0, m_bytes = 0;
 };
 
@@ -61,22 +82,30 @@ public:
      at another size.  */
   static bool note_need (reserve &which, const offer &);
 
-  /* Tells whether it was not yet taken.  */
-  result<bool> take (reserve &which, const offer &);
+  /* This does nothing if it is taken.  */
+  status take (reserve &which, const offer &);
 
-  /* The second gives back only those that are idle or of the wrong size.  */
-  status give_back_all ();
-  status give_back_unsuitable (const offer &);
+  enum class choice
+  {
+    all,
+    /* Those that are idle or of the wrong size.  */
+    unsuitable
+  };
+
+  /* One that waits goes only if MAY_WAIT agrees.  */
+  status give_back (choice, const offer &,
+                    const std::function<result<bool> ()> &may_wait);
 
   /* WHICH is about to be destroyed.  */
   void forget (reserve &which);
 
   bool empty ();
+  bool any_for_sweeper ();
   size_t bytes ();
 
 private:
   static bool is_wrong_size (const reserve &, const offer &);
-  status give_back_if (const auto &is_chosen);
+  static bool is_unsuitable (const reserve &, const offer &);
 
   std::mutex m_lock;
   std::vector<reserve *> m_taken;

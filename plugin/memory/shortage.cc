@@ -83,6 +83,17 @@ device_memory::explain_shortage (const status &failure, size_t wanted,
           : "\n  use fewer teams, or a smaller GOMP_OFFLOAD_STACK_SIZE"));
 }
 
+/* Gives the earlier FAILURE if they would not make the room.  The sweeper may
+   have given them back since.  */
+result<void *>
+device_memory::allocate_from_reserves (size_t size, purpose use, status failure)
+{
+  const auto no_launches = GOMP_TRY (reclaim_reserves (size));
+  if (no_launches || size <= GOMP_TRY (m_device.free_memory ()))
+    return allocate_anew (size, size, use);
+  return failure;
+}
+
 /* Memory comes back from frees that are still queued, from the launches that
    are running now, and from deferred regions.  The cache cannot be emptied
    until the kernels that can call the host have ended.  */
@@ -116,18 +127,14 @@ device_memory::allocate_when_short (size_t size, purpose use)
     {
       const uint64_t returns = m_returns;
       const bool last_try = !may_get_memory ();
-      GOMP_CHECK (trim ());
+      GOMP_CHECK (shrink_to (0));
+      GOMP_CHECK (release_idle_reserves (reserve_set::choice::all));
       if (void *block = take (size, SIZE_MAX, use))
         return block;
 
       result<void *> block = allocate_anew (size, size, use);
       if (last_try && block.is (cause::out_of_memory))
-        {
-          /* The sweeper may have given the reserves back meanwhile.  */
-          const auto no_launches = GOMP_TRY (reclaim_reserves (size));
-          if (no_launches || size <= GOMP_TRY (m_device.free_memory ()))
-            block = allocate_anew (size, size, use);
-        }
+        block = allocate_from_reserves (size, use, block);
       if (!block.is (cause::out_of_memory))
         return block;
       if (last_try)

@@ -66,6 +66,17 @@ context::was_reset () const
   return m_reset;
 }
 
+status
+context::record (CUevent event) const
+{
+  const CUresult code = m_can_record ? later.cuCtxRecordEvent (m_handle, event)
+                                     : CUDA_ERROR_NOT_SUPPORTED;
+  if (code != CUDA_ERROR_NOT_SUPPORTED)
+    return to_status ("cuCtxRecordEvent", code);
+  m_can_record = false;
+  return CUDA (cuCtxSynchronize);
+}
+
 context::~context ()
 {
   CUcontext current = nullptr;

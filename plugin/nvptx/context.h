@@ -49,6 +49,16 @@ public:
     return m_reset;
   }
 
+  /* Has EVENT follow all of its work.  Drivers before CUDA 12.5 cannot, and
+     then this waits for that work.  An event that has never been recorded
+     counts as reached.  */
+  status record (CUevent event) const;
+  bool
+  can_record () const
+  {
+    return m_can_record;
+  }
+
   CUcontext
   handle () const
   {
@@ -59,7 +69,9 @@ private:
   CUdevice m_device = 0;
   CUcontext m_handle = nullptr;
   std::optional<unsigned long long> m_id;
-  mutable std::atomic<bool> m_reset = false;
+  mutable std::atomic<bool> m_reset = false,
+                            m_can_record
+                            = later.cuCtxRecordEvent.address != nullptr;
   /* Whether the program had made it current.  */
   bool m_adopted = false;
   bool m_retained = false;

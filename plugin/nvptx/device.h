@@ -127,6 +127,21 @@ public:
   {
     return true;
   }
+  status
+  release_idle (void *block) override
+  {
+    return m_side_stream.release (device_address (block));
+  }
+  bool
+  fence_waits () const override
+  {
+    return !m_context.can_record ();
+  }
+  reserve *
+  waiting_reserve () override
+  {
+    return m_stacks.can_grow () ? &m_stacks : nullptr;
+  }
   result<void *> allocate_pinned (size_t) override;
   status release_pinned (void *) override;
   result<void *> allocate_managed (size_t) override;
@@ -168,7 +183,8 @@ private:
   ptx::options m_pass_options;
   context m_context;
   console m_console{ m_context };
-  device_heap m_heap{ m_settings.heap_size.value_or (0) };
+  side_stream m_side_stream;
+  device_heap m_heap{ m_side_stream, m_settings.heap_size.value_or (0) };
   check_memory m_checks;
   native_stack m_stacks{ size_t{ m_gpu.limits.multiprocessors }
                              * m_gpu.limits.lanes_per_multiprocessor,

@@ -30,6 +30,7 @@ load_driver ()
   (void)library.resolve ("cuDeviceGetUuid_v2", later.cuDeviceGetUuid.address);
   (void)library.resolve ("cuCtxGetId", later.cuCtxGetId.address);
   (void)library.resolve ("cuCtxRecordEvent", later.cuCtxRecordEvent.address);
+  (void)library.resolve ("cuMemFreeAsync", later.cuMemFreeAsync.address);
   (void)library.resolve ("cuStreamWriteValue32_v2",
                          later.cuStreamWriteValue32.address);
   return true;

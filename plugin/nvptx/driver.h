@@ -47,6 +47,7 @@ struct later_functions
   driver_function<CUresult (CUuuid *, CUdevice)> cuDeviceGetUuid;
   driver_function<CUresult (CUcontext, unsigned long long *)> cuCtxGetId;
   driver_function<CUresult (CUcontext, CUevent)> cuCtxRecordEvent;
+  driver_function<CUresult (CUdeviceptr, CUstream)> cuMemFreeAsync;
   driver_function<CUresult (CUstream, CUdeviceptr, uint32_t, unsigned)>
       cuStreamWriteValue32;
 };

@@ -48,8 +48,6 @@ device_heap::~device_heap ()
   for (CUdeviceptr each : { m_near.blocks, m_far })
     if (each)
       driver.cuMemFree (each);
-  if (m_stream)
-    driver.cuStreamDestroy (m_stream);
 }
 
 /* The last word makes up for the header of a block as large as the heap.  */
@@ -110,9 +108,10 @@ device_heap::attach (bool allocates)
 
 /* The driver has read pageable memory when the call returns.  */
 status
-device_heap::upload (CUdeviceptr place, const auto &value) const
+device_heap::upload (CUdeviceptr place, const auto &value)
 {
-  return CUDA (cuMemcpyHtoDAsync, place, &value, sizeof value, m_stream);
+  return CUDA (cuMemcpyHtoDAsync, place, &value, sizeof value,
+               GOMP_TRY (m_upkeep.handle ()));
 }
 
 /* Each of the two words makes sense alone, to a kernel that is running.  */
@@ -123,7 +122,7 @@ device_heap::announce (CUdeviceptr far_blocks, size_t size)
   GOMP_CHECK (upload (
       m_near.bitmap - sizeof (books) + offsetof (books, far_blocks), values));
   m_size = size;
-  return CUDA (cuStreamSynchronize, m_stream);
+  return CUDA (cuStreamSynchronize, GOMP_TRY (m_upkeep.handle ()));
 }
 
 result<size_t>
@@ -133,8 +132,7 @@ device_heap::take (size_t most)
   if (size <= usual_size)
     return size_t{ 0 };
   const relaxed_capture meanwhile;
-  if (!m_stream)
-    GOMP_CHECK (CUDA (cuStreamCreate, &m_stream, CU_STREAM_NON_BLOCKING));
+  CUstream stream = GOMP_TRY (m_upkeep.handle ());
 
   const size_t head = align_up ((words + 1) * sizeof (uint64_t), cache_line);
   CUdeviceptr made = 0;
@@ -143,10 +141,9 @@ device_heap::take (size_t most)
     return size_t{ 0 };
   GOMP_CHECK (taken);
   m_far = made;
-  m_far_words = head / sizeof (uint64_t) - 1;
 
   GOMP_CHECK (
-      CUDA (cuMemsetD32Async, m_far, 0, head / sizeof (uint32_t), m_stream));
+      CUDA (cuMemsetD32Async, m_far, 0, head / sizeof (uint32_t), stream));
   GOMP_CHECK (upload (m_far + head - sizeof (uint64_t), m_near.words + words));
   GOMP_CHECK (announce (m_far + head, size));
   return size;
@@ -158,15 +155,16 @@ device_heap::give_back ()
   if (!m_far)
     return true;
   const relaxed_capture meanwhile;
-  std::vector<uint64_t> bitmap (m_far_words);
+  CUstream stream = GOMP_TRY (m_upkeep.handle ());
+  std::vector<uint64_t> bitmap (words_for (m_size));
   GOMP_CHECK (CUDA (cuMemcpyDtoHAsync, bitmap.data (), m_far,
-                    bitmap.size () * sizeof (uint64_t), m_stream));
-  GOMP_CHECK (CUDA (cuStreamSynchronize, m_stream));
+                    bitmap.size () * sizeof (uint64_t), stream));
+  GOMP_CHECK (CUDA (cuStreamSynchronize, stream));
   if (std::ranges::any_of (bitmap, std::identity ()))
     return false;
 
   GOMP_CHECK (announce (0, m_near_size));
-  GOMP_CHECK (CUDA (cuMemFree, std::exchange (m_far, 0)));
+  GOMP_CHECK (m_upkeep.release (std::exchange (m_far, 0)));
   return true;
 }
 

@@ -12,7 +12,7 @@
 #define GOMP_PLUGIN_NVPTX_HEAP_H
 
 #include "plugin/memory/reserves.h"
-#include "plugin/nvptx/driver.h"
+#include "plugin/nvptx/side-stream.h"
 
 namespace gomp::plugin::nvptx
 {
@@ -34,7 +34,10 @@ public:
   };
 
   /* ASKED is the size that the user has set, or zero.  */
-  explicit device_heap (size_t asked) : m_asked (asked) {}
+  device_heap (side_stream &upkeep, size_t asked)
+      : m_upkeep (upkeep), m_asked (asked)
+  {
+  }
   device_heap (const device_heap &) = delete;
   ~device_heap () override;
 
@@ -58,9 +61,10 @@ public:
 
 private:
   status make_near_part (size_t size);
-  status upload (CUdeviceptr, const auto &value) const;
+  status upload (CUdeviceptr, const auto &value);
   status announce (CUdeviceptr far_blocks, size_t size);
 
+  side_stream &m_upkeep;
   const size_t m_asked;
   layout m_near = {};
   std::atomic<bool> m_can_grow = false;
@@ -69,8 +73,6 @@ private:
 
   /* The far part starts with its bitmap.  */
   CUdeviceptr m_far = 0;
-  size_t m_far_words = 0;
-  CUstream m_stream = nullptr;
 };
 
 } // namespace gomp::plugin::nvptx

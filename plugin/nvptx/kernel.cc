@@ -10,10 +10,10 @@ namespace gomp::plugin::nvptx
 /* What each lane copies of a download.  */
 static constexpr unsigned word_size = 4;
 
-static const ptx::kernel_traits &
-traits_of (const geometry &size)
+static const kernel_version &
+version_of (const geometry &size)
 {
-  return static_cast<const kernel_version *> (size.version)->limits.traits;
+  return *static_cast<const kernel_version *> (size.version);
 }
 
 result<const kernel_version *>
@@ -109,13 +109,11 @@ cuda_kernel::plan_openacc (openacc_dims dims, const gomp_offload_words *words)
 std::array<reserve *, 2>
 cuda_kernel::reserves (const geometry &size, bool on_standard_stream) const
 {
-  const ptx::kernel_traits &traits = traits_of (size);
+  const ptx::kernel_traits &traits = version_of (size).limits.traits;
   device_heap &heap = m_device.heap ();
-  native_stack &stacks = m_device.stacks ();
   return { heap.can_grow () && traits.may_allocate ? &heap : nullptr,
-           stacks.can_grow () && (traits.recurses || !on_standard_stream)
-               ? &stacks
-               : nullptr };
+           traits.recurses || !on_standard_stream ? m_device.waiting_reserve ()
+                                                  : nullptr };
 }
 
 /* This must find the version that the two plans would.  */
@@ -140,7 +138,7 @@ cuda_kernel::takes_words (int teams, int threads, const unsigned *dims)
 std::string
 cuda_kernel::advise_on_fault (const geometry &size) const
 {
-  const ptx::kernel_traits &traits = traits_of (size);
+  const ptx::kernel_traits &traits = version_of (size).limits.traits;
   const console::troubles noted = m_device.output ().noted ();
   std::string advice;
   if (noted.stack_overflowed && traits.has_stacks)
@@ -163,7 +161,7 @@ status
 cuda_kernel::launch (const launch_request &request, CUstream stream) const
 {
   const geometry &size = request.size;
-  const auto &chosen = *static_cast<const kernel_version *> (size.version);
+  const kernel_version &chosen = version_of (size);
   const bool openmp = request.kind == model::openmp;
   const bool on_libgomp = openmp && !size.self_contained;
 
@@ -226,7 +224,7 @@ cuda_kernel::launch (const launch_request &request, CUstream stream) const
 bool
 cuda_kernel::can_send (const geometry &size, const copy_request &download) const
 {
-  const auto &chosen = *static_cast<const kernel_version *> (size.version);
+  const kernel_version &chosen = version_of (size);
   const device_limits device = m_device.limits ();
   const size_t lanes = block_shape (size).first;
   return chosen.limits.traits.sends_result && m_modules->ended_blocks ()

@@ -23,7 +23,7 @@ class native_stack final : public reserve
 public:
   /* The GPU holds so many LANES.  A size that IS_CHOSEN by the user stands.  */
   native_stack (size_t lanes, bool is_chosen)
-      : m_lanes (lanes), m_is_chosen (is_chosen)
+      : reserve (true), m_lanes (lanes), m_is_chosen (is_chosen)
   {
   }
 

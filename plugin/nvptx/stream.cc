@@ -149,33 +149,25 @@ cuda_stream::follow (stream &first_stream)
   return CUDA (cuStreamWaitEvent, m_handle, event, 0);
 }
 
-/* An event that has never been recorded counts as reached.  */
-status
-cuda_stream::record (CUevent event)
-{
-  if (!m_whole_context)
-    return CUDA (cuEventRecord, event, m_handle);
-  const CUresult code
-      = later.cuCtxRecordEvent.address
-            ? later.cuCtxRecordEvent (m_context.handle (), event)
-            : CUDA_ERROR_NOT_SUPPORTED;
-  return code == CUDA_ERROR_NOT_SUPPORTED
-             ? CUDA (cuCtxSynchronize)
-             : to_status ("cuCtxRecordEvent", code);
-}
-
 status
 cuda_stream::mark (ticket point)
 {
   /* The program may do all its waiting through the driver.  */
-  constexpr size_t many_markers = 256;
+  const size_t many_markers = m_whole_context ? 32 : 256;
 
   std::lock_guard guard (m_lock);
   if (m_spare_events.empty () && m_markers.size () >= many_markers)
     GOMP_CHECK (poll_markers ());
+  /* A library's kernel may never end, so the last marker moves on instead.  */
+  if (m_whole_context && m_markers.size () >= many_markers)
+    {
+      m_spare_events.push_back (m_markers.back ().event);
+      m_markers.pop_back ();
+    }
 
   CUevent event = GOMP_TRY (spare_event ());
-  GOMP_CHECK (record (event));
+  GOMP_CHECK (m_whole_context ? m_context.record (event)
+                              : CUDA (cuEventRecord, event, m_handle));
   m_markers.push_back ({ point, event });
   m_spare_events.pop_back ();
   m_marked = point;

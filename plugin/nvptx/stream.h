@@ -68,7 +68,6 @@ private:
   };
 
   result<CUevent> spare_event ();
-  status record (CUevent);
   status poll_markers ();
   void recycle_up_to (ticket);
   void note_idle (ticket last_marked);

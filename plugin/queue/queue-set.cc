@@ -115,9 +115,12 @@ queue_set::check_standard ()
 result<bool>
 queue_set::standard_is_idle ()
 {
-  if (on_own_thread () && native.shares_standard_stream ()
-      && m_standard_ended == m_standard_work)
-    return true;
+  if (on_own_thread () && native.shares_standard_stream ())
+    if (const ticket now = tick (); m_standard_ended == m_standard_work)
+      {
+        m_none_of_ours_before = now;
+        return true;
+      }
   return standard->poll ();
 }
 
@@ -130,7 +133,7 @@ queue_set::order_after_standard (goacc_asyncqueue &queue)
 }
 
 std::vector<period>
-queue_set::unfinished ()
+queue_set::unfinished (scope covered)
 {
   std::vector<period> periods;
   std::lock_guard guard (m_lock);
@@ -138,7 +141,11 @@ queue_set::unfinished ()
   periods.push_back ({ tick (), never });
   for (const auto &queue : m_queues)
     if (std::optional<period> busy = queue->unfinished ())
-      periods.push_back (*busy);
+      {
+        if (queue.get () == standard && covered == scope::ours)
+          busy->from = std::max (busy->from, m_none_of_ours_before.load ());
+        periods.push_back (*busy);
+      }
   return periods;
 }
 

@@ -68,8 +68,10 @@ public:
   }
 
   /* The periods in which the work that may be unfinished was submitted.  One of
-     them covers the future, so the answer stays safe as time goes by.  */
-  std::vector<period> unfinished ();
+     them covers the future, so the answer stays safe as time goes by.  Our own
+     threads may know no more of the standard stream than that the noted work
+     has ended, which is enough for scope::ours.  */
+  std::vector<period> unfinished (scope = scope::all);
 
   /* Brings unfinished up to date, and tells whether all queues are idle.  */
   result<bool> poll ();
@@ -107,6 +109,8 @@ private:
   /* How often work on the standard stream has been noted, and the value of that
      count when the stream was last found idle.  */
   std::atomic<uint64_t> m_standard_work = 1, m_standard_ended = 0;
+  /* When those two were last found equal.  */
+  std::atomic<ticket> m_none_of_ours_before = 0;
 
   std::mutex m_lock;
   queue_list m_queues;

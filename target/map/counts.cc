@@ -20,6 +20,8 @@ change_counts (data_environment &env, std::span<const map_item> items,
       || trace::on ())
     return false;
 
+  if (!entering)
+    env.before_unmapping ();
   std::lock_guard guard (env.lock);
   if (!env.in_flight.empty () || !env.table.allocatables.empty ())
     return false;

@@ -59,6 +59,18 @@ struct data_environment
                   == gomp_access_host_memory;
   }
 
+  /* How many deferred jobs exist.  This needs no lock.  */
+  std::atomic<size_t> jobs = 0;
+
+  /* A construct that is not deferred is about to drop references, and may leave
+     the last to a job.  If this fails, so will the next call of the plugin.  */
+  void
+  before_unmapping () const
+  {
+    if (jobs > 0)
+      calls.expect_frees (ord);
+  }
+
   std::mutex lock;
   map_table table;
   serial last_step = 0;

@@ -142,6 +142,8 @@ map_exit (data_environment &env, std::span<const map_item> items,
   leaving.reserve (items.size ());
   dead.reserve (items.size ());
 
+  if (!work.is_deferred () && !items.empty ())
+    env.before_unmapping ();
   std::unique_lock guard (env.lock);
   work.open ();
   if (entering)

@@ -84,6 +84,13 @@ protected:
   };
 
   bool
+  unmaps () const override
+  {
+    return (is_region () || m_construct.kind == construct_kind::exit_data)
+           && m_construct.maps.count > 0;
+  }
+
+  bool
   is_put_off (bool returning, const std::function<void ()> &retry) override
   {
     return put_off (m_device, m_construct, returning, retry);

@@ -26,13 +26,22 @@ job::job (device &where, size_t data_bytes)
     : m_device (where), m_data_bytes (data_bytes)
 {
   live_jobs++;
+  m_device.env.jobs++;
   kept_bytes += data_bytes;
 }
 
 job::~job ()
 {
   live_jobs--;
+  m_device.env.jobs--;
   kept_bytes -= m_data_bytes;
+}
+
+void
+job::expect_frees () const
+{
+  if (unmaps () && !m_device.env.calls.expect_frees (m_device.env.ord))
+    m_device.fail (reported_failure ());
 }
 
 bool

@@ -49,12 +49,22 @@ public:
     m_frames_gone = &gone;
   }
 
+  /* Stock would now do this job, on the calling thread.  */
+  void expect_frees () const;
+
   /* These run the job, whose dependences are met.  When it has finished they
      delete it and call DONE (TOKEN).  The first may start it on this thread. */
   void launch (void *token, callback done);
   void launch_later (void *token, callback done);
 
 protected:
+  /* Whether it may drop references to mapped data.  */
+  virtual bool
+  unmaps () const
+  {
+    return false;
+  }
+
   /* Gives true if start would have to wait for other jobs.  RETRY is then
      called later, and the job asks again as a RETURNING one.  */
   virtual bool

@@ -64,6 +64,12 @@ public:
   /* Without the lock.  Lets waiters go, and frees what is no longer used.  */
   ~transfer ();
 
+  bool
+  is_deferred () const
+  {
+    return m_route == route::queued;
+  }
+
   /* With the lock.  */
 
   /* Starts the step.  */

@@ -271,10 +271,10 @@ TEST_CASE ("a launch that finds no memory is tried again without the cache")
 {
   probing gpu;
   gpu.free (gpu.alloc (mib));
-  const size_t frees = calls ("cuMemFree");
+  const size_t frees = calls ("cuMemFreeAsync");
   fail_call ("cuLaunchKernel", 1, CUDA_ERROR_OUT_OF_MEMORY);
   bool has_run = false;
   gpu.run ([&] (char *, size_t) { has_run = true; });
   CHECK (has_run);
-  CHECK (calls ("cuMemFree") > frees);
+  CHECK (calls ("cuMemFreeAsync") > frees);
 }

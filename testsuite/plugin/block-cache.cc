@@ -58,6 +58,7 @@ private:
     size_t size, capacity;
     purpose use;
     period life;
+    ticket shared_until = 0;
 
     void *
     at (size_t offset = 0) const
@@ -82,7 +83,7 @@ private:
     for (period work : m_work)
       if (b.life.from < work.to && work.from < b.life.to)
         return true;
-    return false;
+    return b.shared_until > m_others_ended;
   }
 
   totals
@@ -117,8 +118,9 @@ private:
         }).blocks)
       CHECK (could);
 
-    void *address = m_cache.take (size, most, use, m_work, ++m_now);
-    if (m_work.empty ())
+    void *address
+        = m_cache.take (size, most, use, { m_work, m_others_ended }, ++m_now);
+    if (m_work.empty () && m_others_ended == never)
       CHECK (could == bool (address));
     if (!address)
       {
@@ -143,9 +145,13 @@ private:
   free (block &b)
   {
     purpose wrong = b.use == purpose::data ? purpose::scratch : purpose::data;
-    CHECK (!m_cache.put (b.at (), wrong, m_now));
-    CHECK (!m_cache.put (b.at (1), b.use, m_now));
-    CHECK (m_cache.put (b.at (), b.use, ++m_now) == !b.cached ());
+    CHECK (!m_cache.put (b.at (), wrong, {}));
+    CHECK (!m_cache.put (b.at (1), b.use, {}));
+    const ticket shared_until = m_dice.roll (++m_now);
+    CHECK (m_cache.put (b.at (), b.use, { m_now, shared_until })
+           == !b.cached ());
+    if (!b.cached ())
+      b.shared_until = shared_until;
     b.life.to = std::min (b.life.to, m_now);
   }
 
@@ -156,6 +162,7 @@ private:
       m_work.clear ();
     else
       m_work.push_back ({ m_now - m_dice.roll (20), m_now + 1 });
+    m_others_ended = m_dice.roll (2) ? never : m_dice.roll (m_now);
     m_now++;
   }
 
@@ -166,7 +173,8 @@ private:
       return sum.bytes <= max_bytes && sum.blocks <= max_blocks;
     };
     bool was_within = within (total ([] (const block &) { return true; }));
-    for (void *address : m_cache.evict (max_bytes, max_blocks, m_work))
+    for (void *address :
+         m_cache.evict (max_bytes, max_blocks, { m_work, m_others_ended }))
       {
         auto victim = find (address);
         CHECK (!was_within);
@@ -195,7 +203,7 @@ private:
   block_cache m_cache;
   std::vector<block> m_blocks;
   std::vector<period> m_work;
-  ticket m_now = 100;
+  ticket m_now = 100, m_others_ended = never;
   uintptr_t m_next = 0;
   unsigned m_reuses = 0;
 };
@@ -234,7 +242,7 @@ TEST_CASE ("eviction takes an oversized block first, and then the oldest")
     {
       size_t size = i == 3 ? 4096 : 256;
       cache.add (memory[i], size, size, purpose::data, 1);
-      cache.put (memory[i], purpose::data, 2 + i);
+      cache.put (memory[i], purpose::data, { 2 + i });
     }
   CHECK (cache.evict (1000, 10, {}) == std::vector<void *>{ memory[3] });
   CHECK (cache.evict (512, 10, {}) == std::vector<void *>{ memory[0] });
@@ -248,12 +256,12 @@ TEST_CASE ("a block is stale once it has been cached for a whole round")
   for (char *block : memory)
     {
       cache.add (block, 256, 256, purpose::data, 1);
-      cache.put (block, purpose::data, 2);
+      cache.put (block, purpose::data, { 2 });
     }
   CHECK (cache.evict_stale ({}).empty ());
-  cache.put (cache.take (256, 256, purpose::data, {}, 3), purpose::data, 4);
+  cache.put (cache.take (256, 256, purpose::data, {}, 3), purpose::data, { 4 });
   CHECK (cache.evict_stale ({}) == std::vector<void *>{ memory[0] });
   const period work = { 2, 5 };
-  CHECK (cache.evict_stale ({ &work, 1 }).empty ());
+  CHECK (cache.evict_stale ({ { &work, 1 } }).empty ());
   CHECK (cache.evict_stale ({}) == std::vector<void *>{ memory[1] });
 }

@@ -231,7 +231,9 @@ CASE (recursion_gives_way_to_data)
 {
   /* { dg-exclusive "it takes all of the device's memory" } */
   amount = 3;
-  recursion ();
+  /* They go back with the first kernel, but not with each.  */
+  for (int round = 0; recursion (), native_stack () <= 2048; round++)
+    CHECK (round < 100);
   const size_t before = native_stack ();
   size_t available, total;
   CUDA (cuMemGetInfo_v2, &available, &total);
@@ -239,16 +241,6 @@ CASE (recursion_gives_way_to_data)
   omp_target_free (omp_target_alloc (more < total ? more : total, 0), 0);
   const size_t after = native_stack ();
   CHECK (after >= 1024 && after < before);
-  recursion ();
-}
-
-CASE (room_for_recursion_goes_when_idle)
-{
-  amount = 200;
-  recursion ();
-  for (int round = 0; native_stack () > 2048; round++, usleep (100000))
-    CHECK (round < 200);
-  CHECK (increment (0) == 1 && native_stack () <= 2048);
   recursion ();
 }
 

@@ -211,6 +211,9 @@ cuCtxSetLimit (CUlimit limit, size_t value)
                  || value > (limit == CU_LIMIT_STACK_SIZE ? 512 << 10
                                                           : machine ().memory),
              CUDA_ERROR_INVALID_VALUE);
+  if (limit == CU_LIMIT_STACK_SIZE && value != this_call.current->limits[limit])
+    if (const CUresult error = quiesce (this_call, *this_call.current))
+      return error;
   this_call.current->limits[limit] = value;
   return CUDA_SUCCESS;
 }

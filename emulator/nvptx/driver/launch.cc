@@ -49,6 +49,7 @@ cuLaunchKernel (CUfunction function, unsigned grid_x, unsigned grid_y,
 {
   ENTER (context);
   context *current = this_call.current;
+  state ().progress.wait (this_call.lock, [=] { return !current->quiescing; });
   stream *s = stream_for_work (this_call, on);
   linked_symbol *entry = find_function (current, function);
   REFUSE_IF (!s || !entry || entry->source->kind != declaration::entry,

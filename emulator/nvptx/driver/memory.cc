@@ -109,8 +109,10 @@ find_allocation (const void *address, size_t size)
   return offset < block.size && size <= block.size - offset ? &block : nullptr;
 }
 
+/* Without a stream to FOLLOW, this waits for the whole context.  */
 static CUresult
-free_block (call &this_call, const void *start, memory_kind kind, int &count)
+free_block (call &this_call, const void *start, memory_kind kind, int &count,
+            stream *follow = nullptr)
 {
   auto valid = [&] {
     const allocation *block = find_allocation (start, 1);
@@ -121,7 +123,8 @@ free_block (call &this_call, const void *start, memory_kind kind, int &count)
     return fits ? block : nullptr;
   };
   REFUSE_IF (!valid (), CUDA_ERROR_INVALID_VALUE);
-  CUresult error = drain (this_call, *valid ()->owner);
+  CUresult error = follow ? drain (this_call, *follow)
+                          : quiesce (this_call, *valid ()->owner);
   REFUSE_IF (error, error);
 
   /* Another thread may have freed it while we waited.  */
@@ -166,6 +169,17 @@ cuMemFree_v2 (CUdeviceptr address)
   ENTER (context);
   return free_block (this_call, pointer (address), memory_kind::device,
                      state ().live.allocations);
+}
+
+/* The real one returns at once.  */
+CUresult
+cuMemFreeAsync (CUdeviceptr address, CUstream on)
+{
+  ENTER (context);
+  stream *follow = stream_for_work (this_call, on);
+  REFUSE_IF (!follow, CUDA_ERROR_INVALID_VALUE);
+  return free_block (this_call, pointer (address), memory_kind::device,
+                     state ().live.allocations, follow);
 }
 
 /* With unified addressing, all pinned memory is portable and mapped, whatever

@@ -75,6 +75,8 @@ struct context
   /* Indexed by CUlimit.  */
   size_t limits[3] = { 1024, 1 << 20, 8 << 20 };
   size_t heap_used = 0;
+  /* The calls that hold up launches until it is idle.  */
+  unsigned quiescing = 0;
   /* Changes whenever it is emptied.  */
   unsigned long long id = 0;
 };
@@ -112,7 +114,7 @@ struct event
 {
   context *owner;
   bool destroyed;
-  point recorded;
+  std::vector<point> recorded;
   /* When it was reached.  Null unless it was made with timing.  */
   std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
@@ -234,6 +236,9 @@ void submit (stream &, std::function<void ()> body, timing = timing::prompt);
 /* These wait for the work submitted so far, and give the context's error.  */
 CUresult drain (call &, stream &);
 CUresult drain (call &, context &);
+
+/* Likewise, and keeps other threads from launching kernels meanwhile.  */
+CUresult quiesce (call &, context &);
 
 /* In modules.cc.  */
 void destroy_modules (context *owner);

@@ -126,10 +126,11 @@ covered_by (stream &s)
 }
 
 static void
-append (stream &s, std::function<void ()> body, timing when, point after)
+append (stream &s, std::function<void ()> body, timing when,
+        const std::vector<point> &after)
 {
   operation next{ covered_by (s), std::move (body) };
-  next.after.push_back (after);
+  std::ranges::copy (after, back_inserter (next.after));
   if (s.blocking)
     depend_on (next.after, *s.owner->default_stream);
   s.pending.push_back (std::move (next));
@@ -171,6 +172,16 @@ drain (call &this_call, context &c)
       depend_on (points, *s);
   await (this_call, points);
   return c.error;
+}
+
+CUresult
+quiesce (call &this_call, context &c)
+{
+  c.quiescing++;
+  const CUresult error = drain (this_call, c);
+  c.quiescing--;
+  state ().progress.notify_all ();
+  return error;
 }
 
 stream *
@@ -388,29 +399,20 @@ cuEventRecord (CUevent handle, CUstream on)
         timing::prompt);
   else
     submit (*s, nullptr);
-  e->recorded = { s, s->submitted };
+  e->recorded = { { s, s->submitted } };
   return CUDA_SUCCESS;
 }
 
-/* The event is the one entry of a stream that follows all the others.  */
 CUresult
 cuCtxRecordEvent (CUcontext owner, CUevent handle)
 {
   ENTER (context);
   event *e = find_event (handle);
   REFUSE_IF (!e || e->owner != find_context (owner) || e->time, invalid_handle);
-  operation last;
+  e->recorded.clear ();
   for (stream *s : state ().active_streams)
     if (s->owner == e->owner)
-      depend_on (last.after, *s);
-  e->recorded = {};
-  if (last.after.empty ())
-    return CUDA_SUCCESS;
-
-  stream *follower = make_stream (e->owner, false);
-  follower->pending.push_back (std::move (last));
-  follower->destroyed = true;
-  e->recorded = { follower, ++follower->submitted };
+      depend_on (e->recorded, *s);
   settle ();
   return CUDA_SUCCESS;
 }
@@ -421,7 +423,8 @@ cuEventQuery (CUevent handle)
   ENTER (driver);
   event *e = find_event (handle);
   REFUSE_IF (!e, invalid_handle);
-  return reached (e->recorded) ? e->owner->error : CUDA_ERROR_NOT_READY;
+  return std::ranges::all_of (e->recorded, reached) ? e->owner->error
+                                                    : CUDA_ERROR_NOT_READY;
 }
 
 CUresult
@@ -430,7 +433,7 @@ cuEventSynchronize (CUevent handle)
   ENTER (driver);
   event *e = find_event (handle);
   REFUSE_IF (!e, invalid_handle);
-  await (this_call, { e->recorded });
+  await (this_call, std::vector (e->recorded));
   return e->owner->error;
 }
 
@@ -441,8 +444,9 @@ cuEventElapsedTime (float *milliseconds, CUevent first, CUevent second)
   event *from = find_event (first), *to = find_event (second);
   for (event *e : { from, to })
     {
-      REFUSE_IF (!e || !e->time || !e->recorded.on, invalid_handle);
-      REFUSE_IF (!reached (e->recorded), CUDA_ERROR_NOT_READY);
+      REFUSE_IF (!e || !e->time || e->recorded.empty (), invalid_handle);
+      REFUSE_IF (!std::ranges::all_of (e->recorded, reached),
+                 CUDA_ERROR_NOT_READY);
     }
   *milliseconds
       = std::chrono::duration<float, std::milli> (*to->time - *from->time)

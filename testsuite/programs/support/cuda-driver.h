@@ -38,6 +38,9 @@ struct cuda_signatures
   int (*cuIpcGetMemHandle) (struct ipc_handle *, void *);
   int (*cuIpcOpenMemHandle_v2) (void **, struct ipc_handle, unsigned);
   int (*cuLaunchHostFunc) (void *, void (*) (void *), void *);
+  int (*cuLaunchKernel) (void *, unsigned, unsigned, unsigned, unsigned,
+                         unsigned, unsigned, unsigned, void *, void **,
+                         void **);
   int (*cuMemAddressReserve) (char **, size_t, size_t, void *, size_t);
   int (*cuMemAlloc_v2) (void **, size_t);
   int (*cuMemCreate) (void **, size_t, const void *, size_t);
@@ -49,6 +52,8 @@ struct cuda_signatures
   int (*cuMemcpyDtoHAsync_v2) (void *, const void *, size_t, void *);
   int (*cuMemcpyDtoH_v2) (void *, const void *, size_t);
   int (*cuMemsetD32Async) (void *, unsigned, size_t, void *);
+  int (*cuModuleGetFunction) (void **, void *, const char *);
+  int (*cuModuleLoadData) (void **, const void *);
   int (*cuPointerGetAttribute) (void *, int, void *);
   int (*cuStreamBeginCapture_v2) (void *, int);
   int (*cuStreamCreate) (void **, unsigned);
