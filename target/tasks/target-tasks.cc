@@ -155,6 +155,14 @@ await_all_memory ()
 }
 
 void
+await_without_skipping (void **depend)
+{
+  make_empty (with_write (nullptr, as_address (&unstarted)).data ());
+  stock ().GOMP_taskwait_depend (
+      with_write (depend, as_address (&unstarted)).data ());
+}
+
+void
 make_ordinary (std::function<void ()> work, void **depend)
 {
   using action = std::function<void ()>;

@@ -49,6 +49,9 @@ bool is_team_full ();
    needs no tasks/address-log.h, but is more likely to run other tasks too.  */
 void await_all_memory ();
 
+/* Waits for DEPEND even if the thread's tasks are all on all memory.  */
+void await_without_skipping (void **depend);
+
 /* Makes an ordinary task of WORK.  Once made, it runs even if it is cancelled.
  */
 void make_ordinary (std::function<void ()> work, void **depend);

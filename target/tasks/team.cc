@@ -21,9 +21,6 @@ namespace
   address_log *behind_jobs;
   size_t depth;
   uint64_t marks, awaited_marks;
-  /* How many tasks have a handle, and how many of those have been freed, as far
-     as an implicit task knows and as far as an explicit one does.  */
-  uint64_t handles, freed[2];
   bool has_used_dependences;
 } own{};
 
@@ -57,12 +54,6 @@ uintptr_t
 mark (uint64_t number, bool is_behind_event)
 {
   return (uintptr_t{ 1 } << 62) + 2 * number + is_behind_event;
-}
-
-uintptr_t
-handle (uint64_t number)
-{
-  return (uintptr_t{ 3 } << 61) + number;
 }
 
 /* The end of a task group respects events.  */
@@ -103,39 +94,13 @@ await_marked (uint64_t earlier)
     }
 }
 
-/* Whether our tasks are ones that stock would not have, in a program that they
-   could harm by filling the team; see has_room.  */
+/* With over 64 ready tasks for each thread, libgomp defers no more, and so
+   makes the creator of a task with "detach" wait for its event.  The program's
+   own tasks may need all that room.  */
 bool
-may_have_to_free_tasks ()
+may_crowd_out_events ()
 {
   return host_tasks::may_ever_have_events () && !stock_defers_regions ();
-}
-
-/* Frees those that have handles, if the team is full.  The handles of an
-   enclosing task are out of reach until that resumes.  */
-void
-free_tasks ()
-{
-  uint64_t &freed = own.freed[stock ().omp_in_explicit_task () != 0];
-  const uint64_t last = own.handles;
-  if (freed == last || !target_tasks::any_held ()
-      || !target_tasks::is_team_full ())
-    return;
-  if (has_jobs ())
-    own.graph->await_group (0);
-  const trace::call_scope programs_own;
-  const target_tasks::finishing_jobs meanwhile;
-  for (uint64_t each
-       = std::max (std::exchange (freed, last),
-                   last - std::min<uint64_t> (last, most_pending_jobs));
-       each < last && target_tasks::any_held () && jobs_can_end (); each++)
-    {
-      void *list[] = { as_pointer (1), nullptr, as_pointer (handle (each)) };
-      /* A handle follows any task that depends on all memory.  */
-      if (host_tasks::ahead_of (list) >= obstacle::pending_task)
-        break;
-      await_keeping_events (list);
-    }
 }
 
 bool
@@ -145,24 +110,15 @@ follows_job (void **depend)
 }
 
 bool
-is_held_up (void **depend)
-{
-  return host_tasks::ahead_of (depend) != obstacle::none
-         || follows_job (depend);
-}
-
-bool
 can_have_tasks (const stock_calls &runtime)
 {
   return runtime.GOMP_task == stock ().GOMP_task && runtime.omp_get_level () > 0
          && !runtime.omp_in_final ();
 }
 
-/* With over 64 ready tasks for each thread, libgomp defers no more, and so
-   makes the creator of a task with "detach" wait for its event.  Those behind a
-   host task may become ready together, but on AMD stock does not wait for that
-   either.  This leaves the program's own tasks half of the room, and
-   before_task makes more if they need it.  */
+/* Where stock has such tasks too, this leaves the program's own half of that
+   room.  Those behind a host task may become ready together, but stock does not
+   wait for that either.  */
 bool
 has_room (obstacle ahead)
 {
@@ -170,8 +126,7 @@ has_room (obstacle ahead)
   return !target_tasks::are_crowded (most_pending_jobs)
          && !(host_tasks::may_ever_have_events ()
               && target_tasks::are_crowded (most_beside_events,
-                                            ahead != obstacle::none
-                                                && stock_defers_regions ()));
+                                            ahead != obstacle::none));
 }
 
 } // namespace
@@ -184,10 +139,14 @@ can_defer (void **depend, obstacle ahead)
   if (stock ().omp_get_max_task_priority () > 0)
     return false;
 
-  /* Nothing would wait for a job whose ordinary task is cancelled.  And defer
-     must not wait in libgomp beside an event.  */
+  if (may_crowd_out_events ())
+    return false;
+
+  /* libgomp leaks a target task that is cancelled after its start, so we make
+     none that stock would not.  Nothing would wait for a job whose ordinary
+     task is cancelled.  And defer must not wait in libgomp beside an event.  */
   if (stock ().omp_get_cancellation ()
-      && (!target_tasks::are_available ()
+      && (!stock_defers_regions () || !target_tasks::are_available ()
           || (depend && host_tasks::have_events ())))
     return false;
 
@@ -215,20 +174,13 @@ defer (std::unique_ptr<job> work, void **depend)
             && ahead == obstacle::awaited_task);
 
   host_tasks::note_job (depend);
-  /* A handle must not make an independent job follow one on all memory.  */
-  std::vector<void *> handled, marked, in_group;
-  if (!is_cancellable && may_have_to_free_tasks ())
-    if (handled = with_write (depend, handle (own.handles));
-        is_empty (depend) ? !is_held_up (handled.data ())
-                          : ahead <= obstacle::awaited_task)
-      depend = handled.data (), own.handles++;
-
+  std::vector<void *> marked, in_group;
   dependences needs = decode_dependences (depend);
   const bool needs_all = std::ranges::count (needs, all_memory);
   /* libgomp overlooks all memory in the long form of a list.  */
   if (needs_all)
     depend = depend_on_all_memory ();
-  if (needs_all || (is_cancellable && ahead != obstacle::none))
+  if (needs_all && !is_cancellable)
     target_tasks::make_plain_dependence (device);
   own.has_used_dependences |= !needs.empty ();
   void **list
@@ -243,6 +195,8 @@ defer (std::unique_ptr<job> work, void **depend)
     {
       if (const trace::call_scope programs_own; needs_all)
         target_tasks::await_all_memory ();
+      else if (ahead != obstacle::none)
+        target_tasks::await_without_skipping (depend);
       else if (depend)
         stock ().GOMP_taskwait_depend (depend);
       return target_tasks::make_unless_cancelled (task, device, depend);
@@ -311,10 +265,8 @@ before_task (const stock_calls &runtime, void **depend, bool is_detached)
   without_exceptions ([&] {
     if (follows_job (depend))
       own.behind_jobs->add (depend);
-    if (is_detached || host_tasks::have_events ())
-      free_tasks ();
-    /* Those that remain are out of reach, so the program's own must go.  */
-    if (is_detached && !host_tasks::have_events () && may_have_to_free_tasks ()
+    /* Ours may date from before the program's first event was in sight.  */
+    if (is_detached && !host_tasks::have_events () && may_crowd_out_events ()
         && target_tasks::any_held () && target_tasks::is_team_full ())
       stock ().GOMP_taskwait ();
     if (names_all_memory (depend) && target_tasks::is_team_full ())
@@ -396,7 +348,9 @@ has_unfinished_jobs ()
 bool
 may_follow_job (void **depend)
 {
-  return own.has_used_dependences && is_held_up (depend);
+  return own.has_used_dependences
+         && (host_tasks::ahead_of (depend) != obstacle::none
+             || follows_job (depend));
 }
 
 } // namespace gomp::target::team

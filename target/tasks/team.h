@@ -8,9 +8,7 @@
    "detach" without its event.  So a job that can follow none of those tasks
    enters a graph of ours at once, and we wait there.  Any other job enters when
    libgomp starts it.  Where stock would have ended that one, it gets one more
-   dependence, a mark, by which we can ask libgomp for it alone.  In a program
-   with events, a job gets a handle likewise, by which we can have its task
-   freed.
+   dependence, a mark, by which we can ask libgomp for it alone.
 
    Threads: each has a graph of its own.  */
 

@@ -6,6 +6,7 @@
 
 #include "../support/cases.h"
 #include "../support/openmp.h"
+#include "../support/unseen-events.h"
 #include <pthread.h>
 #include <unistd.h>
 
@@ -36,7 +37,7 @@ fulfil_later (void *event)
 {
   usleep (100000);
   message = 1;
-  omp_fulfill_event ((omp_event_handle_t)event);
+  fulfil ((omp_event_handle_t)event);
   return NULL;
 }
 
@@ -81,7 +82,7 @@ CASE (is_woken_behind_an_event)
 #pragma omp task depend(in : tasks)
     tasks++;
 #pragma omp task depend(in : cell) detach(second)
-    cell = message, omp_fulfill_event (second);
+    cell = message, fulfil (second);
 #pragma omp taskwait depend(inout : omp_all_memory)
     CHECK (cell == 1);
   }
@@ -94,7 +95,7 @@ CASE (undeferred_task_with_an_event)
     run_regions ();
     omp_event_handle_t event;
 #pragma omp task detach(event) if (0) depend(inout : omp_all_memory)
-    cell = 1, omp_fulfill_event (event);
+    cell = 1, fulfil (event);
     CHECK (cell == 1);
   }
 }
@@ -112,7 +113,7 @@ CASE (task_in_a_full_team_keeps_an_event)
     make_tasks (100);
 #pragma omp task depend(inout : omp_all_memory)
     cell *= 2;
-    omp_fulfill_event (event);
+    fulfil (event);
   }
   CHECK (cell == 2 && message == 1 && tasks == 100);
 }
@@ -126,7 +127,7 @@ CASE (last_task_that_fits)
     omp_event_handle_t event;
 #pragma omp task detach(event) depend(inout : omp_all_memory)
     message = 1;
-    omp_fulfill_event (event);
+    fulfil (event);
   }
   CHECK (message == 1 && tasks == 64);
 }

@@ -4,6 +4,7 @@
 
 #include "../support/cases.h"
 #include "../support/frames.h"
+#include "../support/unseen-events.h"
 #include <malloc.h>
 #include <unistd.h>
 
@@ -39,7 +40,7 @@ beside_tasks (void (*body) (void))
     CHECK (is_released == 2);
     body ();
     is_released = 2;
-    omp_fulfill_event (event);
+    fulfil (event);
 #pragma omp taskwait
     CHECK (message == 1);
   }
@@ -335,7 +336,7 @@ end_groups (void)
     message = 1;
     first = 0;
     depend_on_regions_before_groups ();
-    omp_fulfill_event (event);
+    fulfil (event);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "../support/cases.h"
 #include "../support/child.h"
 #include "../support/openmp.h"
+#include "../support/unseen-events.h"
 #include <pthread.h>
 
 /* Not a constant, so that the compiler keeps both branches below.  */
@@ -67,7 +68,7 @@ fulfil_late (void *event)
 {
   usleep (100000);
   result = 6;
-  omp_fulfill_event (*(omp_event_handle_t *)event);
+  fulfil (*(omp_event_handle_t *)event);
   return NULL;
 }
 

@@ -257,6 +257,30 @@ CASE (event_beside_another_tasks_regions)
   CHECK (message == 1 && tasks == 40 && results[29] == 29);
 }
 
+/* No wait could free a task that came after the first.  */
+CASE (second_event_in_a_full_team)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int results[30], tasks;
+#pragma omp parallel num_threads(1)
+  {
+    omp_event_handle_t first, second;
+#pragma omp task detach(first) depend(inout : omp_all_memory)
+    cell = 1;
+    for (int k = 0; k < 30; k++)
+#pragma omp target nowait map(from : results[k : 1])
+      results[k] = k * on_device ();
+    for (int k = 0; k < 62; k++)
+#pragma omp task
+      tasks++;
+#pragma omp task detach(second)
+    message = 1;
+    omp_fulfill_event (second);
+    omp_fulfill_event (first);
+  }
+  CHECK (cell == 1 && message == 1 && tasks == 62 && results[29] == 29);
+}
+
 /* The second thread runs the detached task, fulfils its event, and stays busy.
  */
 CASE (group_behind_an_event)

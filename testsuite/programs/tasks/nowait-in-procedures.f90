@@ -54,41 +54,6 @@ contains
     if (any(words /= -7)) stop 5
   end subroutine
 
-  ! Only the construct's own thread can complete the task that it depends on.
-  subroutine after_detached_task (x)
-    integer :: x(:)
-    integer(omp_event_handle_kind) :: event
-    !$omp task detach(event) depend(out: x) shared(x)
-    x(1) = 1
-    !$omp end task
-    !$omp target nowait depend(inout: x) map(x)
-    x(1) = x(1) + 41
-    !$omp end target
-    call omp_fulfill_event (event)
-    !$omp taskwait
-    if (x(1) /= 42) stop 6
-  end subroutine
-
-  ! The second region has lost its dependence, but maps the same array.
-  subroutine combined_after_detached_task ()
-    integer, save :: x(4)
-    integer :: i
-    integer(omp_event_handle_kind) :: event
-    !$omp task detach(event) depend(out: x) shared(x)
-    x = 1
-    !$omp end task
-    !$omp target nowait depend(inout: x) map(x)
-    x = x + 1
-    !$omp end target
-    !$omp target teams distribute nowait depend(inout: x) num_teams(1)
-    do i = 1, 4
-      x(i) = merge(0, 3 * x(i), omp_is_initial_device())
-    end do
-    call omp_fulfill_event (event)
-    !$omp taskwait
-    if (any(x /= 6)) stop 8
-  end subroutine
-
   ! The first task stands for a receive, which ends only after the send.
   subroutine beside_a_blocked_task ()
     integer, save :: halo, sent, interior(4)
@@ -395,7 +360,6 @@ program nowait_in_procedures
   use steps
   use behind_the_back
   character(32) :: name
-  integer :: x(8)
   call get_command_argument (1, name)
 
   ! { dg-case present_data_is_deferred }
@@ -406,17 +370,23 @@ program nowait_in_procedures
   if (name == 'changing_memory') call all_changes ()
 
   ! { dg-case ordered }
-  if (name == 'ordered') call all_of_them ()
+  if (name == 'ordered' .or. name == 'twice_on_one_stack') call all_of_them ()
   !$omp parallel num_threads(2)
-  !$omp single
-  if (name == 'changing_memory') call all_changes ()
-  if (name == 'ordered') call all_of_them ()
+  if (omp_get_thread_num () == 1) then
+    if (name == 'changing_memory') call all_changes ()
+    if (name == 'ordered') call all_of_them ()
+  end if
+  !$omp end parallel
 
-  ! { dg-case detached }
+  ! libgomp keeps the slots of the stack that "enter data" has mapped, and they
+  ! may be in the way of the second call's.
+  ! { dg-case twice_on_one_stack }
   ! { dg-runtimes full }
-  if (name == 'detached') call after_detached_task (x)
-  if (name == 'detached') call combined_after_detached_task ()
-  !$omp end single
+  !$omp parallel num_threads(2)
+  if (omp_get_thread_num () == 0 .and. name == 'twice_on_one_stack') then
+    call all_of_them ()
+    call all_changes ()
+  end if
   !$omp end parallel
 
   ! { dg-case unrelated_task }

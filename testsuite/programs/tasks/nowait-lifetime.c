@@ -3,6 +3,7 @@
 
 #include "../support/cases.h"
 #include "../support/frames.h"
+#include "../support/unseen-events.h"
 #include <malloc.h>
 #include <ucontext.h>
 
@@ -190,7 +191,7 @@ cancel_one (int after_detach)
 #pragma omp target nowait depend(inout : sink) map(slow) firstprivate(table)
     slow[0] += table[0];
     if (after_detach)
-      omp_fulfill_event (event);
+      fulfil (event);
     else
 #pragma omp target nowait map(slow) firstprivate(table)
       slow[1] += table[0];
@@ -215,7 +216,9 @@ check_cancelled_are_freed (int after_detach)
 #pragma omp taskwait
         }
     }
-  CHECK (slow[0] == 0 && (long)mallinfo2 ().uordblks - before < 16 << 10);
+  CHECK (slow[0] == 0
+         && (long)mallinfo2 ().uordblks - before < (after_detach ? 16 : 8)
+                                                       << 10);
 }
 
 CASE (cancelled_regions_are_freed)
@@ -254,7 +257,7 @@ CASE (cancellable_work_follows_a_detached_task)
     slow[1] = 1;
     defer_behind_sink (on_gpu);
     slow[0] = 2;
-    omp_fulfill_event (event);
+    fulfil (event);
   }
 #pragma omp target map(from : copied) is_device_ptr(on_gpu)
   copied = on_gpu[0];
