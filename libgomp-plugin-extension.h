@@ -203,8 +203,8 @@ struct gomp_offload_extension
   bool (*expect_post) (int ord);
 
   /* The program is giving up data, which a posted job may be the one to free.
-     Such a free waits for what the program's own streams have now, and not for
-     their later work.  */
+     A job's free waits for no work of the program's own streams but what they
+     had at the last such call.  */
   bool (*expect_frees) (int ord);
 
   /* Whether the OpenACC kernel FN is known to use, as an address, the word that

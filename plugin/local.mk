@@ -197,6 +197,7 @@ plugin_ptx_sources = \
   plugin/nvptx/ptx/runtime/check.ptx \
   plugin/nvptx/ptx/runtime/console.ptx \
   plugin/nvptx/ptx/runtime/download.ptx \
+  plugin/nvptx/ptx/runtime/ended-blocks.ptx \
   plugin/nvptx/ptx/runtime/heap.ptx \
   plugin/nvptx/ptx/runtime/indirect-table.ptx \
   plugin/nvptx/ptx/runtime/libm.ptx \

@@ -254,9 +254,8 @@ device_memory::free (void *address)
                            && !in_completion_action ();
   std::unique_lock guard (m_lock);
   const ticket now = m_queues.tick ();
-  bool cached = put (
-      address, purpose::data,
-      { now, is_expected ? std::min (now, m_frees_expected.load ()) : now });
+  bool cached = put (address, purpose::data,
+                     { now, is_expected ? m_frees_expected.load () : now });
   bool foreign
       = !cached
         && m_cache.locate (address).state == block_cache::location::foreign;

@@ -204,7 +204,7 @@ private:
 
   std::atomic<unsigned> m_fence_waits = 0;
   /* When expect_frees was last called.  */
-  std::atomic<ticket> m_frees_expected = never;
+  std::atomic<ticket> m_frees_expected = 0;
   /* What has been freed and needs another mark of the fence.  */
   std::atomic<size_t> m_uncovered_bytes = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;

@@ -44,7 +44,7 @@ public:
     return m_base;
   }
 
-  /* These are those of runtime/download.ptx, or null.  */
+  /* These are those of runtime/ended-blocks.ptx and download.ptx, or null.  */
   CUdeviceptr
   ended_blocks () const
   {

@@ -37,7 +37,7 @@ native_stack::provide (CUfunction function, const ptx::kernel_traits &traits)
   m_least = std::max (m_least, wanted);
   if (traits.recurses && !m_is_chosen)
     m_can_grow = true;
-  return wanted || traits.recurses ? raise (wanted) : status ();
+  return wanted ? raise (wanted) : status ();
 }
 
 /* The first launch of a kernel that needs more local memory than any before it

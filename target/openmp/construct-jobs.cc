@@ -86,8 +86,7 @@ protected:
   bool
   unmaps () const override
   {
-    return (is_region () || m_construct.kind == construct_kind::exit_data)
-           && m_construct.maps.count > 0;
+    return m_construct.kind == construct_kind::exit_data;
   }
 
   bool

@@ -58,7 +58,7 @@ public:
   void launch_later (void *token, callback done);
 
 protected:
-  /* Whether it may drop references to mapped data.  */
+  /* Whether it drops references that it has not made itself.  */
   virtual bool
   unmaps () const
   {

@@ -227,8 +227,9 @@ base_builder::build ()
     if (!m_named[each].empty ())
       made.pieces.push_back (print_piece (each, made));
   if (made.pieces.empty ())
-    made.pieces.emplace_back (".version 6.0\n.target sm_30\n.address_size "
-                              "64\n.visible .global .u32 __gomp_nothing;\n");
+    made.pieces.emplace_back (
+        ".version 6.0\n.target sm_30\n.address_size "
+        "64\n.visible .func __gomp_nothing\n{\nret;\n}\n");
   return made;
 }
 

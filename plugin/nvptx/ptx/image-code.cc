@@ -264,7 +264,8 @@ image_code::base () const
     if (each.obstacle.empty ())
       wanted.moved.push_back (each.kernel);
 
-  if (m_module.find_visible ("gomp_nvptx_main") != none)
+  const bool is_openmp = m_module.find_visible ("gomp_nvptx_main") != none;
+  if (is_openmp)
     wanted.added = { m_module.find_visible ("__gomp_stack_overflow") };
   wanted.edits = m_edits;
   mend_functions (m_module, m_pieces, wanted.edits);
@@ -282,6 +283,9 @@ image_code::base () const
   made.takes_replies = takes_replies;
   if (m_options.runs (pass::download))
     made.pieces.emplace_back (gomp_ptx_download);
+  /* An image's first variable costs a page of 2 MiB.  */
+  if (m_options.runs (pass::download) && is_openmp)
+    made.pieces.emplace_back (gomp_ptx_ended_blocks);
   for (pass each : { pass::heap, pass::stack_checks, pass::team_counts,
                      pass::team_exit, pass::host_call, pass::prune })
     for (const std::string &piece : made.pieces)

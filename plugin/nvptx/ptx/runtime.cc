@@ -16,5 +16,6 @@ GOMP_EMBED (gomp_ptx_stack_limits, "stack-limits.ptx");
 GOMP_EMBED (gomp_ptx_team_counts, "team-counts.ptx");
 GOMP_EMBED (gomp_ptx_answer, "answer.ptx");
 GOMP_EMBED (gomp_ptx_download, "download.ptx");
+GOMP_EMBED (gomp_ptx_ended_blocks, "ended-blocks.ptx");
 GOMP_EMBED (gomp_ptx_replies, "replies.ptx");
 GOMP_EMBED (gomp_ptx_indirect_table, "indirect-table.ptx");
