@@ -116,6 +116,9 @@ struct gomp_offload_client
   /* In place of GOMP_OFFLOAD_can_run, for the task image.  libgomp asks that
      before it starts a task, and again before it frees a finished one.  */
   void (*visit_task) () = nullptr;
+
+  /* Whether it has deferred work, which it may not have posted yet.  */
+  bool (*has_jobs) () = nullptr;
 };
 
 struct gomp_offload_extension

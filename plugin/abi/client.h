@@ -11,6 +11,12 @@ namespace gomp::plugin
 /* Null if there is none.  */
 const gomp_offload_client *client ();
 
+inline bool
+has_jobs ()
+{
+  return client () && client ()->has_jobs && client ()->has_jobs ();
+}
+
 /* As in gomp_offload_extension.  */
 bool attach_client (const gomp_offload_client *);
 

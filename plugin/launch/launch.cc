@@ -181,6 +181,7 @@ region_launch::launch ()
   m_service = GOMP_TRY (m_device.queues.lend ());
   m_device.queues.staging.prepare ();
   request.service = m_service.get ();
+  GOMP_CHECK (m_device.memory.expect_launches ());
   /* If the wait fails, the kernel may never end, so it stays counted.  */
   m_device.callers.enter ();
   m_traced_caller.emplace (m_queue, request);

@@ -1,6 +1,7 @@
 /* Giving cached blocks back to the driver.  */
 
 #include "base/process.h"
+#include "plugin/abi/client.h"
 #include "plugin/memory/memory.h"
 
 namespace gomp::plugin
@@ -22,20 +23,28 @@ device_memory::mark_fence ()
     no_callers = m_host_callers.exclude ();
   if (m_host_callers.any () || (m_device.fence_waits () && !no_callers))
     return false;
-  m_uncovered_bytes = 0;
+  m_uncovered_bytes = m_stranded_bytes = 0;
   GOMP_CHECK (m_fence.mark ());
   return true;
 }
 
 /* Marks the fence if at least so many BYTES need that, since the sweeper
-   cannot. A mark that waits must not do so for our own work.  */
+ * cannot.
+ */
 status
 device_memory::cover_frees (size_t bytes)
 {
-  if (m_uncovered_bytes < bytes || on_own_thread () || in_completion_action ()
-      || (m_device.fence_waits () && !GOMP_TRY (m_queues.poll ())))
+  if (m_uncovered_bytes + m_stranded_bytes < bytes || in_completion_action ()
+      || m_device.fence_waits ())
     return {};
   return mark_fence ();
+}
+
+/* Whether much would stay in the cache otherwise.  */
+bool
+device_memory::needs_waiting_free () const
+{
+  return m_device.fence_waits () || m_stranded_bytes >= negligible;
 }
 
 status
@@ -103,39 +112,35 @@ device_memory::evict_oldest (size_t max_bytes, bool waiting)
   return evict (waiting, oldest);
 }
 
-/* Holds up no other thread, and waits only so long for the program's streams.
- */
+/* What the program's streams keep busy for longer is left to the sweeper.  */
 status
-device_memory::shrink_quietly (size_t max_bytes,
-                               device_fence::duration patience)
+device_memory::shrink_to (size_t max_bytes, device_fence::duration patience)
 {
   if (in_completion_action () || !exceeds (max_bytes))
     return {};
   GOMP_CHECK (cover_frees (1));
   GOMP_CHECK (m_fence.await (moment));
-  GOMP_CHECK (evict_oldest (max_bytes, false));
+  GOMP_CHECK (evict_oldest (max_bytes, needs_waiting_free ()));
   if (!exceeds (max_bytes) || m_host_callers.any ())
     return {};
   GOMP_CHECK (m_fence.await (patience));
   return evict_oldest (max_bytes, false);
 }
 
-/* What is still in the way after the first step, stock has waited for too.  But
-   a job's thread is late for that, so it must not hold up the others.  */
-status
-device_memory::shrink_to (size_t max_bytes)
-{
-  GOMP_CHECK (shrink_quietly (
-      max_bytes, on_own_thread () ? device_fence::duration::max () : 0s));
-  return evict_oldest (max_bytes, true);
-}
-
 status
 device_memory::shrink_for_free ()
 {
-  GOMP_CHECK (on_own_thread () ? shrink_to (limit ())
+  GOMP_CHECK (on_own_thread () ? shrink_to (limit (), patience_for_frees)
                                : evict_oldest (limit (), true));
   return cached_bytes () > negligible ? cover_frees (negligible) : status ();
+}
+
+/* This is for want of memory, and so waits as long as it takes.  */
+status
+device_memory::empty_cache ()
+{
+  GOMP_CHECK (shrink_to (0, 0s));
+  return evict_oldest (0, true);
 }
 
 status
@@ -143,10 +148,12 @@ device_memory::catch_up ()
 {
   if (m_sweep_is_due && m_sweep_is_due.exchange (false))
     sweep ();
-  if (m_uncovered_bytes >= negligible && cached_bytes () > negligible)
+  if (m_uncovered_bytes + m_stranded_bytes >= negligible
+      && cached_bytes () > negligible)
     GOMP_CHECK (cover_frees (negligible));
   const reserve *waiting = m_device.waiting_reserve ();
-  return waiting && waiting->may_go_again () && m_engine.idle ()
+  return waiting && waiting->may_go_again () && m_vain_waits == 0
+                 && !has_jobs ()
              ? release_idle_reserves (reserve_set::choice::unsuitable)
              : status ();
 }
@@ -155,13 +162,13 @@ status
 device_memory::tidy_up ()
 {
   GOMP_CHECK (catch_up ());
-  return shrink_quietly (limit (), 0s);
+  return shrink_to (limit (), 0s);
 }
 
 status
 device_memory::trim ()
 {
-  GOMP_CHECK (shrink_quietly (0, 1s));
+  GOMP_CHECK (shrink_to (0, patience_for_frees));
   return release_idle_reserves (reserve_set::choice::all);
 }
 
@@ -174,8 +181,7 @@ device_memory::sweep ()
   if (exiting () || dying () || !m_device.bind ().ok ())
     return false;
 
-  /* An old driver has only the free that waits, which would hold up other
-     threads behind our kernels.  */
+  /* The free that waits would hold up other threads behind our kernels.  */
   const bool waits = m_device.release_waits ();
   result<bool> idle = m_queues.poll ();
   if (!idle.ok () || !m_fence.poll ().ok ())
@@ -195,7 +201,7 @@ device_memory::sweep ()
   if (const std::unique_lock no_callers = m_host_callers.exclude ();
       !no_callers)
     return true;
-  else if (!evict (false, unwanted).ok ())
+  else if (!evict (needs_waiting_free (), unwanted).ok ())
     return false;
   return release_idle_reserves (reserve_set::choice::unsuitable).ok ()
          && (cached_bytes () > (m_chosen_limit ? max_bytes : negligible)

@@ -1,5 +1,6 @@
 /* Keeping launches and the release of reserves apart.  */
 
+#include "plugin/abi/client.h"
 #include "plugin/memory/memory.h"
 
 namespace gomp::plugin
@@ -15,23 +16,27 @@ device_memory::reserve_offer ()
 }
 
 /* Tells whether the WANTED reserve, which waits, may now be taken.  A kernel of
-   ours on the standard stream will end.  But a library's may be waiting for the
-   caller's, so after a while that makes do with what stock would give it.  */
+   ours on the standard stream will end, and so will any work there if the
+   launch FOLLOWS_STANDARD anyway.  But another library's kernel may be waiting
+   for the launch, which after a while makes do with what stock would give it.
+ */
 result<bool>
-device_memory::await_other_kernels (const reserve &wanted)
+device_memory::await_other_kernels (const reserve &wanted,
+                                    bool follows_standard)
 {
   using namespace std::chrono_literals;
   if (!GOMP_TRY (mark_fence ()))
-    return !m_waited_in_vain;
-  m_waited_in_vain = false;
+    return m_vain_waits == 0;
+  const auto patience = 4000ms / (1u << std::min (m_vain_waits.load (), 12u));
+  goacc_asyncqueue &standard = *m_queues.standard;
   for (backoff waited (false);
        !GOMP_TRY (m_fence.await (1ms)) && !wanted.is_taken ();)
-    if (!m_queues.standard->running_kernels ().empty ())
+    if (!GOMP_TRY (standard.poll ())
+        && (follows_standard || !standard.running_kernels ().empty ()))
       waited.restart ();
-    else if (waited.quiet () > m_patience.load ())
+    else if (waited.quiet () > patience)
       {
-        m_patience = m_patience.load () / 2;
-        m_waited_in_vain = true;
+        m_vain_waits++;
         return false;
       }
   return true;
@@ -39,10 +44,11 @@ device_memory::await_other_kernels (const reserve &wanted)
 
 /* The caller shares the lock for launching.  */
 status
-device_memory::take_reserve (reserve &wanted)
+device_memory::take_reserve (reserve &wanted, bool follows_standard)
 {
   if (wanted.is_taken ()
-      || (wanted.waits && !GOMP_TRY (await_other_kernels (wanted))))
+      || (wanted.waits
+          && !GOMP_TRY (await_other_kernels (wanted, follows_standard))))
     return {};
   GOMP_CHECK (m_device.reserves.take (wanted, reserve_offer ()));
   m_gauge.note_change (SIZE_MAX);
@@ -58,7 +64,7 @@ device_memory::expect_launches ()
   if (!waiting || on_own_thread ())
     return {};
   const std::shared_lock launching (m_device.reserves.launching);
-  return take_reserve (*waiting);
+  return take_reserve (*waiting, true);
 }
 
 /* The driver may need memory for a launch, as for a kernel's local arrays.  The
@@ -76,17 +82,25 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
   std::shared_lock launching (reserves.launching);
   for (reserve *each : needed)
     if (each)
-      GOMP_CHECK (take_reserve (*each));
+      GOMP_CHECK (take_reserve (*each, queue.kind != stream_kind::user));
   status launched = queue.launch (request);
   if (!launched.is (cause::out_of_memory))
     return launched;
 
   launching.unlock ();
-  GOMP_CHECK (shrink_to (0));
+  GOMP_CHECK (empty_cache ());
   const std::unique_lock no_launches = GOMP_TRY (reclaim_reserves (0));
   if (!no_launches)
     launching.lock ();
   return queue.launch (request);
+}
+
+/* Whether no work is running, and no job is going to start any.  */
+result<bool>
+device_memory::is_quiet ()
+{
+  return !has_jobs () && GOMP_TRY (mark_fence ())
+         && GOMP_TRY (m_fence.await (moment));
 }
 
 /* This does nothing while one of our kernels is running.  */
@@ -102,10 +116,10 @@ device_memory::release_idle_reserves (reserve_set::choice which)
   GOMP_CHECK (m_queues.poll ());
   if (!m_queues.running_kernels ().empty ())
     return {};
-  const status outcome
-      = reserves.give_back (which, reserve_offer (), [this] () -> result<bool> {
-          return GOMP_TRY (mark_fence ()) && GOMP_TRY (m_fence.await (moment));
-        });
+  const status outcome = reserves.give_back (which, reserve_offer (), [&] {
+    return which == reserve_set::choice::all || m_vain_waits == 0 ? is_quiet ()
+                                                                  : false;
+  });
   m_gauge.note_change (SIZE_MAX);
   return outcome;
 }

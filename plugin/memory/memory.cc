@@ -161,7 +161,7 @@ device_memory::allocate (size_t size, purpose use)
 
   if (use == purpose::data)
     GOMP_CHECK (hold_back (size));
-  GOMP_CHECK (shrink_to (limit ()));
+  GOMP_CHECK (shrink_to (limit (), patience_for_frees));
   size_t capacity = block_cache::capacity_for (size);
   if (std::lock_guard guard (m_lock);
       capacity > m_chosen_limit.value_or (default_limit (m_device))
@@ -236,26 +236,29 @@ bool
 device_memory::put (void *address, purpose use, block_cache::last_use last,
                     const goacc_asyncqueue *queue)
 {
-  const size_t before = m_cache.cached_bytes ();
   if (!m_cache.put (address, use, last, queue))
     return false;
   m_returns++;
-  if (!m_fence.covers (last.by_others))
-    m_uncovered_bytes += m_cache.cached_bytes () - before;
   if (m_cache.cached_bytes () > m_chosen_limit.value_or (negligible))
     (void)m_sweeper.start ();
   return true;
 }
 
+/* A kernel's call to the host may have started more of the program's work since
+   a job's free was expected.  */
 status
 device_memory::free (void *address)
 {
-  const bool is_expected = progress_engine::in_step () && !in_host_call ()
-                           && !in_completion_action ();
+  const bool by_job = progress_engine::in_step () && !in_completion_action ();
   std::unique_lock guard (m_lock);
-  const ticket now = m_queues.tick ();
-  bool cached = put (address, purpose::data,
-                     { now, is_expected ? m_frees_expected.load () : now });
+  const ticket now = m_queues.tick (),
+               given_up
+               = by_job && !m_host_callers.possible ? m_frees_expected : now;
+  const size_t before = m_cache.cached_bytes ();
+  const bool cached = put (address, purpose::data, { now, given_up });
+  if (!m_fence.covers (given_up))
+    (by_job ? m_stranded_bytes : m_uncovered_bytes)
+        += m_cache.cached_bytes () - before;
   bool foreign
       = !cached
         && m_cache.locate (address).state == block_cache::location::foreign;

@@ -29,7 +29,8 @@
    Holds up nobody.  CUDA's free waits for every kernel, and keeps all threads
    from launching one meanwhile, though a library's kernel may be waiting for
    just that.  So we call it where the program frees memory, as stock does.
-   Elsewhere blocks go back once they are known to be idle, without that wait.
+   Elsewhere blocks go back once they are known to be idle, without that wait,
+   unless the fence cannot show that.
 
    Gives way.  All is released before free memory is reported.  An allocation
    fails only after that, and after waiting for the memory that is about to come
@@ -95,8 +96,8 @@ public:
   /* Puts a launch on QUEUE, with the reserves that it needs.  */
   status launch (goacc_asyncqueue &queue, const launch_request &);
 
-  /* The caller is deferring work, whose launches should find their reserves
-     without a wait for the device.  */
+  /* Takes the reserve that waits, for OpenMP launches that will be in no
+     position to: those of jobs, and those of kernels that can call the host. */
   status expect_launches ();
 
   /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
@@ -145,6 +146,10 @@ private:
   /* A mark on an idle device passes well within this time.  */
   static constexpr std::chrono::microseconds moment{ 50 };
 
+  /* How long to wait for the program's streams, in order to release blocks that
+     they may be using.  Its kernels may be waiting for us in turn.  */
+  static constexpr std::chrono::seconds patience_for_frees{ 1 };
+
   size_t cached_bytes ();
   size_t limit ();
 
@@ -162,12 +167,13 @@ private:
   /* In eviction.cc.  */
   result<bool> mark_fence ();
   status cover_frees (size_t bytes);
+  bool needs_waiting_free () const;
   bool exceeds (size_t max_bytes);
   status evict (bool waiting, const auto &choose);
   status evict_oldest (size_t max_bytes, bool waiting);
-  status shrink_quietly (size_t max_bytes, device_fence::duration patience);
-  status shrink_to (size_t max_bytes);
+  status shrink_to (size_t max_bytes, device_fence::duration patience);
   status shrink_for_free ();
+  status empty_cache ();
   bool sweep ();
 
   /* In shortage.cc.  */
@@ -181,8 +187,9 @@ private:
 
   /* In launches.cc.  */
   reserve_set::offer reserve_offer ();
-  result<bool> await_other_kernels (const reserve &);
-  status take_reserve (reserve &);
+  result<bool> await_other_kernels (const reserve &, bool follows_standard);
+  status take_reserve (reserve &, bool follows_standard);
+  result<bool> is_quiet ();
   status release_idle_reserves (reserve_set::choice);
   result<std::unique_lock<std::shared_mutex>> reclaim_reserves (size_t size);
 
@@ -203,20 +210,19 @@ private:
   size_t m_held_back = 0, m_held_back_bytes = 0;
 
   std::atomic<unsigned> m_fence_waits = 0;
-  /* When expect_frees was last called.  */
-  std::atomic<ticket> m_frees_expected = 0;
-  /* What has been freed and needs another mark of the fence.  */
-  std::atomic<size_t> m_uncovered_bytes = 0;
+  /* When expect_frees was last called.  M_LOCK guards this too.  */
+  ticket m_frees_expected = 0;
+  /* What has been freed and needs another mark of the fence.  The second is of
+     jobs, whose thread of the program's may never call again.  */
+  std::atomic<size_t> m_uncovered_bytes = 0, m_stranded_bytes = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
   /* How many blocks have come back to the cache or to the driver, and how many
      are on their way from the one to the other.  */
   std::atomic<uint64_t> m_returns = 0, m_leaving = 0;
   std::atomic<size_t> m_stalled_jobs = 0;
 
-  /* How long a launch waits for other libraries' kernels in order to take a
-     reserve, and whether the last such wait was in vain.  */
-  std::atomic<device_fence::duration> m_patience{ std::chrono::seconds (4) };
-  std::atomic<bool> m_waited_in_vain = false;
+  /* How often a launch has given up waiting for another library's kernel.  */
+  std::atomic<unsigned> m_vain_waits = 0;
 
   std::atomic<bool> m_sweep_is_due = false;
   periodic_thread m_sweeper;

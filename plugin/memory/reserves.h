@@ -10,7 +10,8 @@
    One kind waits: the driver resizes it only when the device is idle, and holds
    up all launches until then.  Only a thread of the program's can see that the
    device is idle, and that may not call us again.  So such a reserve goes back
-   right after its kernel, but only a few times a second.  */
+   right after its kernel, but only a few times a second.  Once a launch has
+   waited for it in vain, it stays.  */
 
 #ifndef GOMP_PLUGIN_MEMORY_RESERVES_H
 #define GOMP_PLUGIN_MEMORY_RESERVES_H

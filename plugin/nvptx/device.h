@@ -140,7 +140,7 @@ public:
   reserve *
   waiting_reserve () override
   {
-    return m_stacks.can_grow () ? &m_stacks : nullptr;
+    return m_stacks.can_grow () && m_stacks.waits ? &m_stacks : nullptr;
   }
   result<void *> allocate_pinned (size_t) override;
   status release_pinned (void *) override;

@@ -111,9 +111,11 @@ cuda_kernel::reserves (const geometry &size, bool on_standard_stream) const
 {
   const ptx::kernel_traits &traits = version_of (size).limits.traits;
   device_heap &heap = m_device.heap ();
+  native_stack &stacks = m_device.stacks ();
   return { heap.can_grow () && traits.may_allocate ? &heap : nullptr,
-           traits.recurses || !on_standard_stream ? m_device.waiting_reserve ()
-                                                  : nullptr };
+           stacks.can_grow () && (traits.recurses || !on_standard_stream)
+               ? &stacks
+               : nullptr };
 }
 
 /* This must find the version that the two plans would.  */

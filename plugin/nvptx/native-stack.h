@@ -21,9 +21,12 @@ namespace gomp::plugin::nvptx
 class native_stack final : public reserve
 {
 public:
-  /* The GPU holds so many LANES.  A size that IS_CHOSEN by the user stands.  */
+  /* The GPU holds so many LANES.  A size that IS_CHOSEN by the user stands.  An
+     old driver cannot show without a wait that the GPU is idle, so there this
+     is treated as any other reserve.  */
   native_stack (size_t lanes, bool is_chosen)
-      : reserve (true), m_lanes (lanes), m_is_chosen (is_chosen)
+      : reserve (later.cuCtxRecordEvent.address), m_lanes (lanes),
+        m_is_chosen (is_chosen)
   {
   }
 

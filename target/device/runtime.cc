@@ -50,7 +50,8 @@ constexpr gomp_offload_client client
         .openacc_device = openacc::current_ordinal,
         .raise_event = openacc::profile::raise_for_plugin,
         .describe_launch = describe_launch,
-        .visit_task = target_tasks::visit };
+        .visit_task = target_tasks::visit,
+        .has_jobs = [] { return count_jobs () > 0; } };
 
 void
 explain_unmet (const char *name, const plugin_calls &calls, unsigned mask)

@@ -104,6 +104,31 @@ CASE (block_that_a_region_frees_last_stays)
   await_release (before);
 }
 
+/* The library waits for a region behind the free.  */
+CASE (deferred_free_waits_for_no_later_work)
+{
+  const size_t before = start_library ();
+  int *word = NULL;
+  for (int round = 0; round < 2; round++, word = flag)
+    {
+      char *data = enter (huge), *more = enter (large);
+#pragma omp target nowait depend(out : data[0])
+      linger (0.2);
+#pragma omp target exit data nowait depend(inout : data[0])                    \
+    map(delete : data[ : huge])
+      if (word)
+        start_receiving ();
+#pragma omp target exit data nowait depend(inout : data[0])                    \
+    map(delete : more[ : large])
+#pragma omp target nowait depend(in : data[0]) is_device_ptr(word)
+      if (word)
+        __atomic_store_n (word, on_device (), __ATOMIC_RELAXED);
+#pragma omp taskwait
+    }
+  CUDA (cuStreamSynchronize, receiver.stream);
+  await_release (before);
+}
+
 CASE (async_free)
 {
   const size_t before = start_library ();

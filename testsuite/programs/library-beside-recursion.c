@@ -7,28 +7,7 @@
 
 #include "support/cases.h"
 #include "support/library-kernels.h"
-
-#pragma omp declare target
-static __attribute__ ((noipa, optimize ("O1"))) int
-sum_to (int n)
-{
-  return n ? n + sum_to (n - 1) : 0;
-}
-#pragma omp end declare target
-
-/* The kernel also sets a WORD, unless that is null.  */
-static void
-recurse (int depth, int *word)
-{
-  int sum = depth;
-#pragma omp target map(sum) is_device_ptr(word)
-  {
-    sum = sum_to (sum) * on_device ();
-    if (word)
-      __atomic_store_n (word, 1, __ATOMIC_RELAXED);
-  }
-  CHECK (sum == depth * (depth + 1) / 2);
-}
+#include "support/recursion.h"
 
 static size_t
 stack_limit (void)
@@ -80,5 +59,47 @@ CASE (deferred_kernel_recurses_after_the_librarys_launch)
       if (round > 0)
         finish_receiving ();
       CHECK (sum == 5050 && increment (0) == 1);
+    }
+}
+
+CASE (library_waits_for_the_first_of_two_deferred_kernels)
+{
+  start_library ();
+  int *word = NULL;
+  for (int round = 0; round < 2; round++, word = flag)
+    {
+      if (word)
+        start_receiving ();
+      for (int k = 0; k < 2; k++)
+#pragma omp target nowait is_device_ptr(word)
+        if (sum_to (3) == 6 && word && k == 0)
+          __atomic_store_n (word, on_device (), __ATOMIC_RELAXED);
+#pragma omp taskwait
+      CUDA (cuStreamSynchronize, receiver.stream);
+      recurse (100, NULL);
+    }
+}
+
+/* The job for device 0 is not yet posted when the region there ends.  */
+CASE (stacks_stay_for_a_job_behind_another_device)
+{
+  /* { dg-gpus 2 } */
+  static int sum;
+  start_library ();
+  for (int round = 0; round < 2; round++)
+    {
+      recurse (3, NULL);
+#pragma omp target nowait depend(out : sum) device(1)
+      linger (1);
+#pragma omp target nowait depend(out : sum) map(from : sum) device(0)
+      sum = sum_to (100) * on_device ();
+      usleep (300000);
+      CHECK (increment (0) == 1);
+      if (round > 0)
+        start_receiving ();
+#pragma omp taskwait
+      if (round > 0)
+        finish_receiving ();
+      CHECK (sum == 5050);
     }
 }
