@@ -28,9 +28,7 @@ device_memory::mark_fence ()
   return true;
 }
 
-/* Marks the fence if at least so many BYTES need that, since the sweeper
- * cannot.
- */
+/* Marks the fence if at least so many BYTES need that.  */
 status
 device_memory::cover_frees (size_t bytes)
 {

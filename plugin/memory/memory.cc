@@ -101,22 +101,21 @@ device_memory::reuse (size_t size, purpose use)
   if (void *block = take (size, most, use))
     return block;
 
+  /* If only the fence is in the way, to ask or wait for it is quicker than to
+     allocate.  But one answer frees all blocks, so after answers that have cost
+     as much as an allocation, another block is worth having.  */
+  constexpr unsigned waits_worth_a_block = 64;
   const bool idle = GOMP_TRY (m_queues.poll ());
+  if (idle && m_device.release_waits ()
+      && ++m_fence_waits % waits_worth_a_block == 0
+      && cached_bytes () + size <= limit () / 4)
+    return nullptr;
+
   const bool fence_passed = GOMP_TRY (m_fence.poll ());
   if (void *block = take (size, most, use))
     return block;
-
-  /* If only the fence is in the way, to wait for it is quicker than to
-     allocate.  But one wait frees all blocks, so after waits that have cost as
-     much as an allocation, another block is worth having.  */
-  constexpr unsigned waits_worth_a_block = 64;
   if (idle && fence_passed)
-    {
-      if (++m_fence_waits % waits_worth_a_block == 0
-          && cached_bytes () + size <= limit () / 4)
-        return nullptr;
-      GOMP_CHECK (mark_fence ());
-    }
+    GOMP_CHECK (mark_fence ());
   if (idle && GOMP_TRY (m_fence.await (moment)))
     return take (size, most, use);
   GOMP_CHECK (note_held_back (size));
