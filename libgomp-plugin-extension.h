@@ -205,6 +205,10 @@ struct gomp_offload_extension
      This orders that job after the caller's synchronous work, as post does.  */
   bool (*expect_post) (int ord);
 
+  /* A job is going to run the region FN.  This does for it what would hold up
+     the program's own kernels if the progress thread did it later.  */
+  bool (*expect_region) (void *fn);
+
   /* The program is giving up data, which a posted job may be the one to free.
      A job's free waits for no work of the program's own streams but what they
      had at the last such call.  */

@@ -143,6 +143,14 @@ public:
     return {};
   }
 
+  /* Whether it is known to use the reserve that waits.  Any other kernel takes
+     that only for the sake of later ones.  */
+  virtual bool
+  uses_waiting_reserve ()
+  {
+    return false;
+  }
+
   /* As in gomp_offload_extension.  */
   virtual const gomp_offload_entry_set *
   takes_words (int /* teams */, int /* threads */, const unsigned * /* dims */)

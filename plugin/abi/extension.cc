@@ -169,7 +169,16 @@ static constexpr gomp_offload_extension extension = {
 
   .expect_post =
       [] (int ord) {
-        return try_on (ord, [] (device &dev) { return dev.expect_post (); });
+        return try_on (
+            ord, [] (device &dev) { return dev.queues.check_standard (); });
+      },
+
+  .expect_region =
+      [] (void *fn) {
+        const function &region = *static_cast<function *> (fn);
+        return try_on (unbound{ region.home.ord }, [&] (device &dev) {
+          return status (dev.memory.expect_launch (region.code));
+        });
       },
 
   .expect_frees =

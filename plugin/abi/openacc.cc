@@ -105,7 +105,12 @@ GOMP_OFFLOAD_openacc_async_destruct (goacc_asyncqueue *queue)
 int
 GOMP_OFFLOAD_openacc_async_test (goacc_asyncqueue *queue)
 {
-  return value_on (queue, -1, [queue] (device &) { return queue->test (); });
+  return value_on (queue, -1, [queue] (device &dev) -> result<bool> {
+    const bool is_idle = GOMP_TRY (queue->test ());
+    if (is_idle)
+      GOMP_CHECK (dev.memory.catch_up ());
+    return is_idle;
+  });
 }
 
 bool

@@ -39,18 +39,11 @@ device::bind ()
 }
 
 status
-device::expect_post ()
-{
-  GOMP_CHECK (memory.expect_launches ());
-  return queues.check_standard ();
-}
-
-status
 device::post (std::function<void ()> job)
 {
   m_shared = true;
   if (!progress_engine::in_step ())
-    GOMP_CHECK (expect_post ());
+    GOMP_CHECK (queues.check_standard ());
   return engine.post ([job = std::move (job)] {
     job ();
     return progress::done;

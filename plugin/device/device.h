@@ -23,9 +23,6 @@ public:
   /* Has the progress engine call JOB.  */
   status post (std::function<void ()> job);
 
-  /* Does for a later job what only the thread that defers it can.  */
-  status expect_post ();
-
   /* Makes this the calling thread's device.  */
   status bind ();
 

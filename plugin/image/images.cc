@@ -167,7 +167,7 @@ image_set::open (const load_request &request)
   auto native = load_native (m_device, request);
   if (native.is (cause::out_of_memory))
     {
-      GOMP_CHECK (m_device.memory.trim ());
+      GOMP_CHECK (m_device.memory.make_room ());
       native = load_native (m_device, request);
     }
   loaded->native = GOMP_TRY (std::move (native));

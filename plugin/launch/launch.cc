@@ -181,9 +181,11 @@ region_launch::launch ()
   m_service = GOMP_TRY (m_device.queues.lend ());
   m_device.queues.staging.prepare ();
   request.service = m_service.get ();
-  GOMP_CHECK (m_device.memory.expect_launches ());
-  /* If the wait fails, the kernel may never end, so it stays counted.  */
-  m_device.callers.enter ();
+  {
+    const auto reserved = GOMP_TRY (m_device.memory.expect_launch (code));
+    /* If the wait fails, the kernel may never end, so it stays counted.  */
+    m_device.callers.enter ();
+  }
   m_traced_caller.emplace (m_queue, request);
   status launched = m_device.memory.launch (m_queue, request);
   if (!launched.ok ())

@@ -1,7 +1,6 @@
 /* Giving cached blocks back to the driver.  */
 
 #include "base/process.h"
-#include "plugin/abi/client.h"
 #include "plugin/memory/memory.h"
 
 namespace gomp::plugin
@@ -35,7 +34,9 @@ device_memory::cover_frees (size_t bytes)
   if (m_uncovered_bytes + m_stranded_bytes < bytes || in_completion_action ()
       || m_device.fence_waits ())
     return {};
-  return mark_fence ();
+  if (!GOMP_TRY (mark_fence ()) && !on_own_thread ())
+    m_stranded_bytes += m_uncovered_bytes.exchange (0);
+  return {};
 }
 
 /* Whether much would stay in the cache otherwise.  */
@@ -110,35 +111,30 @@ device_memory::evict_oldest (size_t max_bytes, bool waiting)
   return evict (waiting, oldest);
 }
 
-/* What the program's streams keep busy for longer is left to the sweeper.  */
+/* The program's kernels may be waiting for this thread in turn.  So what they
+   keep busy for over a second is left to the sweeper.  */
 status
-device_memory::shrink_to (size_t max_bytes, device_fence::duration patience)
+device_memory::shrink_to (size_t max_bytes)
 {
   if (in_completion_action () || !exceeds (max_bytes))
     return {};
   GOMP_CHECK (cover_frees (1));
   GOMP_CHECK (m_fence.await (moment));
   GOMP_CHECK (evict_oldest (max_bytes, needs_waiting_free ()));
-  if (!exceeds (max_bytes) || m_host_callers.any ())
+  if (!exceeds (max_bytes) || m_host_callers.any ()
+      || m_fence.passed () == m_fence_stuck_at)
     return {};
-  GOMP_CHECK (m_fence.await (patience));
+  if (!GOMP_TRY (m_fence.await (1s)))
+    m_fence_stuck_at = m_fence.passed ();
   return evict_oldest (max_bytes, false);
 }
 
 status
 device_memory::shrink_for_free ()
 {
-  GOMP_CHECK (on_own_thread () ? shrink_to (limit (), patience_for_frees)
+  GOMP_CHECK (on_own_thread () ? shrink_to (limit ())
                                : evict_oldest (limit (), true));
   return cached_bytes () > negligible ? cover_frees (negligible) : status ();
-}
-
-/* This is for want of memory, and so waits as long as it takes.  */
-status
-device_memory::empty_cache ()
-{
-  GOMP_CHECK (shrink_to (0, 0s));
-  return evict_oldest (0, true);
 }
 
 status
@@ -149,25 +145,28 @@ device_memory::catch_up ()
   if (m_uncovered_bytes + m_stranded_bytes >= negligible
       && cached_bytes () > negligible)
     GOMP_CHECK (cover_frees (negligible));
-  const reserve *waiting = m_device.waiting_reserve ();
-  return waiting && waiting->may_go_again () && m_vain_waits == 0
-                 && !has_jobs ()
-             ? release_idle_reserves (reserve_set::choice::unsuitable)
-             : status ();
+  return tend_waiting_reserve ();
 }
 
 status
 device_memory::tidy_up ()
 {
   GOMP_CHECK (catch_up ());
-  return shrink_to (limit (), 0s);
+  return shrink_to (limit ());
 }
 
 status
 device_memory::trim ()
 {
-  GOMP_CHECK (shrink_to (0, patience_for_frees));
+  GOMP_CHECK (shrink_to (0));
   return release_idle_reserves (reserve_set::choice::all);
+}
+
+status
+device_memory::make_room ()
+{
+  GOMP_CHECK (trim ());
+  return evict_oldest (0, true);
 }
 
 /* Releases the blocks that have been unused since the last sweep or are beyond

@@ -15,7 +15,7 @@ device_memory::reserve_offer ()
   };
 }
 
-/* Tells whether the WANTED reserve, which waits, may now be taken.  A kernel of
+/* Waits for the fence, in order to take the WANTED reserve.  A kernel of
    ours on the standard stream will end, and so will any work there if the
    launch FOLLOWS_STANDARD anyway.  But another library's kernel may be waiting
    for the launch, which after a while makes do with what stock would give it.
@@ -25,8 +25,6 @@ device_memory::await_other_kernels (const reserve &wanted,
                                     bool follows_standard)
 {
   using namespace std::chrono_literals;
-  if (!GOMP_TRY (mark_fence ()))
-    return m_vain_waits == 0;
   const auto patience = 4000ms / (1u << std::min (m_vain_waits.load (), 12u));
   goacc_asyncqueue &standard = *m_queues.standard;
   for (backoff waited (false);
@@ -42,13 +40,31 @@ device_memory::await_other_kernels (const reserve &wanted,
   return true;
 }
 
+/* Whether the WANTED reserve, which waits, may be taken for a kernel by which
+   it IS_USED or not.  One of our own threads cannot look for other kernels.  If
+   no other thread has looked, it has just loaded code, which waits as well.  */
+result<bool>
+device_memory::may_resize (const reserve &wanted, bool is_used,
+                           bool follows_standard)
+{
+  if (on_own_thread ())
+    return !m_host_callers.any ()
+           && (is_used ? m_vain_waits == 0 : !m_has_looked);
+  m_has_looked = true;
+  if (!GOMP_TRY (mark_fence ()))
+    return false;
+  return is_used ? await_other_kernels (wanted, follows_standard)
+                 : m_fence.await (moment);
+}
+
 /* The caller shares the lock for launching.  */
 status
-device_memory::take_reserve (reserve &wanted, bool follows_standard)
+device_memory::take_reserve (reserve &wanted, bool is_used,
+                             bool follows_standard)
 {
   if (wanted.is_taken ()
       || (wanted.waits
-          && !GOMP_TRY (await_other_kernels (wanted, follows_standard))))
+          && !GOMP_TRY (may_resize (wanted, is_used, follows_standard))))
     return {};
   GOMP_CHECK (m_device.reserves.take (wanted, reserve_offer ()));
   m_gauge.note_change (SIZE_MAX);
@@ -57,14 +73,17 @@ device_memory::take_reserve (reserve &wanted, bool follows_standard)
   return {};
 }
 
-status
-device_memory::expect_launches ()
+result<std::shared_lock<std::shared_mutex>>
+device_memory::expect_launch (kernel &code)
 {
-  reserve *waiting = m_device.waiting_reserve ();
-  if (!waiting || on_own_thread ())
-    return {};
-  const std::shared_lock launching (m_device.reserves.launching);
-  return take_reserve (*waiting, true);
+  std::shared_lock launching (m_device.reserves.launching, std::defer_lock);
+  if (reserve *waiting = m_device.waiting_reserve ())
+    {
+      launching.lock ();
+      GOMP_CHECK (m_device.bind ());
+      GOMP_CHECK (take_reserve (*waiting, code.uses_waiting_reserve (), true));
+    }
+  return launching;
 }
 
 /* The driver may need memory for a launch, as for a kernel's local arrays.  The
@@ -81,14 +100,15 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
 
   std::shared_lock launching (reserves.launching);
   for (reserve *each : needed)
-    if (each)
-      GOMP_CHECK (take_reserve (*each, queue.kind != stream_kind::user));
+    if (each && !each->is_taken ())
+      GOMP_CHECK (take_reserve (*each, request.code.uses_waiting_reserve (),
+                                queue.kind != stream_kind::user));
   status launched = queue.launch (request);
   if (!launched.is (cause::out_of_memory))
     return launched;
 
   launching.unlock ();
-  GOMP_CHECK (empty_cache ());
+  GOMP_CHECK (make_room ());
   const std::unique_lock no_launches = GOMP_TRY (reclaim_reserves (0));
   if (!no_launches)
     launching.lock ();
@@ -101,6 +121,21 @@ device_memory::is_quiet ()
 {
   return !has_jobs () && GOMP_TRY (mark_fence ())
          && GOMP_TRY (m_fence.await (moment));
+}
+
+/* After a wait in vain, the next launch should find it taken.  */
+status
+device_memory::tend_waiting_reserve ()
+{
+  reserve *waiting = m_device.waiting_reserve ();
+  if (waiting && m_vain_waits > 0)
+    {
+      const std::shared_lock launching (m_device.reserves.launching);
+      return take_reserve (*waiting, false, false);
+    }
+  return waiting && waiting->may_go_again () && !has_jobs ()
+             ? release_idle_reserves (reserve_set::choice::unsuitable)
+             : status ();
 }
 
 /* This does nothing while one of our kernels is running.  */

@@ -160,7 +160,7 @@ device_memory::allocate (size_t size, purpose use)
 
   if (use == purpose::data)
     GOMP_CHECK (hold_back (size));
-  GOMP_CHECK (shrink_to (limit (), patience_for_frees));
+  GOMP_CHECK (shrink_to (limit ()));
   size_t capacity = block_cache::capacity_for (size);
   if (std::lock_guard guard (m_lock);
       capacity > m_chosen_limit.value_or (default_limit (m_device))

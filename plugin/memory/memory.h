@@ -96,9 +96,11 @@ public:
   /* Puts a launch on QUEUE, with the reserves that it needs.  */
   status launch (goacc_asyncqueue &queue, const launch_request &);
 
-  /* Takes the reserve that waits, for OpenMP launches that will be in no
-     position to: those of jobs, and those of kernels that can call the host. */
-  status expect_launches ();
+  /* Takes the reserve that waits for an OpenMP launch of CODE that will be in
+     no position to: that of a job, or of a kernel that can call the host.  It
+     stays while the result is held.  This binds the device only if it needs to.
+   */
+  result<std::shared_lock<std::shared_mutex>> expect_launch (kernel &code);
 
   /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
      memory that others have got from the driver.  */
@@ -130,6 +132,9 @@ public:
   /* Empties the cache, and gives back the reserves if the device is idle.  */
   status trim ();
 
+  /* Likewise for want of memory, and so waits as long as it takes.  */
+  status make_room ();
+
   void
   stop_threads ()
   {
@@ -145,10 +150,6 @@ private:
 
   /* A mark on an idle device passes well within this time.  */
   static constexpr std::chrono::microseconds moment{ 50 };
-
-  /* How long to wait for the program's streams, in order to release blocks that
-     they may be using.  Its kernels may be waiting for us in turn.  */
-  static constexpr std::chrono::seconds patience_for_frees{ 1 };
 
   size_t cached_bytes ();
   size_t limit ();
@@ -171,9 +172,8 @@ private:
   bool exceeds (size_t max_bytes);
   status evict (bool waiting, const auto &choose);
   status evict_oldest (size_t max_bytes, bool waiting);
-  status shrink_to (size_t max_bytes, device_fence::duration patience);
+  status shrink_to (size_t max_bytes);
   status shrink_for_free ();
-  status empty_cache ();
   bool sweep ();
 
   /* In shortage.cc.  */
@@ -188,8 +188,11 @@ private:
   /* In launches.cc.  */
   reserve_set::offer reserve_offer ();
   result<bool> await_other_kernels (const reserve &, bool follows_standard);
-  status take_reserve (reserve &, bool follows_standard);
+  result<bool> may_resize (const reserve &, bool is_used,
+                           bool follows_standard);
+  status take_reserve (reserve &, bool is_used, bool follows_standard);
   result<bool> is_quiet ();
+  status tend_waiting_reserve ();
   status release_idle_reserves (reserve_set::choice);
   result<std::unique_lock<std::shared_mutex>> reclaim_reserves (size_t size);
 
@@ -213,7 +216,7 @@ private:
   /* When expect_frees was last called.  M_LOCK guards this too.  */
   ticket m_frees_expected = 0;
   /* What has been freed and needs another mark of the fence.  The second is of
-     jobs, whose thread of the program's may never call again.  */
+     frees that stock would have done by now, and that may never get one.  */
   std::atomic<size_t> m_uncovered_bytes = 0, m_stranded_bytes = 0;
   std::atomic<uint64_t> m_leases_begun = 0, m_leases_ended = 0;
   /* How many blocks have come back to the cache or to the driver, and how many
@@ -221,8 +224,12 @@ private:
   std::atomic<uint64_t> m_returns = 0, m_leaving = 0;
   std::atomic<size_t> m_stalled_jobs = 0;
 
-  /* How often a launch has given up waiting for another library's kernel.  */
+  /* Where the fence stood when a wait to release blocks last gave up.  */
+  std::atomic<ticket> m_fence_stuck_at = never;
+  /* How often a launch has given up waiting for another library's kernel, and
+     whether any has looked for one.  */
   std::atomic<unsigned> m_vain_waits = 0;
+  std::atomic<bool> m_has_looked = false;
 
   std::atomic<bool> m_sweep_is_due = false;
   periodic_thread m_sweeper;

@@ -127,8 +127,7 @@ device_memory::allocate_when_short (size_t size, purpose use)
     {
       const uint64_t returns = m_returns;
       const bool last_try = !may_get_memory ();
-      GOMP_CHECK (empty_cache ());
-      GOMP_CHECK (release_idle_reserves (reserve_set::choice::all));
+      GOMP_CHECK (make_room ());
       if (void *block = take (size, SIZE_MAX, use))
         return block;
 

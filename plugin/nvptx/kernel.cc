@@ -21,7 +21,11 @@ cuda_kernel::version_for (ptx::launch_limits limits, unsigned lanes)
 {
   if (!m_modules)
     return &m_only;
-  return m_modules->version_for (m_index, limits, lanes);
+  const kernel_version *found
+      = GOMP_TRY (m_modules->version_for (m_index, limits, lanes));
+  if (found->limits.traits.recurses)
+    m_recurses = true;
+  return found;
 }
 
 /* A signal may hold up other streams, so the kernel must not wait for them.  */
@@ -116,6 +120,14 @@ cuda_kernel::reserves (const geometry &size, bool on_standard_stream) const
            stacks.can_grow () && (traits.recurses || !on_standard_stream)
                ? &stacks
                : nullptr };
+}
+
+bool
+cuda_kernel::uses_waiting_reserve ()
+{
+  const kernel_version *ready
+      = m_modules ? m_modules->ready_version (m_index, {}) : nullptr;
+  return m_recurses || (ready && ready->limits.traits.recurses);
 }
 
 /* This must find the version that the two plans would.  */

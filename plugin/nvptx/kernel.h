@@ -44,6 +44,7 @@ public:
                                  const gomp_offload_words *) override;
   std::array<reserve *, 2> reserves (const geometry &,
                                      bool on_standard_stream) const override;
+  bool uses_waiting_reserve () override;
   const gomp_offload_entry_set *takes_words (int teams, int threads,
                                              const unsigned *dims) override;
 
@@ -77,7 +78,8 @@ private:
   const size_t m_index = 0;
   const openacc_dims m_built_in = {};
   const kernel_version m_only = {};
-  std::atomic<bool> m_has_warned = false;
+  std::atomic<bool> m_has_warned = false,
+                    m_recurses = m_only.limits.traits.recurses;
 
   /* It runs an image's constructors or destructors.  That takes one lane, and
      at most the top of a stack as its argument.  */

@@ -67,6 +67,16 @@ public:
     return m_construct.kind == construct_kind::region;
   }
 
+  void
+  announce () const override
+  {
+    const data_environment &env = m_device.env;
+    if (is_region () ? !env.calls.expect_region (m_construct.kernel)
+                     : m_construct.kind == construct_kind::exit_data
+                           && !env.calls.expect_frees (env.ord))
+      m_device.fail (reported_failure ());
+  }
+
 protected:
   static constexpr size_t bytes_per_item = 24;
 
@@ -82,12 +92,6 @@ protected:
     };
     execution steps;
   };
-
-  bool
-  unmaps () const override
-  {
-    return m_construct.kind == construct_kind::exit_data;
-  }
 
   bool
   is_put_off (bool returning, const std::function<void ()> &retry) override

@@ -102,7 +102,7 @@ task_graph::prepare (std::unique_ptr<job> work, dependences needs, size_t depth)
 void
 task_graph::enter (task &added)
 {
-  added.work.expect_frees ();
+  added.work.announce ();
   std::unique_lock guard (added.owner.m_lock);
   added.owner.link (added);
   const bool is_ready = added.is_launched = added.predecessors == 0;
@@ -131,7 +131,7 @@ task_graph::demand (task &wanted, void *token, job::callback done)
   const bool was_launched = std::exchange (wanted.is_launched, true);
   guard.unlock ();
   if (!has_entered)
-    wanted.work.expect_frees ();
+    wanted.work.announce ();
   if (!was_launched)
     wanted.work.launch (&wanted, finish);
 }

@@ -37,13 +37,6 @@ job::~job ()
   kept_bytes -= m_data_bytes;
 }
 
-void
-job::expect_frees () const
-{
-  if (unmaps () && !m_device.env.calls.expect_frees (m_device.env.ord))
-    m_device.fail (reported_failure ());
-}
-
 bool
 job::would_start_late () const
 {

@@ -50,7 +50,10 @@ public:
   }
 
   /* Stock would now do this job, on the calling thread.  */
-  void expect_frees () const;
+  virtual void
+  announce () const
+  {
+  }
 
   /* These run the job, whose dependences are met.  When it has finished they
      delete it and call DONE (TOKEN).  The first may start it on this thread. */
@@ -58,13 +61,6 @@ public:
   void launch_later (void *token, callback done);
 
 protected:
-  /* Whether it drops references that it has not made itself.  */
-  virtual bool
-  unmaps () const
-  {
-    return false;
-  }
-
   /* Gives true if start would have to wait for other jobs.  RETRY is then
      called later, and the job asks again as a RETURNING one.  */
   virtual bool

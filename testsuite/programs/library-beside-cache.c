@@ -139,6 +139,17 @@ CASE (async_free)
   await_release_while_receiving (before);
 }
 
+CASE (async_free_that_is_polled)
+{
+  const size_t before = start_library ();
+  char *data = malloc (huge);
+  CHECK (data && acc_create (data, huge));
+  acc_delete_async (data, huge, 1);
+  while (!acc_async_test (1))
+    usleep (1000);
+  await_release_while_receiving (before);
+}
+
 CASE (report_of_free_memory)
 {
   const size_t before = start_library ();

@@ -80,6 +80,29 @@ CASE (library_waits_for_the_first_of_two_deferred_kernels)
     }
 }
 
+/* These launch no kernel that recurses, so they leave the stacks alone.  */
+CASE (other_deferred_work_waits_for_no_library)
+{
+  static int word;
+  start_library ();
+  const size_t usual = stack_limit ();
+#pragma omp target enter data map(to : word)
+  for (int round = 0; round < 2; round++)
+    {
+      if (round > 0)
+        start_receiving ();
+#pragma omp target update to(word) nowait depend(out : word)
+#pragma omp target nowait depend(out : word) map(always, from : word)
+      word += on_device ();
+#pragma omp taskwait
+      if (round > 0)
+        finish_receiving ();
+      usleep (300000);
+      recurse (100, NULL);
+      CHECK (word == round + 1 && stack_limit () == usual);
+    }
+}
+
 /* The job for device 0 is not yet posted when the region there ends.  */
 CASE (stacks_stay_for_a_job_behind_another_device)
 {

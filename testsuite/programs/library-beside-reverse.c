@@ -48,16 +48,34 @@ CASE (block_is_not_reused_too_soon)
   CHECK (second[0] == 1);
 }
 
-CASE (block_goes_back_without_another_construct)
+static void
+await_more_memory (size_t held)
 {
-  start_library ();
-  use_and_free_first ();
-  const size_t held = free_memory ();
   for (int round = 0; free_memory () < held + sizeof first / 2; round++)
     {
       CHECK (round < 200);
       usleep (100000);
     }
+}
+
+CASE (block_goes_back_without_another_construct)
+{
+  start_library ();
+  use_and_free_first ();
+  await_more_memory (free_memory ());
+}
+
+CASE (block_that_is_freed_beside_such_a_kernel_goes_back)
+{
+  start_library ();
+  void *block = omp_target_alloc (sizeof first, 0);
+#pragma omp target nowait
+  linger (0.3);
+  usleep (100000);
+  const size_t held = free_memory ();
+  omp_target_free (block, 0);
+#pragma omp taskwait
+  await_more_memory (held);
 }
 
 CASE (library_waits_for_a_kernel_that_recurses)
