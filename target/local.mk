@@ -129,6 +129,8 @@ target_sources = \
   target/tasks/dependences.h \
   target/tasks/detached-tasks.cc \
   target/tasks/detached-tasks.h \
+  target/tasks/events.cc \
+  target/tasks/events.h \
   target/tasks/fortran-code.cc \
   target/tasks/fortran-code.h \
   target/tasks/graph.cc \

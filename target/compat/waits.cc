@@ -2,9 +2,11 @@
    know of those.  The caller's runtime does the rest.  */
 
 #include "target/compat/private-runtime.h"
+#include "target/errors.h"
 #include "target/tasks/detached-tasks.h"
 #include "target/tasks/host-tasks.h"
 #include "target/tasks/scheduling.h"
+#include "target/tasks/target-tasks.h"
 #include "target/tasks/task-groups.h"
 #include "target/tasks/team.h"
 #include "target/tasks/teamless.h"
@@ -44,8 +46,9 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   depend = deferrable ? task_groups::marked (needs, storage) : needs;
   if (!deferrable && team::await (calls, needs, true))
     flags &= ~task_has_dependences;
+  events::flag is_fulfilled;
   if (deferrable || is_detached)
-    host_tasks::note_task (calls, needs,
+    is_fulfilled = host_tasks::note_task (calls, needs,
                            is_detached ? task_kind::detached : task_kind::host);
   if (is_detached)
     make_detached_task (calls, fn, data, copy, size, alignment, deferrable,
@@ -53,6 +56,8 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
   else
     calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
                      priority, detach);
+  if (is_fulfilled)
+    without_exceptions ([&] { events::watch (*static_cast<uintptr_t *> (detach), is_fulfilled); });
 }
 
 /* Defines NAME, for a loop whose index has that TYPE.  */
@@ -75,6 +80,7 @@ void
 omp_fulfill_event (uintptr_t event)
 {
   host_tasks::note_fulfilled_event ();
+  events::note_fulfilled (event);
   next ().omp_fulfill_event (event);
 }
 
@@ -92,8 +98,10 @@ GOMP_taskwait_depend (void **depend)
 {
   const stock_calls &calls = next ();
   teamless::await (depend);
-  if (!team::await (calls, depend, true))
-    calls.GOMP_taskwait_depend (depend);
+  if (team::await (calls, depend, true))
+    return;
+  const target_tasks::finishing_jobs meanwhile (team::must_finish_jobs ());
+  calls.GOMP_taskwait_depend (depend);
 }
 
 void

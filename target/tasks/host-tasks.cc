@@ -7,6 +7,7 @@
 #include "target/tasks/target-tasks.h"
 
 #include <atomic>
+#include <map>
 
 namespace gomp::target::host_tasks
 {
@@ -28,7 +29,9 @@ constinit std::atomic<bool> levels_can_mislead;
      function of their runtime that told it.  */
   int level;
   int (*get_level) ();
-  task_history *history;
+  /* Tasks are siblings only if their parents have the same level, and are both
+     explicit or both implicit.  */
+  std::map<std::pair<int, bool>, task_history> *histories;
   /* This has those of its jobs too.  */
   address_log *addresses;
   /* Until the program has device code, only this is kept of dependences.  */
@@ -41,7 +44,7 @@ Record &
 made_on_demand (Record *&record)
 {
   static const thread_exit_hook at_end ([] (void *) {
-    delete std::exchange (own.history, nullptr);
+    delete std::exchange (own.histories, nullptr);
     delete std::exchange (own.addresses, nullptr);
   });
   if (!record)
@@ -64,15 +67,11 @@ addresses ()
 task_history &
 history ()
 {
-  task_history &tasks = made_on_demand (own.history);
-  if (own.has_unrecorded_tasks)
-    {
-      addresses ().note_gap ();
-      own.has_unrecorded_tasks = false;
-      tasks.add (depend_on_all_memory (),
+  const auto [place, is_new] = made_on_demand (own.histories).try_emplace ({ stock ().omp_get_level (), stock ().omp_in_explicit_task () });
+  if (is_new && own.has_unrecorded_tasks)
+    place->second.add (depend_on_all_memory (),
                  have_events () ? task_kind::detached : task_kind::host, false);
-    }
-  return tasks;
+  return place->second;
 }
 
 /* Whether such a wait of RUNTIME ends all the thread's tasks, whose outermost
@@ -118,16 +117,19 @@ inspect_object (const loaded_object &object)
     program_has_events = true;
 }
 
-void
+events::flag
 note_task (const stock_calls &runtime, void **depend, task_kind kind)
 {
+  events::flag is_fulfilled;
   if (note_level (runtime) && !is_empty (depend))
     {
       if (registry::generation () == 0)
         own.has_unrecorded_tasks = true;
       else
-        without_exceptions ([=] {
-          history ().add (depend, kind, have_events ());
+        without_exceptions ([&] {
+          if (kind == task_kind::detached)
+            is_fulfilled = std::make_shared<std::atomic<bool>> ();
+          history ().add (depend, kind, have_events (), is_fulfilled);
           addresses ().add (depend);
         });
     }
@@ -136,14 +138,21 @@ note_task (const stock_calls &runtime, void **depend, task_kind kind)
       program_has_events = own.has_detached_tasks = true;
       unfulfilled_events++;
     }
+  return is_fulfilled;
 }
 
 void
 note_awaited (void **depend)
 {
-  if (own.history)
+  if (own.histories)
     without_exceptions (
         [=] { history ().add (depend, task_kind::wait, have_events ()); });
+}
+
+bool
+any_on_all_memory ()
+{
+  return own.addresses && own.addresses->has_all_memory ();
 }
 
 void
@@ -191,8 +200,8 @@ note_full_wait (const stock_calls &runtime, bool is_barrier)
   if (levels_can_mislead)
     return;
   own.has_unrecorded_tasks = false;
-  if (own.history)
-    own.history->clear ();
+  if (own.histories)
+    own.histories->clear ();
 }
 
 void
@@ -237,7 +246,7 @@ may_ever_have_events ()
 obstacle
 ahead_of (void **depend)
 {
-  if (is_empty (depend) || !(own.history || own.has_unrecorded_tasks))
+  if (is_empty (depend) || !(own.histories || own.has_unrecorded_tasks))
     return obstacle::none;
   return history ().ahead_of (depend, have_events ());
 }

@@ -21,14 +21,17 @@ void inspect_all_objects ();
 void inspect_object (const loaded_object &);
 
 /* The thread is about to make a task that only RUNTIME can start.  DEPEND may
-   be null.  */
-void note_task (const stock_calls &runtime, void **depend, task_kind);
+   be null.  If the result is not null, it is for events::watch.  */
+events::flag note_task (const stock_calls &runtime, void **depend, task_kind);
 
 /* Likewise for the task of a job, whatever may be ahead of it.  */
 void note_job (void **depend);
 
 /* Has libgomp wait for all memory, by way of tasks/address-log.h if it can.  */
 void await_all_memory ();
+
+/* Whether a task or a job of the thread's may depend on all memory.  */
+bool any_on_all_memory ();
 
 /* The thread waits for DEPEND, or has found it met.  */
 void note_awaited (void **depend);

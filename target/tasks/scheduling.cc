@@ -52,7 +52,7 @@ can_defer (device &dev, void **depend, bool is_region)
     return false;
   if (!in_team ())
     return teamless::can_defer ();
-  return !may_wait_for (ahead, is_region) || team::can_defer (depend, ahead);
+  return !may_wait_for (ahead, is_region) || team::can_defer (depend, ahead, is_region);
 }
 
 bool
@@ -97,6 +97,7 @@ await_dependences (void **depend, bool asked)
   teamless::await (depend);
   if (team::await (callers_runtime (), depend, asked))
     return await_dependences (nullptr, asked);
+  const target_tasks::finishing_jobs meanwhile (team::must_finish_jobs ());
   bool ran = false;
   callers_runtime ().GOMP_task (
       [] (void *flag) { *static_cast<bool *> (flag) = true; }, &ran, nullptr,

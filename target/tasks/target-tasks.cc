@@ -208,8 +208,8 @@ visit ()
   held--;
 }
 
-finishing_jobs::finishing_jobs ()
-    : m_outer (std::exchange (own.finishes_jobs, true))
+finishing_jobs::finishing_jobs (bool is_wanted)
+    : m_outer (std::exchange (own.finishes_jobs, is_wanted || own.finishes_jobs))
 {
 }
 

@@ -64,7 +64,7 @@ void visit ();
 class finishing_jobs
 {
 public:
-  finishing_jobs ();
+  explicit finishing_jobs (bool is_wanted = true);
   finishing_jobs (const finishing_jobs &) = delete;
   ~finishing_jobs ();
 

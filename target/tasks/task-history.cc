@@ -29,10 +29,21 @@ task_history::for_each_conflict (dependence need, const auto &visit) const
     visit_those (earlier, true);
 }
 
+bool
+task_history::awaits_event (number which) const
+{
+  if (which < m_first_with_event)
+    return false;
+  if (!m_tasks[which].is_detached || m_tasks[which].follows_event)
+    return m_tasks[which].follows_event;
+  const auto found = m_fulfilled.find (which);
+  return found == m_fulfilled.end () || !*found->second;
+}
+
 obstacle
 task_history::obstacle_of (number which) const
 {
-  if (m_tasks[which].leads_to_event && which >= m_first_with_event)
+  if (awaits_event (which))
     return obstacle::event;
   return m_tasks[which].is_pending ? obstacle::pending_task
                                    : obstacle::awaited_task;
@@ -96,15 +107,14 @@ task_history::link (std::span<const dependence> needs, task_kind kind)
     }
   m_tasks.push_back (
       { static_cast<number> (m_predecessors.size ()), true,
-        kind == task_kind::detached
-            || (kind != task_kind::wait && ahead == obstacle::event) });
+        kind == task_kind::detached, kind != task_kind::wait && ahead == obstacle::event });
   if (kind == task_kind::region || kind == task_kind::wait
       || (kind == task_kind::directive && ahead <= obstacle::awaited_task))
     note_awaited (own);
 }
 
 void
-task_history::add (void **depend, task_kind kind, bool earlier_events)
+task_history::add (void **depend, task_kind kind, bool earlier_events, events::flag is_fulfilled)
 {
   if (m_size > most_dependences)
     {
@@ -117,7 +127,7 @@ task_history::add (void **depend, task_kind kind, bool earlier_events)
   m_size += entries_of (depend).size ();
   append_dependences (depend, m_logged_needs);
   m_log.push_back (
-      { static_cast<number> (m_logged_needs.size ()), kind, earlier_events });
+      { static_cast<number> (m_logged_needs.size ()), kind, earlier_events, std::move (is_fulfilled) });
 }
 
 obstacle
@@ -129,6 +139,8 @@ task_history::ahead_of (void **depend, bool has_events)
     {
       if (!each.earlier_events)
         m_first_with_event = m_tasks.size ();
+      if (each.is_fulfilled)
+        m_fulfilled[m_tasks.size ()] = each.is_fulfilled;
       link (std::span (m_logged_needs).subspan (start, each.end - start),
             each.kind);
       start = each.end;

@@ -1,6 +1,6 @@
 /* The dependences of the tasks that only libgomp can start: the program's own,
-   and the jobs that follow those.  libgomp does not say when they end, nor
-   which are siblings, so the answers may name too much but never too little.
+   and the jobs that follow those.  libgomp does not say when they end, so
+   the answers may name too much.  All are taken for siblings.
 
    Stock has ended some of these tasks where we have not.  On NVIDIA it waits
    for the dependences of each region, and then runs the region at once.  A
@@ -10,6 +10,7 @@
 #define GOMP_TARGET_TASKS_TASK_HISTORY_H
 
 #include "target/tasks/dependences.h"
+#include "target/tasks/events.h"
 
 #include <unordered_map>
 
@@ -42,8 +43,9 @@ enum class task_kind : uint8_t
 class task_history
 {
 public:
-  /* EARLIER_EVENTS tells whether any is unfulfilled.  DEPEND is not empty.  */
-  void add (void **depend, task_kind, bool earlier_events);
+  /* EARLIER_EVENTS tells whether any is unfulfilled.  DEPEND is not empty.  A
+     detached task may have a flag for its own.  */
+  void add (void **depend, task_kind, bool earlier_events, events::flag = {});
 
   obstacle ahead_of (void **depend, bool has_events);
   void clear ();
@@ -56,12 +58,13 @@ private:
     number end;
     task_kind kind;
     bool earlier_events;
+    events::flag is_fulfilled;
   };
   struct task
   {
     /* Likewise for m_predecessors.  */
     number end;
-    bool is_pending, leads_to_event;
+    bool is_pending, is_detached, follows_event;
   };
   struct accesses
   {
@@ -74,6 +77,7 @@ private:
   obstacle obstacle_of (number) const;
   obstacle worst_of (std::span<const dependence>) const;
   void note_awaited (number);
+  bool awaits_event (number) const;
   void link (std::span<const dependence>, task_kind);
 
   std::vector<logged_task> m_log;
@@ -85,6 +89,7 @@ private:
   std::vector<number> m_predecessors;
   /* Address zero is all memory.  */
   std::unordered_map<uintptr_t, accesses> m_accesses;
+  std::unordered_map<number, events::flag> m_fulfilled;
   /* The events of those before it have been fulfilled.  */
   size_t m_first_with_event = 0;
 };

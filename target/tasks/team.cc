@@ -116,13 +116,14 @@ can_have_tasks (const stock_calls &runtime)
          && !runtime.omp_in_final ();
 }
 
+constexpr size_t most_beside_events = 32;
+
 /* Where stock has such tasks too, this leaves the program's own half of that
    room.  Those behind a host task may become ready together, but stock does not
    wait for that either.  */
 bool
 has_room (obstacle ahead)
 {
-  constexpr size_t most_beside_events = 32;
   return !target_tasks::are_crowded (most_pending_jobs)
          && !(host_tasks::may_ever_have_events ()
               && target_tasks::are_crowded (most_beside_events,
@@ -132,14 +133,17 @@ has_room (obstacle ahead)
 } // namespace
 
 bool
-can_defer (void **depend, obstacle ahead)
+can_defer (void **depend, obstacle ahead, bool is_region)
 {
   /* libgomp corrupts its queues if it releases a task with a priority while a
      thread waits for dependences.  Our tasks would bring that about.  */
   if (stock ().omp_get_max_task_priority () > 0)
     return false;
 
-  if (may_crowd_out_events ())
+  /* The wait that has ended a directive's dependences may have been another
+     explicit task's.  */
+  if (may_crowd_out_events ()
+      && (is_region || ahead == obstacle::none || !stock ().omp_in_explicit_task ()))
     return false;
 
   /* libgomp leaks a target task that is cancelled after its start, so we make
@@ -229,10 +233,14 @@ await_beside_host_tasks (const stock_calls &runtime, void **depend, bool asked)
   if (ahead == obstacle::none)
     return has_events
            || (!asked && !target_tasks::are_crowded (most_pending_jobs));
-  if (!host_tasks::may_lose_event () || ahead == obstacle::event
-      || (asked && !(own.has_used_dependences && target_tasks::any_held ())))
+  if (host_tasks::may_lose_event () && ahead != obstacle::event
+      && (!asked || (own.has_used_dependences && target_tasks::any_held ())))
+    return await_in_task_group (depend), true;
+  if (asked || !host_tasks::any_on_all_memory () || names_all_memory (depend)
+      || !can_have_tasks (runtime))
     return false;
-  await_in_task_group (depend);
+  const target_tasks::finishing_jobs meanwhile (must_finish_jobs ());
+  target_tasks::await_without_skipping (depend);
   return true;
 }
 
@@ -254,22 +262,28 @@ await_if_all_memory (const stock_calls &runtime, void **depend, bool asked)
   return true;
 }
 
+bool
+must_finish_jobs ()
+{
+  return has_unstarted_jobs () && !stock_defers_regions ();
+}
+
 /* In a full team, libgomp itself waits for the task's dependences and its
-   event.  An empty task on all memory leaves it a new table for that wait.  */
+   event.  Our tasks may date from before the program's first event was in sight.
+   An empty task on all memory leaves libgomp a new table for its wait.  */
 void
 before_task (const stock_calls &runtime, void **depend, bool is_detached)
 {
-  if (!own.has_used_dependences || (!is_detached && is_empty (depend))
-      || !can_have_tasks (runtime))
+  if (!own.graph || (!is_detached && is_empty (depend)) || !can_have_tasks (runtime))
     return;
   without_exceptions ([&] {
     if (follows_job (depend))
       own.behind_jobs->add (depend);
-    /* Ours may date from before the program's first event was in sight.  */
-    if (is_detached && !host_tasks::have_events () && may_crowd_out_events ()
-        && target_tasks::any_held () && target_tasks::is_team_full ())
+    if (is_detached && !host_tasks::have_events () && target_tasks::any_held ()
+        && !stock_defers_regions ()
+        && (target_tasks::are_crowded (most_beside_events) || target_tasks::is_team_full ()))
       stock ().GOMP_taskwait ();
-    if (names_all_memory (depend) && target_tasks::is_team_full ())
+    if (own.has_used_dependences && names_all_memory (depend) && target_tasks::is_team_full ())
       {
         await (runtime, depend, true);
         target_tasks::make_empty (depend_on_all_memory ());

@@ -24,7 +24,7 @@ namespace gomp::target::team
 
 /* Whether libgomp can take a task for a job that has AHEAD in its way.  If not,
    the caller waits for that job's dependences and does the work.  */
-bool can_defer (void **depend, obstacle ahead);
+bool can_defer (void **depend, obstacle ahead, bool is_region);
 
 /* DEPEND is libgomp's list of dependences, which may be null.  */
 void defer (std::unique_ptr<job>, void **depend);
@@ -37,6 +37,10 @@ bool await (const stock_calls &runtime, void **depend, bool asked);
 /* Likewise, but only if DEPEND names all memory.  */
 bool await_if_all_memory (const stock_calls &runtime, void **depend,
                           bool asked);
+
+/* Whether such a wait of libgomp's should finish the jobs that it starts, as it
+   does under stock.  It would run one of the program's tasks meanwhile.  */
+bool must_finish_jobs ();
 
 /* The thread is about to ask RUNTIME for an ordinary task that may be deferred.
    This keeps our tasks from making libgomp treat it worse than under stock.  */

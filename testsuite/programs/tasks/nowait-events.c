@@ -341,3 +341,96 @@ CASE (grandchild_fulfils_in_a_group)
   }
   CHECK (seen == 2);
 }
+
+static void
+wait_for_cell (void)
+{
+#pragma omp target depend(inout : cell) map(message)
+  message += on_device ();
+}
+
+/* The other task's wait on the same address leaves the event in the way.  */
+CASE (wait_of_another_task_ends_nothing)
+{
+#pragma omp target enter data map(to : cell)
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  for (int is_nested = 0; is_nested < 2; is_nested++)
+    {
+      static int has_run;
+      omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : cell)
+      __atomic_add_fetch (&has_run, 1, __ATOMIC_RELAXED);
+      while (__atomic_load_n (&has_run, __ATOMIC_RELAXED) == is_nested)
+        continue;
+      if (is_nested)
+#pragma omp parallel num_threads(1)
+        wait_for_cell ();
+      else
+#pragma omp task if (0)
+        wait_for_cell ();
+#pragma omp target update to(cell) nowait depend(in : cell)
+      cell += 7;
+      omp_fulfill_event (event);
+#pragma omp taskwait
+    }
+  cell = 0;
+#pragma omp target exit data map(from : cell)
+  CHECK (cell == 14 && message == 2);
+}
+
+/* Stock runs each step's task in its region's wait, so they never pile up.  */
+CASE (fulfilled_events_beside_a_lasting_one)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static int steps[100];
+#pragma omp parallel num_threads(1)
+  {
+    omp_event_handle_t lasting, event;
+#pragma omp task detach(lasting)
+    message = 1;
+    for (int k = 0; k < 100; k++)
+      {
+#pragma omp task detach(event) depend(out : steps[k])
+        steps[k] = k;
+        omp_fulfill_event (event);
+#pragma omp target nowait depend(inout : steps[k]) map(steps[k : 1])
+        steps[k] += on_device ();
+      }
+    omp_fulfill_event (lasting);
+  }
+  CHECK (message == 1 && steps[0] == 1 && steps[99] == 100);
+}
+
+CASE (wait_for_a_directive_runs_no_other_task)
+{
+  /* { dg-require-effective-target offload_target_nvptx } */
+  static omp_lock_t lock;
+  omp_init_lock (&lock);
+#pragma omp parallel num_threads(1)
+  {
+    omp_set_lock (&lock);
+#pragma omp task
+    omp_set_lock (&lock), omp_unset_lock (&lock);
+#pragma omp task depend(out : cell)
+    cell = 7;
+#pragma omp target enter data map(to : cell) nowait depend(inout : cell)
+#pragma omp target nowait depend(in : cell) map(alloc : cell) map(message)
+    message = cell * on_device ();
+    omp_unset_lock (&lock);
+  }
+  CHECK (message == 7);
+}
+
+/* libgomp skips a wait while it has seen only such a dependence.  */
+CASE (region_follows_a_lone_task_on_all_memory)
+{
+#pragma omp parallel num_threads(1)
+  {
+#pragma omp task depend(inout : omp_all_memory)
+    cell = 7;
+#pragma omp target nowait depend(in : cell) map(to : cell) map(message)
+    message = cell * on_device ();
+  }
+  CHECK (message == 7);
+}
