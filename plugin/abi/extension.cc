@@ -177,7 +177,8 @@ static constexpr gomp_offload_extension extension = {
       [] (void *fn) {
         const function &region = *static_cast<function *> (fn);
         return try_on (unbound{ region.home.ord }, [&] (device &dev) {
-          return status (dev.memory.expect_launch (region.code));
+          return status (
+              dev.memory.expect_launch (region.code, region.home.calls_host));
         });
       },
 

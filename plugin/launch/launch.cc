@@ -182,7 +182,7 @@ region_launch::launch ()
   m_device.queues.staging.prepare ();
   request.service = m_service.get ();
   {
-    const auto reserved = GOMP_TRY (m_device.memory.expect_launch (code));
+    const auto reserved = GOMP_TRY (m_device.memory.expect_launch (code, true));
     /* If the wait fails, the kernel may never end, so it stays counted.  */
     m_device.callers.enter ();
   }

@@ -73,15 +73,17 @@ device_memory::take_reserve (reserve &wanted, bool is_used,
   return {};
 }
 
+/* No later launch could take it beside a kernel that CALLS_HOST.  */
 result<std::shared_lock<std::shared_mutex>>
-device_memory::expect_launch (kernel &code)
+device_memory::expect_launch (kernel &code, bool calls_host)
 {
   std::shared_lock launching (m_device.reserves.launching, std::defer_lock);
   if (reserve *waiting = m_device.waiting_reserve ())
     {
       launching.lock ();
       GOMP_CHECK (m_device.bind ());
-      GOMP_CHECK (take_reserve (*waiting, code.uses_waiting_reserve (), true));
+      GOMP_CHECK (take_reserve (
+          *waiting, calls_host || code.uses_waiting_reserve (), true));
     }
   return launching;
 }

@@ -100,7 +100,8 @@ public:
      no position to: that of a job, or of a kernel that can call the host.  It
      stays while the result is held.  This binds the device only if it needs to.
    */
-  result<std::shared_lock<std::shared_mutex>> expect_launch (kernel &code);
+  result<std::shared_lock<std::shared_mutex>> expect_launch (kernel &code,
+                                                             bool calls_host);
 
   /* Fails unless SIZE bytes at ADDRESS lie within one of our blocks, or are all
      memory that others have got from the driver.  */

@@ -48,8 +48,8 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
     flags &= ~task_has_dependences;
   events::flag is_fulfilled;
   if (deferrable || is_detached)
-    is_fulfilled = host_tasks::note_task (calls, needs,
-                           is_detached ? task_kind::detached : task_kind::host);
+    is_fulfilled = host_tasks::note_task (
+        calls, needs, is_detached ? task_kind::detached : task_kind::host);
   if (is_detached)
     make_detached_task (calls, fn, data, copy, size, alignment, deferrable,
                         flags, depend, priority, detach);
@@ -57,7 +57,9 @@ GOMP_task (void (*fn) (void *), void *data, void (*copy) (void *, void *),
     calls.GOMP_task (fn, data, copy, size, alignment, deferrable, flags, depend,
                      priority, detach);
   if (is_fulfilled)
-    without_exceptions ([&] { events::watch (*static_cast<uintptr_t *> (detach), is_fulfilled); });
+    without_exceptions ([&] {
+      events::watch (*static_cast<uintptr_t *> (detach), is_fulfilled);
+    });
 }
 
 /* Defines NAME, for a loop whose index has that TYPE.  */

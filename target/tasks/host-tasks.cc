@@ -67,10 +67,14 @@ addresses ()
 task_history &
 history ()
 {
-  const auto [place, is_new] = made_on_demand (own.histories).try_emplace ({ stock ().omp_get_level (), stock ().omp_in_explicit_task () });
+  const auto [place, is_new]
+      = made_on_demand (own.histories)
+            .try_emplace ({ stock ().omp_get_level (),
+                            stock ().omp_in_explicit_task () });
   if (is_new && own.has_unrecorded_tasks)
     place->second.add (depend_on_all_memory (),
-                 have_events () ? task_kind::detached : task_kind::host, false);
+                       have_events () ? task_kind::detached : task_kind::host,
+                       false);
   return place->second;
 }
 

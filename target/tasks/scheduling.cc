@@ -52,7 +52,8 @@ can_defer (device &dev, void **depend, bool is_region)
     return false;
   if (!in_team ())
     return teamless::can_defer ();
-  return !may_wait_for (ahead, is_region) || team::can_defer (depend, ahead, is_region);
+  return !may_wait_for (ahead, is_region)
+         || team::can_defer (depend, ahead, is_region);
 }
 
 bool

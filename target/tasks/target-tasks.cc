@@ -209,7 +209,8 @@ visit ()
 }
 
 finishing_jobs::finishing_jobs (bool is_wanted)
-    : m_outer (std::exchange (own.finishes_jobs, is_wanted || own.finishes_jobs))
+    : m_outer (
+          std::exchange (own.finishes_jobs, is_wanted || own.finishes_jobs))
 {
 }
 

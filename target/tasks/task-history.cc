@@ -105,16 +105,17 @@ task_history::link (std::span<const dependence> needs, task_kind kind)
       here.has_writer |= need.written;
       here.tasks.push_back (own);
     }
-  m_tasks.push_back (
-      { static_cast<number> (m_predecessors.size ()), true,
-        kind == task_kind::detached, kind != task_kind::wait && ahead == obstacle::event });
+  m_tasks.push_back ({ static_cast<number> (m_predecessors.size ()), true,
+                       kind == task_kind::detached,
+                       kind != task_kind::wait && ahead == obstacle::event });
   if (kind == task_kind::region || kind == task_kind::wait
       || (kind == task_kind::directive && ahead <= obstacle::awaited_task))
     note_awaited (own);
 }
 
 void
-task_history::add (void **depend, task_kind kind, bool earlier_events, events::flag is_fulfilled)
+task_history::add (void **depend, task_kind kind, bool earlier_events,
+                   events::flag is_fulfilled)
 {
   if (m_size > most_dependences)
     {
@@ -126,8 +127,16 @@ task_history::add (void **depend, task_kind kind, bool earlier_events, events::f
     return;
   m_size += entries_of (depend).size ();
   append_dependences (depend, m_logged_needs);
-  m_log.push_back (
-      { static_cast<number> (m_logged_needs.size ()), kind, earlier_events, std::move (is_fulfilled) });
+  m_log.push_back ({ static_cast<number> (m_logged_needs.size ()), kind,
+                     earlier_events, std::move (is_fulfilled) });
+}
+
+/* All so far have been fulfilled.  */
+void
+task_history::forget_events ()
+{
+  m_first_with_event = m_tasks.size ();
+  m_fulfilled.clear ();
 }
 
 obstacle
@@ -138,7 +147,7 @@ task_history::ahead_of (void **depend, bool has_events)
   for (number start = 0; const logged_task &each : m_log)
     {
       if (!each.earlier_events)
-        m_first_with_event = m_tasks.size ();
+        forget_events ();
       if (each.is_fulfilled)
         m_fulfilled[m_tasks.size ()] = each.is_fulfilled;
       link (std::span (m_logged_needs).subspan (start, each.end - start),
@@ -148,7 +157,7 @@ task_history::ahead_of (void **depend, bool has_events)
   m_log.clear ();
   m_logged_needs.clear ();
   if (!has_events)
-    m_first_with_event = m_tasks.size ();
+    forget_events ();
   return worst_of (decode_dependences (depend));
 }
 

@@ -12,6 +12,7 @@
 #include "target/tasks/dependences.h"
 #include "target/tasks/events.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace gomp::target
@@ -78,6 +79,7 @@ private:
   obstacle worst_of (std::span<const dependence>) const;
   void note_awaited (number);
   bool awaits_event (number) const;
+  void forget_events ();
   void link (std::span<const dependence>, task_kind);
 
   std::vector<logged_task> m_log;
@@ -89,7 +91,7 @@ private:
   std::vector<number> m_predecessors;
   /* Address zero is all memory.  */
   std::unordered_map<uintptr_t, accesses> m_accesses;
-  std::unordered_map<number, events::flag> m_fulfilled;
+  std::map<number, events::flag> m_fulfilled;
   /* The events of those before it have been fulfilled.  */
   size_t m_first_with_event = 0;
 };

@@ -22,6 +22,8 @@ namespace
   size_t depth;
   uint64_t marks, awaited_marks;
   bool has_used_dependences;
+  /* It has made tasks before the program's first event was in sight.  */
+  bool has_ignored_events;
 } own{};
 
 bool
@@ -143,7 +145,8 @@ can_defer (void **depend, obstacle ahead, bool is_region)
   /* The wait that has ended a directive's dependences may have been another
      explicit task's.  */
   if (may_crowd_out_events ()
-      && (is_region || ahead == obstacle::none || !stock ().omp_in_explicit_task ()))
+      && (is_region || ahead == obstacle::none
+          || !stock ().omp_in_explicit_task ()))
     return false;
 
   /* libgomp leaks a target task that is cancelled after its start, so we make
@@ -178,6 +181,7 @@ defer (std::unique_ptr<job> work, void **depend)
             && ahead == obstacle::awaited_task);
 
   host_tasks::note_job (depend);
+  own.has_ignored_events |= !host_tasks::may_ever_have_events ();
   std::vector<void *> marked, in_group;
   dependences needs = decode_dependences (depend);
   const bool needs_all = std::ranges::count (needs, all_memory);
@@ -269,21 +273,24 @@ must_finish_jobs ()
 }
 
 /* In a full team, libgomp itself waits for the task's dependences and its
-   event.  Our tasks may date from before the program's first event was in sight.
-   An empty task on all memory leaves libgomp a new table for its wait.  */
+   event.  An empty task on all memory leaves it a new table for that wait.  */
 void
 before_task (const stock_calls &runtime, void **depend, bool is_detached)
 {
-  if (!own.graph || (!is_detached && is_empty (depend)) || !can_have_tasks (runtime))
+  if (!own.graph || (!is_detached && is_empty (depend))
+      || !can_have_tasks (runtime))
     return;
   without_exceptions ([&] {
     if (follows_job (depend))
       own.behind_jobs->add (depend);
     if (is_detached && !host_tasks::have_events () && target_tasks::any_held ()
         && !stock_defers_regions ()
-        && (target_tasks::are_crowded (most_beside_events) || target_tasks::is_team_full ()))
+        && ((own.has_ignored_events
+             && target_tasks::are_crowded (most_beside_events, true))
+            || target_tasks::is_team_full ()))
       stock ().GOMP_taskwait ();
-    if (own.has_used_dependences && names_all_memory (depend) && target_tasks::is_team_full ())
+    if (own.has_used_dependences && names_all_memory (depend)
+        && target_tasks::is_team_full ())
       {
         await (runtime, depend, true);
         target_tasks::make_empty (depend_on_all_memory ());

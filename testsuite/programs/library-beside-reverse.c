@@ -87,3 +87,15 @@ CASE (library_waits_for_a_kernel_that_recurses)
   CUDA (cuStreamSynchronize, receiver.stream);
   recurse (100, NULL);
 }
+
+/* The library is busy when the first region comes.  */
+CASE (kernel_recurses_beside_one_that_may_call)
+{
+  start_library ();
+  CUDA (cuLaunchHostFunc, sender.stream, pause_stream, NULL);
+#pragma omp target nowait
+  linger (0.5);
+  usleep (300000);
+  recurse (100, NULL);
+#pragma omp taskwait
+}

@@ -352,12 +352,12 @@ wait_for_cell (void)
 /* The other task's wait on the same address leaves the event in the way.  */
 CASE (wait_of_another_task_ends_nothing)
 {
+  static int has_run;
 #pragma omp target enter data map(to : cell)
+  for (int is_nested = 0; is_nested < 2; is_nested++)
 #pragma omp parallel num_threads(2)
 #pragma omp single
-  for (int is_nested = 0; is_nested < 2; is_nested++)
     {
-      static int has_run;
       omp_event_handle_t event;
 #pragma omp task detach(event) depend(out : cell)
       __atomic_add_fetch (&has_run, 1, __ATOMIC_RELAXED);
@@ -372,7 +372,6 @@ CASE (wait_of_another_task_ends_nothing)
 #pragma omp target update to(cell) nowait depend(in : cell)
       cell += 7;
       omp_fulfill_event (event);
-#pragma omp taskwait
     }
   cell = 0;
 #pragma omp target exit data map(from : cell)
@@ -433,4 +432,30 @@ CASE (region_follows_a_lone_task_on_all_memory)
     message = cell * on_device ();
   }
   CHECK (message == 7);
+}
+
+/* The directives are not ready, and so take none of libgomp's room.  */
+CASE (event_after_directives_behind_a_blocked_task)
+{
+  static omp_lock_t lock;
+  omp_init_lock (&lock);
+#pragma omp target enter data map(to : cell)
+#pragma omp parallel num_threads(1)
+  {
+    omp_set_lock (&lock);
+#pragma omp task depend(out : cell)
+    omp_set_lock (&lock), cell = 7, omp_unset_lock (&lock);
+    for (int k = 0; k < 40; k++)
+      {
+#pragma omp target update to(cell) nowait depend(in : cell)
+      }
+    omp_event_handle_t event;
+#pragma omp task detach(event)
+    message = 1;
+    omp_fulfill_event (event);
+    omp_unset_lock (&lock);
+  }
+#pragma omp target map(alloc : cell) map(message)
+  message += cell * on_device ();
+  CHECK (message == 8);
 }
