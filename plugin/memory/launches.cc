@@ -15,23 +15,42 @@ device_memory::reserve_offer ()
   };
 }
 
-/* Waits for the fence, in order to take the WANTED reserve.  A kernel of
-   ours on the standard stream will end, and so will any work there if the
-   launch FOLLOWS_STANDARD anyway.  But another library's kernel may be waiting
-   for the launch, which after a while makes do with what stock would give it.
- */
+/* Whether we have no work under way but copies and kernels on the standard
+   stream, and some of those.  They will end.  The caller may hold a QUEUE.  */
 result<bool>
-device_memory::await_other_kernels (const reserve &wanted,
-                                    bool follows_standard)
+device_memory::has_finite_work (goacc_asyncqueue *queue)
+{
+  GOMP_CHECK (m_queues.poll ());
+  if (queue)
+    GOMP_CHECK (queue->poll (scope::ours));
+  return !m_queues.passed_all ()
+         && m_queues.running_kernels ().size ()
+                <= m_queues.standard->running_kernels ().size ();
+}
+
+/* Waits for the fence, in order to take the WANTED reserve for a launch on
+   QUEUE, or for an OpenMP launch to come.  If it IS_USED, work on the standard
+   stream is awaited where the launch would follow that anyway.  But another
+   library's kernel may be waiting for the launch, which after a while makes do
+   with what stock would give it.  If it is not used, only our own work is
+   awaited.  */
+result<bool>
+device_memory::await_other_kernels (const reserve &wanted, bool is_used,
+                                    goacc_asyncqueue *queue)
 {
   using namespace std::chrono_literals;
   const auto patience = 4000ms / (1u << std::min (m_vain_waits.load (), 12u));
+  const bool follows_standard
+      = is_used && (!queue || queue->kind != stream_kind::user);
   goacc_asyncqueue &standard = *m_queues.standard;
   for (backoff waited (false);
-       !GOMP_TRY (m_fence.await (1ms)) && !wanted.is_taken ();)
+       !GOMP_TRY (m_fence.await (moment)) && !wanted.is_taken ();
+       waited.pause ())
     if (!GOMP_TRY (standard.poll ())
         && (follows_standard || !standard.running_kernels ().empty ()))
       waited.restart ();
+    else if (!is_used && !GOMP_TRY (has_finite_work (queue)))
+      return m_fence.await (moment);
     else if (waited.quiet () > patience)
       {
         m_vain_waits++;
@@ -40,12 +59,12 @@ device_memory::await_other_kernels (const reserve &wanted,
   return true;
 }
 
-/* Whether the WANTED reserve, which waits, may be taken for a kernel by which
-   it IS_USED or not.  One of our own threads cannot look for other kernels.  If
-   no other thread has looked, it has just loaded code, which waits as well.  */
+/* Whether the WANTED reserve, which waits, may be taken.  One of our own
+   threads cannot look for other kernels.  If no other thread has looked, it has
+   just loaded code, which waits as well.  */
 result<bool>
 device_memory::may_resize (const reserve &wanted, bool is_used,
-                           bool follows_standard)
+                           goacc_asyncqueue *queue)
 {
   if (on_own_thread ())
     return !m_host_callers.any ()
@@ -53,18 +72,16 @@ device_memory::may_resize (const reserve &wanted, bool is_used,
   m_has_looked = true;
   if (!GOMP_TRY (mark_fence ()))
     return false;
-  return is_used ? await_other_kernels (wanted, follows_standard)
-                 : m_fence.await (moment);
+  return await_other_kernels (wanted, is_used, queue);
 }
 
 /* The caller shares the lock for launching.  */
 status
 device_memory::take_reserve (reserve &wanted, bool is_used,
-                             bool follows_standard)
+                             goacc_asyncqueue *queue)
 {
   if (wanted.is_taken ()
-      || (wanted.waits
-          && !GOMP_TRY (may_resize (wanted, is_used, follows_standard))))
+      || (wanted.waits && !GOMP_TRY (may_resize (wanted, is_used, queue))))
     return {};
   GOMP_CHECK (m_device.reserves.take (wanted, reserve_offer ()));
   m_gauge.note_change (SIZE_MAX);
@@ -83,7 +100,7 @@ device_memory::expect_launch (kernel &code, bool calls_host)
       launching.lock ();
       GOMP_CHECK (m_device.bind ());
       GOMP_CHECK (take_reserve (
-          *waiting, calls_host || code.uses_waiting_reserve (), true));
+          *waiting, calls_host || code.uses_waiting_reserve (), nullptr));
     }
   return launching;
 }
@@ -103,8 +120,8 @@ device_memory::launch (goacc_asyncqueue &queue, const launch_request &request)
   std::shared_lock launching (reserves.launching);
   for (reserve *each : needed)
     if (each && !each->is_taken ())
-      GOMP_CHECK (take_reserve (*each, request.code.uses_waiting_reserve (),
-                                queue.kind != stream_kind::user));
+      GOMP_CHECK (
+          take_reserve (*each, request.code.uses_waiting_reserve (), &queue));
   status launched = queue.launch (request);
   if (!launched.is (cause::out_of_memory))
     return launched;
@@ -133,7 +150,8 @@ device_memory::tend_waiting_reserve ()
   if (waiting && m_vain_waits > 0)
     {
       const std::shared_lock launching (m_device.reserves.launching);
-      return take_reserve (*waiting, false, false);
+      return m_queues.passed_all () ? take_reserve (*waiting, false, nullptr)
+                                    : status ();
     }
   return waiting && waiting->may_go_again () && !has_jobs ()
              ? release_idle_reserves (reserve_set::choice::unsuitable)

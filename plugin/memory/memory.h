@@ -81,8 +81,8 @@ public:
   /* As in gomp_offload_extension.  */
   status expect_frees ();
 
-  /* Likewise.  Every region calls these, so they bind the
-     device only if they need the driver.  */
+  /* Likewise.  Every region calls these, so they bind the device only if they
+     need the driver.  */
   result<void *> allocate_private (size_t size, const goacc_asyncqueue *);
   status free_private (void *address, const goacc_asyncqueue *);
 
@@ -188,10 +188,11 @@ private:
 
   /* In launches.cc.  */
   reserve_set::offer reserve_offer ();
-  result<bool> await_other_kernels (const reserve &, bool follows_standard);
-  result<bool> may_resize (const reserve &, bool is_used,
-                           bool follows_standard);
-  status take_reserve (reserve &, bool is_used, bool follows_standard);
+  result<bool> has_finite_work (goacc_asyncqueue *);
+  result<bool> await_other_kernels (const reserve &, bool is_used,
+                                    goacc_asyncqueue *);
+  result<bool> may_resize (const reserve &, bool is_used, goacc_asyncqueue *);
+  status take_reserve (reserve &, bool is_used, goacc_asyncqueue *);
   result<bool> is_quiet ();
   status tend_waiting_reserve ();
   status release_idle_reserves (reserve_set::choice);

@@ -163,6 +163,12 @@ queue_set::poll ()
   return quiet;
 }
 
+bool
+queue_set::passed_all ()
+{
+  return std::ranges::all_of (all (), &goacc_asyncqueue::passed_all);
+}
+
 status
 queue_set::wait ()
 {

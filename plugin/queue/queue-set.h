@@ -76,6 +76,9 @@ public:
   /* Brings unfinished up to date, and tells whether all queues are idle.  */
   result<bool> poll ();
 
+  /* Whether all that we have submitted is known to have ended.  */
+  bool passed_all ();
+
   /* Waits for all queues.  No kernel that can call the host may be running.  */
   status wait ();
 

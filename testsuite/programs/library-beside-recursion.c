@@ -126,3 +126,22 @@ CASE (stacks_stay_for_a_job_behind_another_device)
       CHECK (sum == 5050);
     }
 }
+
+/* No library is at work.  The first kernel outlasts a launch's patience, and
+   comes behind a copy.  */
+CASE (long_kernel_of_ours_takes_the_stacks_for_the_next)
+{
+  /* { dg-set-target-env-var GOMP_EMULATOR_DELAY_US "100000" } */
+  static char data[MIB];
+  static int sum;
+  recurse (3, NULL);
+#pragma omp target enter data map(to : data) nowait depend(out : data)
+  usleep (20000);
+#pragma omp target map(data) nowait depend(inout : data)
+  linger (5), data[0] = 1;
+  usleep (500000);
+#pragma omp target map(from : sum) nowait
+  sum = sum_to (100) * on_device ();
+#pragma omp taskwait
+  CHECK (sum == 5050);
+}
