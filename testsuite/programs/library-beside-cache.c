@@ -35,6 +35,15 @@ await_release_while_receiving (size_t before)
   finish_receiving ();
 }
 
+static void
+check_held_until_received (size_t before)
+{
+  sleep (2);
+  CHECK (is_held_since (before));
+  finish_receiving ();
+  await_release (before);
+}
+
 static char *
 enter (size_t size)
 {
@@ -58,10 +67,7 @@ CASE (block_that_is_still_in_use_stays)
   void *block = omp_target_alloc (large, 0);
   start_receiving ();
   omp_target_free (block, 0);
-  sleep (2);
-  CHECK (is_held_since (before));
-  finish_receiving ();
-  await_release (before);
+  check_held_until_received (before);
 }
 
 /* The free comes after the library's launch.  */
@@ -98,10 +104,7 @@ CASE (block_that_a_region_frees_last_stays)
 #pragma omp target exit data map(release : data, more)
 #pragma omp taskwait
     }
-  sleep (2);
-  CHECK (is_held_since (before));
-  finish_receiving ();
-  await_release (before);
+  check_held_until_received (before);
 }
 
 /* The library waits for a region behind the free.  */

@@ -9,20 +9,12 @@
 #include "support/library-kernels.h"
 #include "support/recursion.h"
 
-static size_t
-stack_limit (void)
-{
-  size_t limit;
-  CUDA (cuCtxGetLimit, &limit, CU_LIMIT_STACK_SIZE);
-  return limit;
-}
-
 CASE (stacks_go_back_with_their_kernel)
 {
   start_library ();
-  const size_t usual = stack_limit ();
+  const size_t usual = native_stack ();
   recurse (100, NULL);
-  CHECK (stack_limit () == usual);
+  CHECK (native_stack () == usual);
 
   for (int i = 0; i < 5; i++)
     recurse (100, NULL);
@@ -30,17 +22,12 @@ CASE (stacks_go_back_with_their_kernel)
   sleep (2);
   finish_receiving ();
   CHECK (increment (0) == 1);
-  CHECK (stack_limit () == usual);
+  CHECK (native_stack () == usual);
 }
 
 CASE (library_waits_for_a_kernel_that_recurses)
 {
-  start_library ();
-  recurse (100, NULL);
-  start_receiving ();
-  recurse (3, flag);
-  CUDA (cuStreamSynchronize, receiver.stream);
-  recurse (100, NULL);
+  recurse_for_waiting_library ();
 }
 
 CASE (deferred_kernel_recurses_after_the_librarys_launch)
@@ -85,7 +72,7 @@ CASE (other_deferred_work_waits_for_no_library)
 {
   static int word;
   start_library ();
-  const size_t usual = stack_limit ();
+  const size_t usual = native_stack ();
 #pragma omp target enter data map(to : word)
   for (int round = 0; round < 2; round++)
     {
@@ -99,7 +86,7 @@ CASE (other_deferred_work_waits_for_no_library)
         finish_receiving ();
       usleep (300000);
       recurse (100, NULL);
-      CHECK (word == round + 1 && stack_limit () == usual);
+      CHECK (word == round + 1 && native_stack () == usual);
     }
 }
 

@@ -80,12 +80,7 @@ CASE (block_that_is_freed_beside_such_a_kernel_goes_back)
 
 CASE (library_waits_for_a_kernel_that_recurses)
 {
-  start_library ();
-  recurse (100, NULL);
-  start_receiving ();
-  recurse (3, flag);
-  CUDA (cuStreamSynchronize, receiver.stream);
-  recurse (100, NULL);
+  recurse_for_waiting_library ();
 }
 
 /* The library is busy when the first region comes.  */

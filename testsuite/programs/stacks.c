@@ -218,14 +218,6 @@ CASE (rebuilt)
          == 1);
 }
 
-static size_t
-native_stack (void)
-{
-  size_t bytes;
-  CUDA (cuCtxGetLimit, &bytes, CU_LIMIT_STACK_SIZE);
-  return bytes;
-}
-
 /* The emulator charges nothing for native stacks, so the data may not fit.  */
 CASE (recursion_gives_way_to_data)
 {

@@ -97,6 +97,15 @@ free_memory (void)
   return available;
 }
 
+/* The context's limit, in bytes for each lane.  */
+static inline size_t
+native_stack (void)
+{
+  size_t bytes;
+  CUDA (cuCtxGetLimit, &bytes, CU_LIMIT_STACK_SIZE);
+  return bytes;
+}
+
 static inline void
 pause_stream (void *unused)
 {

@@ -3,7 +3,7 @@
 #ifndef GOMP_TEST_RECURSION_H
 #define GOMP_TEST_RECURSION_H
 
-#include "openmp.h"
+#include "library-kernels.h"
 
 #pragma omp declare target
 static __attribute__ ((noipa, optimize ("O1"))) int
@@ -25,6 +25,19 @@ recurse (int depth, int *word)
       __atomic_store_n (word, 1, __ATOMIC_RELAXED);
   }
   CHECK (sum == depth * (depth + 1) / 2);
+}
+
+/* The second kernel must make do with stock's stacks, and the third must not.
+ */
+static void
+recurse_for_waiting_library (void)
+{
+  start_library ();
+  recurse (100, NULL);
+  start_receiving ();
+  recurse (3, flag);
+  CUDA (cuStreamSynchronize, receiver.stream);
+  recurse (100, NULL);
 }
 
 #endif
