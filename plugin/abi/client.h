@@ -11,6 +11,7 @@ namespace gomp::plugin
 /* Null if there is none.  */
 const gomp_offload_client *client ();
 
+/* As in gomp_offload_client.  */
 inline bool
 has_jobs ()
 {

@@ -120,9 +120,9 @@ can_have_tasks (const stock_calls &runtime)
 
 constexpr size_t most_beside_events = 32;
 
-/* Where stock has such tasks too, this leaves the program's own half of that
-   room.  Those behind a host task may become ready together, but stock does not
-   wait for that either.  */
+/* In a program with events, this leaves the program's own tasks half of the
+   room in libgomp.  Those behind a host task may become ready together, but
+   stock does not wait for that either.  */
 bool
 has_room (obstacle ahead)
 {
